@@ -1,0 +1,1 @@
+//! `#[derive(State)]`. Use it through the `tickloom` crate.

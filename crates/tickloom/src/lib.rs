@@ -1,0 +1,7 @@
+//! Deterministic lockstep and rollback netcode.
+
+// Lets `#[derive(State)]` name this crate from the inside.
+extern crate self as tickloom;
+
+// The match.
+pub use tickloom_protocol::{PlayerId, PlayerSet, Tick};
