@@ -5,3 +5,7 @@ extern crate self as tickloom;
 
 // The match.
 pub use tickloom_protocol::{PlayerId, PlayerSet, Tick};
+
+// Numbers.
+pub mod math;
+pub use math::Rng;
