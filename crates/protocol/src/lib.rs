@@ -6,5 +6,14 @@
 #![forbid(unsafe_code)]
 
 mod ids;
+pub mod limits;
+mod outcome;
+mod terms;
+pub mod wire;
 
 pub use ids::{PlayerId, PlayerSet, Tick};
+pub use outcome::{Ending, MatchResult, Offence, Outcome, Presence};
+pub use terms::{
+    GameId, GameInfo, Header, InvalidTerms, Mode, Rules, SavedMatch, Seat, SeatKind, Setup,
+    TickRate,
+};

@@ -1,0 +1,94 @@
+//! Every bound that the protocol enforces, in one place.
+
+use std::time::Duration;
+
+/// The most seats in a match.
+pub const SEATS: usize = 64;
+/// The most spectators in a room.
+pub const SPECTATORS: usize = 256;
+/// The highest tick rate, in ticks a second.
+pub const TICK_RATE: u32 = 240;
+/// The longest match.
+pub const MATCH_LENGTH: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The largest datagram, in bytes.
+pub const DATAGRAM_BYTES: usize = 1_100;
+/// The largest encoded command, in bytes.
+pub const COMMAND_BYTES: usize = 64 * 1024;
+/// The largest chat message, in bytes.
+pub const CHAT_BYTES: usize = 512;
+/// The longest name of a game, room, pool, build or platform, in bytes.
+pub const NAME_BYTES: usize = 128;
+/// The longest join token, in bytes.
+pub const TOKEN_BYTES: usize = 128 * 1024;
+/// The most bytes of game options in a setup.
+pub const OPTIONS_BYTES: usize = 16 * 1024;
+/// The most bytes in one seat's loadout.
+pub const LOADOUT_BYTES: usize = 1024;
+/// The most bytes of the game's own in an outcome.
+pub const OUTCOME_BYTES: usize = 256;
+/// The largest encoded state that travels: a saved match, a snapshot or evidence.
+pub const STATE_BYTES: usize = 32 * 1024 * 1024;
+/// The deepest nesting in an encoded command or state.
+pub const NESTING: usize = 128;
+
+/// The commands a second that the relay takes from one seat. More wait their turn.
+pub const COMMANDS_PER_SECOND: u32 = 256;
+/// The command bytes a second that the relay takes from one seat. More wait their turn.
+pub const COMMAND_BYTES_PER_SECOND: u32 = 64 * 1024;
+/// The chat messages and pauses a second that the relay takes from one connection, after a burst
+/// of [`REQUEST_BURST`]. More are dropped.
+pub const REQUESTS_PER_SECOND: u32 = 2;
+/// See [`REQUESTS_PER_SECOND`].
+pub const REQUEST_BURST: u32 = 8;
+/// The most commands that a client holds while they are not in the log.
+pub const QUEUED_COMMANDS: usize = 4096;
+/// The most command bytes that a client holds while they are not in the log.
+pub const QUEUED_COMMAND_BYTES: usize = 512 * 1024;
+
+/// The longest grace, in ticks.
+pub const GRACE_TICKS: u32 = 300;
+/// How far ahead of the relay's clock a command or promise can be dated. It bounds input delays
+/// and lockstep turns too.
+pub const AHEAD: Duration = Duration::from_secs(3);
+/// How many ticks a client plays on past the last seal.
+pub const PREDICTION_TICKS: u32 = 600;
+/// The silence after which a player is away.
+pub const AWAY_AFTER: Duration = Duration::from_secs(3);
+/// How long after its seal a vote closes without a majority.
+pub const VOTE_WINDOW: Duration = Duration::from_secs(10);
+/// How long a player may read the log without voting.
+pub const WITHHOLDING: Duration = Duration::from_secs(60);
+/// How many lost votes within [`STRIKE_WINDOW`] evict.
+pub const STRIKES: usize = 3;
+/// See [`STRIKES`].
+pub const STRIKE_WINDOW: Duration = Duration::from_secs(5 * 60);
+
+/// The bounds that a relay's operator may choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Quotas {
+    /// The bytes that a room's players may add to its log. Each seat gets an equal share, and is
+    /// evicted past it, so that one player cannot end the match for all.
+    pub log_bytes: usize,
+    /// The largest request to join. It holds the token, the setup and any saved match.
+    pub hello_bytes: usize,
+    /// The largest snapshot that a room takes from a player, at most [`STATE_BYTES`].
+    pub snapshot_bytes: usize,
+    /// The bytes of states in one desync report. A state that does not fit is left out.
+    pub report_bytes: usize,
+    /// How long a room waits for its players.
+    pub lobby_time: Duration,
+}
+
+impl Default for Quotas {
+    fn default() -> Self {
+        Self {
+            log_bytes: 128 * 1024 * 1024,
+            hello_bytes: 1024 * 1024,
+            snapshot_bytes: STATE_BYTES,
+            report_bytes: 32 * 1024 * 1024,
+            lobby_time: Duration::from_secs(10 * 60),
+        }
+    }
+}

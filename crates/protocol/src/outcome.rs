@@ -1,0 +1,211 @@
+//! How a match came out, and why it ended.
+
+use std::fmt;
+
+use crate::wire::{Wire, WireError, wire_enum, wire_struct};
+use crate::{PlayerId, PlayerSet, Tick, limits};
+
+/// Who won: a rank for every seat. Rank 1 is the best, and seats may share a rank.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The ranks of the first seats. It never ends in `rest`, so equal outcomes compare equal.
+    ranks: Vec<u8>,
+    rest: u8,
+    data: Vec<u8>,
+}
+
+impl Outcome {
+    /// `player` has rank 1, and everyone else rank 2.
+    pub fn winner(player: PlayerId) -> Self {
+        Self::winners([player])
+    }
+
+    /// These players, such as a team, have rank 1, and everyone else rank 2.
+    pub fn winners(players: impl IntoIterator<Item = PlayerId>) -> Self {
+        let winners: PlayerSet = players.into_iter().collect();
+        let seats = (0..limits::SEATS as u8).map(PlayerId::new);
+        Self::ranked(seats.map(|seat| if winners.contains(seat) { 1 } else { 2 }))
+    }
+
+    /// Everyone has rank 1.
+    pub fn draw() -> Self {
+        Self::ranked([])
+    }
+
+    /// A rank for each seat in order. Seats that are left out share the worst of them.
+    pub fn ranked(ranks: impl IntoIterator<Item = u8>) -> Self {
+        let mut ranks: Vec<u8> = ranks.into_iter().take(limits::SEATS).collect();
+        let rest = ranks.iter().copied().max().unwrap_or(1);
+        while ranks.pop_if(|rank| *rank == rest).is_some() {}
+        Self { ranks, rest, data: Vec::new() }
+    }
+
+    /// Adds bytes of the game's own, such as scores.
+    ///
+    /// # Panics
+    ///
+    /// If there are more than 256 of them.
+    #[must_use]
+    pub fn with_data(mut self, data: impl Into<Vec<u8>>) -> Self {
+        self.data = data.into();
+        assert!(self.data.len() <= limits::OUTCOME_BYTES, "an outcome holds at most 256 bytes");
+        self
+    }
+
+    /// The rank of `player`.
+    pub fn rank(&self, player: PlayerId) -> u8 {
+        self.ranks.get(player.index()).copied().unwrap_or(self.rest)
+    }
+
+    /// The bytes of the game's own.
+    pub fn data(&self) -> &[u8] {
+        &self.data
+    }
+}
+
+impl Wire<'_> for Outcome {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.ranks.put(out);
+        self.rest.put(out);
+        self.data.put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Result<Self, WireError> {
+        let outcome =
+            Self { ranks: Wire::take(input)?, rest: Wire::take(input)?, data: Wire::take(input)? };
+        let fits =
+            outcome.ranks.len() <= limits::SEATS && outcome.data.len() <= limits::OUTCOME_BYTES;
+        fits.then_some(outcome).ok_or(WireError::Invalid("the size of an outcome"))
+    }
+}
+
+/// Why a match ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The game said so.
+    Finished,
+    /// It reached its last tick.
+    TimeLimit,
+    /// Only one team still had a seat.
+    Forfeit,
+    /// Nobody still had a seat.
+    Abandoned,
+    /// The players' states parted, and there was no majority and no referee to say who was right.
+    Disputed,
+}
+
+wire_enum!(Ending, "an ending" {
+    0 => Finished, 1 => TimeLimit, 2 => Forfeit, 3 => Abandoned, 4 => Disputed,
+});
+
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Finished => "finished",
+            Self::TimeLimit => "time limit",
+            Self::Forfeit => "forfeit",
+            Self::Abandoned => "abandoned",
+            Self::Disputed => "disputed",
+        })
+    }
+}
+
+/// The relay's last word on a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatchResult {
+    /// The tick of the final state.
+    pub tick: Tick,
+    /// Why the match ended.
+    pub ending: Ending,
+    /// The ranks. An abandoned or disputed match has none, and neither has one that ran out of
+    /// time without the game naming a winner on its last tick.
+    pub outcome: Option<Outcome>,
+}
+
+wire_struct!(MatchResult { tick, ending, outcome });
+
+/// A change in who holds a seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Presence {
+    /// A player took the seat. Those who were there from the start join on the first tick.
+    Joined,
+    /// Nothing was heard for 3 seconds. The seat is held.
+    Away,
+    /// The player is heard again.
+    Back,
+    /// The player gave the seat up.
+    Quit,
+    /// The player stayed away for longer than the seat is held.
+    TimedOut,
+    /// The relay removed the player.
+    Evicted(Offence),
+}
+
+impl Presence {
+    /// Whether the player has lost the seat for good.
+    pub fn is_departure(self) -> bool {
+        matches!(self, Self::Quit | Self::TimedOut | Self::Evicted(_))
+    }
+}
+
+/// Why the relay removed a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Offence {
+    /// Its state differed from the agreed one three times within five minutes.
+    LostVotes,
+    /// It read the log for a minute without voting.
+    WithheldVotes,
+    /// It used up its share of the log.
+    Flooding,
+}
+
+impl fmt::Display for Offence {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::LostVotes => "its state kept differing from the agreed one",
+            Self::WithheldVotes => "it stopped reporting hashes",
+            Self::Flooding => "it used up its share of the log",
+        })
+    }
+}
+
+/// Every presence, at the index that is its number on the wire.
+const PRESENCES: [Presence; 8] = [
+    Presence::Joined,
+    Presence::Away,
+    Presence::Back,
+    Presence::Quit,
+    Presence::TimedOut,
+    Presence::Evicted(Offence::LostVotes),
+    Presence::Evicted(Offence::WithheldVotes),
+    Presence::Evicted(Offence::Flooding),
+];
+
+impl Wire<'_> for Presence {
+    fn put(&self, out: &mut Vec<u8>) {
+        (PRESENCES.iter().take_while(|presence| *presence != self).count() as u64).put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Result<Self, WireError> {
+        let kind = u8::take(input)?;
+        let unknown = WireError::Unknown { family: "a presence", kind: kind.into() };
+        PRESENCES.get(usize::from(kind)).copied().ok_or(unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_same_ranks_are_the_same_outcome_however_they_are_written() {
+        assert_eq!(Outcome::winner(PlayerId::new(1)), Outcome::ranked([2, 1, 2]));
+        assert_eq!(Outcome::draw(), Outcome::ranked([1, 1]));
+        let podium = Outcome::ranked([3, 1, 2]);
+        assert_eq!([0, 1, 2, 3].map(|seat| podium.rank(PlayerId::new(seat))), [3, 1, 2, 3]);
+    }
+}

@@ -1,0 +1,163 @@
+//! Which game a match is of, and how its ticks map to time.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::{InvalidTerms, Rules, within};
+use crate::wire::wire_struct;
+use crate::{Tick, limits};
+
+const MICROS_PER_SECOND: u64 = 1_000_000;
+
+/// A game's name, version and defaults. Joining, matchmaking, replays and referees compare it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GameInfo {
+    id: GameId,
+    rules: Rules,
+}
+
+impl GameInfo {
+    /// A game at 30 ticks a second. Raise `version` whenever a change to the game gives another
+    /// state for the same commands.
+    pub fn new(name: impl Into<String>, version: u32) -> Self {
+        let id = GameId { name: name.into(), version, content: None, tick_rate: TickRate(30) };
+        Self { id, rules: Rules::default() }
+    }
+
+    /// Sets a hash of the data that the simulation reads, such as maps and unit tables.
+    #[must_use]
+    pub fn with_content(mut self, hash: u64) -> Self {
+        self.id.content = Some(hash);
+        self
+    }
+
+    /// Sets the ticks in a second, from 1 to 240.
+    #[must_use]
+    pub fn with_tick_rate(mut self, ticks_per_second: u32) -> Self {
+        self.id.tick_rate = TickRate(ticks_per_second);
+        self
+    }
+
+    /// Changes the rules that this game's rooms have unless their creator says otherwise.
+    #[must_use]
+    pub fn with_rules(mut self, change: impl FnOnce(&mut Rules)) -> Self {
+        change(&mut self.rules);
+        self
+    }
+
+    /// The game's name.
+    pub fn name(&self) -> &str {
+        &self.id.name
+    }
+
+    /// The game's version.
+    pub fn version(&self) -> u32 {
+        self.id.version
+    }
+
+    /// The hash of the game's data, if it has one.
+    pub fn content(&self) -> Option<u64> {
+        self.id.content
+    }
+
+    /// The ticks in a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.id.tick_rate.0
+    }
+
+    /// The game's default rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    #[doc(hidden)]
+    pub fn id(&self) -> &GameId {
+        &self.id
+    }
+}
+
+/// The part of a [`GameInfo`] that must be equal for two builds to share a match.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct GameId {
+    /// The game's name.
+    pub name: String,
+    /// The game's version.
+    pub version: u32,
+    /// A hash of the game's data.
+    pub content: Option<u64>,
+    /// How fast it ticks.
+    pub tick_rate: TickRate,
+}
+
+wire_struct!(GameId { name, version, content, tick_rate });
+
+impl GameId {
+    /// Checks the name and the tick rate against the limits.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        within("the length of the game's name", self.name.len(), 1..=limits::NAME_BYTES)?;
+        within("the tick rate", self.tick_rate.0, 1..=limits::TICK_RATE)
+    }
+}
+
+impl fmt::Display for GameId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} v{}", self.name.escape_debug(), self.version)
+    }
+}
+
+/// Ticks a second. Tick N is due N / rate seconds after tick 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TickRate(pub u32);
+
+wire_struct!(TickRate { 0 });
+
+impl TickRate {
+    /// The last tick that is due at `time`.
+    #[inline]
+    pub fn tick_at(self, time: Duration) -> Tick {
+        Tick::new(self.count(time, 0))
+    }
+
+    /// The whole number of ticks nearest to `duration`.
+    #[inline]
+    pub fn ticks_in(self, duration: Duration) -> u32 {
+        self.count(duration, MICROS_PER_SECOND / 2)
+    }
+
+    /// The first microsecond at which `tick` is due.
+    #[inline]
+    pub fn time_of(self, tick: Tick) -> Duration {
+        let micros = u64::from(tick.get()) * MICROS_PER_SECOND;
+        Duration::from_micros(micros.div_ceil(u64::from(self.0.max(1))))
+    }
+
+    /// The length of one tick.
+    #[inline]
+    pub fn period(self) -> Duration {
+        self.time_of(Tick::new(1))
+    }
+
+    #[inline]
+    fn count(self, duration: Duration, rounding: u64) -> u32 {
+        let rate = u64::from(self.0);
+        let part = (u64::from(duration.subsec_micros()) * rate + rounding) / MICROS_PER_SECOND;
+        let ticks = duration.as_secs().saturating_mul(rate).saturating_add(part);
+        ticks.try_into().unwrap_or(u32::MAX)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tick_is_due_at_its_time_and_not_a_microsecond_before() {
+        for rate in [1, 30, 60, 144, 240].map(TickRate) {
+            for tick in (1..1000).chain([u32::MAX]).map(Tick::new) {
+                let time = rate.time_of(tick);
+                assert_eq!(rate.tick_at(time), tick);
+                assert_eq!(rate.tick_at(time - Duration::from_micros(1)), tick - 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The head of a log: all that is needed to make sense of its entries.
+
+use super::{GameId, GameInfo, InvalidTerms, Rules, Setup, TickRate, within};
+use crate::wire::{Framed, Wire, WireError, frames, wire_struct};
+use crate::{Tick, limits};
+
+/// The terms of one match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// The game that it is of.
+    pub game: GameId,
+    /// What the game starts from.
+    pub setup: Setup,
+    /// How the room runs it.
+    pub rules: Rules,
+    /// The state to go on from, if it does not start at tick 0.
+    pub saved: Option<SavedMatch>,
+    /// The arithmetic fingerprint that its players share.
+    pub fingerprint: u64,
+}
+
+/// A state in the canonical encoding, with its tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedMatch {
+    /// The state's tick.
+    pub tick: Tick,
+    /// The encoded state.
+    pub state: Vec<u8>,
+}
+
+wire_struct!(SavedMatch { tick, state });
+
+frames! {
+    enum Field is "a header field" {
+        2 => Game { game: GameId },
+        4 => Setup { setup: Setup },
+        6 => Rules { rules: Rules },
+        8 => Saved { saved: SavedMatch },
+        9 => Fingerprint { bytes: [u8; 8] },
+    }
+}
+
+impl Header {
+    /// A match from tick 0 under the game's default rules.
+    pub fn new(game: &GameInfo, setup: Setup) -> Self {
+        let rules = game.rules().clone();
+        Self { game: game.id().clone(), setup, rules, saved: None, fingerprint: 0 }
+    }
+
+    /// Checks everything against the limits. A decoded header has passed this.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        self.game.validate()?;
+        self.setup.validate()?;
+        if let Some(saved) = &self.saved {
+            within("the size of the saved state", saved.state.len(), 0..=limits::STATE_BYTES)?;
+            within("the saved tick", saved.tick.get(), 0..=u32::MAX / 2)?;
+        }
+        self.rules.validate(self.rate(), self.first_tick())
+    }
+
+    /// How fast the match ticks.
+    pub fn rate(&self) -> TickRate {
+        self.game.tick_rate
+    }
+
+    /// The tick of the state that the match starts with.
+    pub fn first_tick(&self) -> Tick {
+        self.saved.as_ref().map_or(Tick::ZERO, |saved| saved.tick)
+    }
+
+    /// The tick past which the match never goes.
+    pub fn last_tick(&self) -> Tick {
+        let longest = || self.first_tick() + self.rate().ticks_in(limits::MATCH_LENGTH);
+        self.rules.last_tick.unwrap_or_else(longest)
+    }
+
+    /// The first tick at or after `tick` on which there is a vote.
+    pub fn vote_at_or_after(&self, tick: Tick) -> Tick {
+        let multiple = tick.get().checked_next_multiple_of(self.rules.hash_interval);
+        Tick::new(multiple.unwrap_or(u32::MAX)).min(self.last_tick())
+    }
+}
+
+impl Wire<'_> for Header {
+    fn put(&self, out: &mut Vec<u8>) {
+        let Self { game, setup, rules, saved, fingerprint } = self.clone();
+        let mut fields = Vec::new();
+        [
+            Field::Game { game },
+            Field::Setup { setup },
+            Field::Rules { rules },
+            Field::Fingerprint { bytes: fingerprint.to_le_bytes() },
+        ]
+        .into_iter()
+        .chain(saved.map(|saved| Field::Saved { saved }))
+        .for_each(|field| field.put_frame(&mut fields));
+        fields.put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Result<Self, WireError> {
+        let mut fields = <&[u8]>::take(input)?;
+        let (mut game, mut setup, mut rules, mut saved, mut fingerprint) =
+            (None, None, None, None, 0);
+        while let Some(field) = Field::take_frame(&mut fields)? {
+            match field {
+                Field::Game { game: value } => game = Some(value),
+                Field::Setup { setup: value } => setup = Some(value),
+                Field::Rules { rules: value } => rules = Some(value),
+                Field::Saved { saved: value } => saved = Some(value),
+                Field::Fingerprint { bytes } => fingerprint = u64::from_le_bytes(bytes),
+            }
+        }
+        let header = Self {
+            game: game.ok_or(WireError::Missing("the header's game"))?,
+            setup: setup.ok_or(WireError::Missing("the header's setup"))?,
+            rules: rules.ok_or(WireError::Missing("the header's rules"))?,
+            saved,
+            fingerprint,
+        };
+        header.validate().map_err(|_| WireError::Invalid("a term of the match"))?;
+        Ok(header)
+    }
+}

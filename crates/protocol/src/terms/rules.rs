@@ -1,0 +1,112 @@
+//! How a room runs its match.
+
+use std::time::Duration;
+
+use super::{InvalidTerms, TickRate, within};
+use crate::wire::{wire_enum, wire_struct};
+use crate::{Tick, limits};
+
+/// Whether clients predict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Clients run ahead of what is final, and correct themselves. Nobody waits for anybody.
+    Rollback,
+    /// Clients run final ticks only, and the match waits for a slow player.
+    Lockstep {
+        /// How long after it is given a command takes effect. Play is smooth while every round
+        /// trip is well under it.
+        turn: Duration,
+    },
+}
+
+wire_enum!(Mode, "a mode" { 0 => Rollback, 1 => Lockstep { turn } });
+
+/// How a room runs its match. Start from a game's defaults and change what you need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Rollback, the default, or lockstep.
+    pub mode: Mode,
+    /// How late a command may arrive and still run on the tick it asked for. It also bounds how
+    /// far a cheat can back-date. 500 ms by default, and at most 300 ticks.
+    pub grace: Duration,
+    /// Clients vote on the hash of every tick that is a multiple of this. 30 by default.
+    pub hash_interval: u32,
+    /// The tick on which the match ends, unless the game ends it before.
+    pub last_tick: Option<Tick>,
+    /// How long the seat of a player who is away is held. 2 minutes by default.
+    pub seat_hold: Duration,
+    /// How long each seat may hold the others up, by pauses and lockstep waits together. 1 minute
+    /// by default.
+    pub allowance: Duration,
+    /// How far behind the players the relay keeps spectators. None by default.
+    pub spectator_delay: Duration,
+    /// How often a player with nothing to say sends a packet. 1 s by default, which is the most.
+    pub promise_interval: Duration,
+    /// How often the relay announces a seal when it has nothing else to send. 200 ms by default.
+    pub seal_interval: Duration,
+    /// How many extra packets a command may cause before its round trip times out. More hide more
+    /// loss and cost the relay more. 2 by default, and at most 8.
+    pub repeats: u8,
+    /// Whether a referee checks every vote, and not only those with no majority.
+    pub always_referee: bool,
+    /// Whether the last team with a seat wins by forfeit. On by default.
+    pub forfeit: bool,
+}
+
+wire_struct!(Rules {
+    mode,
+    grace,
+    hash_interval,
+    last_tick,
+    seat_hold,
+    allowance,
+    spectator_delay,
+    promise_interval,
+    seal_interval,
+    repeats,
+    always_referee,
+    forfeit,
+});
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Rollback,
+            grace: Duration::from_millis(500),
+            hash_interval: 30,
+            last_tick: None,
+            seat_hold: Duration::from_secs(120),
+            allowance: Duration::from_secs(60),
+            spectator_delay: Duration::ZERO,
+            promise_interval: Duration::from_secs(1),
+            seal_interval: Duration::from_millis(200),
+            repeats: 2,
+            always_referee: false,
+            forfeit: true,
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn validate(&self, rate: TickRate, first: Tick) -> Result<(), InvalidTerms> {
+        let pace = Duration::from_millis(4)..=Duration::from_secs(1);
+        let any_length = Duration::ZERO..=limits::MATCH_LENGTH;
+        if let Mode::Lockstep { turn } = self.mode {
+            within("the turn", turn, Duration::ZERO..=limits::AHEAD / 2)?;
+        }
+        if let Some(last) = self.last_tick {
+            let latest = first + rate.ticks_in(limits::MATCH_LENGTH);
+            within("the last tick", last.get(), (first + 1).get()..=latest.get())?;
+        }
+        within("the grace in ticks", rate.ticks_in(self.grace), 0..=limits::GRACE_TICKS)?;
+        within("the hash interval", self.hash_interval, 1..=rate.0.saturating_mul(60))?;
+        within("the seat hold", self.seat_hold, any_length.clone())?;
+        within("the allowance", self.allowance, any_length.clone())?;
+        within("the spectator delay", self.spectator_delay, any_length)?;
+        within("the promise interval", self.promise_interval, pace.clone())?;
+        within("the seal interval", self.seal_interval, pace)?;
+        within("the number of repeats", self.repeats, 0..=8)
+    }
+}
