@@ -9,3 +9,7 @@ pub use tickloom_protocol::{PlayerId, PlayerSet, Tick};
 // Numbers.
 pub mod math;
 pub use math::Rng;
+
+// The state.
+pub mod state;
+pub use state::{Arena, Column, Id, Scratch, State, Static};
