@@ -1,0 +1,9 @@
+//! The numbers of `tickloom::math`, held against independent truths.
+
+mod angles;
+mod fingerprint;
+mod fixed_point;
+mod floats;
+mod random;
+mod units;
+mod vectors;
