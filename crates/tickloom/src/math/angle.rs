@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scaled::operators;
 use super::{Real, Vec2, integer_kernels};
+use crate::State;
 
 /// A heading from the x axis toward the y axis, in steps of 1/65,536 of a turn. Sums wrap around.
 ///
@@ -19,7 +20,7 @@ use super::{Real, Vec2, integer_kernels};
 /// let heading = Angle::ZERO.turn_toward(target, Angle::from_degrees(90));
 /// assert_eq!(heading.direction::<f32>(), Vec2::new(0.0, -1.0));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, State)]
 #[repr(transparent)]
 pub struct Angle(u16);
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::integer_kernels;
 use super::scaled::{ParseNumberError, scaled_number, split_digits};
+use crate::State;
 
 /// A count of thousandths in 64 bits: about ±9.2 × 10^15, in steps of 0.001.
 ///
@@ -22,7 +23,8 @@ use super::scaled::{ParseNumberError, scaled_number, split_digits};
 /// assert_eq!(Decimal::from_raw(-15) * Decimal::HALF, Decimal::from_raw(-7));
 /// # Ok::<(), tickloom::math::ParseNumberError>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State)]
+#[state(display)]
 #[repr(transparent)]
 pub struct Decimal(i64);
 

@@ -7,6 +7,7 @@ use ::fixed::types::I32F32;
 
 use super::integer_kernels;
 use super::scaled::{ParseNumberError, scaled_number, split_digits};
+use crate::State;
 
 /// A Q32.32 number: from -2^31 to just under 2^31, in steps of 2^-32.
 ///
@@ -25,7 +26,8 @@ use super::scaled::{ParseNumberError, scaled_number, split_digits};
 /// assert_eq!(GRAVITY / Fixed::ZERO, Fixed::MIN);
 /// # Ok::<(), tickloom::math::ParseNumberError>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State)]
+#[state(display)]
 #[repr(transparent)]
 pub struct Fixed(i64);
 

@@ -5,6 +5,7 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use super::{Decimal, Fixed};
+use crate::State;
 
 /// `f32`, `f64`, [`Fixed`] or [`Decimal`]. Every method gives the same bits everywhere.
 ///
@@ -37,9 +38,7 @@ pub trait Real:
     + MulAssign
     + DivAssign
     + Sum
-    + Send
-    + Sync
-    + 'static
+    + State
 {
     /// 0.
     const ZERO: Self;

@@ -2,6 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use crate::State;
+
 /// A seeded random number generator: PCG32, bit for bit the reference `pcg32_random_r`.
 ///
 /// Keep it in the game's state, so that a rollback rewinds it. It is not cryptographic, and every
@@ -14,7 +16,7 @@ use std::ops::{Range, RangeInclusive};
 /// let pips = rng.range(1..=6);
 /// assert_eq!(pips, Rng::new(7).range(1..=6));
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, State)]
 pub struct Rng {
     position: u64,
     stream: u64,
@@ -194,7 +196,7 @@ sample_floats!(f32, f64);
 ///
 /// **Its lowest bit alternates**, and its lowest `n` bits repeat every 2^n draws: `next_u31() % 2`
 /// is no coin toss. Use the high bits.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, State)]
 pub struct ClassicRng {
     last: u32,
 }

@@ -45,7 +45,7 @@ fn fill(
     for arguments in [first, second] {
         assert_eq!(arguments.len(), results.len(), "the slices must be equally long");
     }
-    if widest_pass(first, second, results, quick) {
+    if (Pass { first, second, results, function: quick }).run_widest() {
         for ((result, &first), &second) in results.iter_mut().zip(first).zip(second) {
             if result.is_nan() {
                 *result = general(first, second);
@@ -54,49 +54,51 @@ fn fill(
     }
 }
 
-/// Returns whether any result is NaN.
-#[inline(always)]
-fn pass(
-    first: &[f32],
-    second: &[f32],
-    results: &mut [f32],
-    function: impl Fn(f32, f32) -> f32,
-) -> bool {
-    let mut any_nan = false;
-    for ((result, &first), &second) in results.iter_mut().zip(first).zip(second) {
-        *result = function(first, second);
-        any_nan |= result.is_nan();
-    }
-    any_nan
+/// One loop over the slices, which the compiler vectorises for each instruction set in turn.
+struct Pass<'a, F> {
+    first: &'a [f32],
+    second: &'a [f32],
+    results: &'a mut [f32],
+    function: F,
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-use pass as widest_pass;
-
-/// Wider registers do the same operations on more lanes, and Rust never fuses a multiplication
-/// with an addition, so the choice changes no bit.
-#[cfg(target_arch = "x86_64")]
-#[expect(unsafe_code, reason = "there is no safe way to pick an instruction set at run time")]
-fn widest_pass(
-    first: &[f32],
-    second: &[f32],
-    results: &mut [f32],
-    function: impl Fn(f32, f32) -> f32,
-) -> bool {
-    #[target_feature(enable = "avx2")]
-    fn avx2_pass(
-        first: &[f32],
-        second: &[f32],
-        results: &mut [f32],
-        function: impl Fn(f32, f32) -> f32,
-    ) -> bool {
-        pass(first, second, results, function)
+impl<F: Fn(f32, f32) -> f32> Pass<'_, F> {
+    /// Returns whether any result is NaN.
+    #[inline(always)]
+    fn run(self) -> bool {
+        let mut any_nan = false;
+        for ((result, &first), &second) in self.results.iter_mut().zip(self.first).zip(self.second)
+        {
+            *result = (self.function)(first, second);
+            any_nan |= result.is_nan();
+        }
+        any_nan
     }
 
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: this processor has AVX2, which is all that the function asks.
-        unsafe { avx2_pass(first, second, results, function) }
-    } else {
-        pass(first, second, results, function)
+    /// Wider registers do the same operations on more lanes, and Rust never fuses a multiplication
+    /// with an addition, so the choice changes no bit.
+    #[allow(unsafe_code, reason = "there is no safe way to pick an instruction set at run time")]
+    fn run_widest(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512f") {
+            // SAFETY: this processor has AVX-512F, which is all that the function asks.
+            return unsafe { self.run_avx512() };
+        } else if is_x86_feature_detected!("avx2") {
+            // SAFETY: this processor has AVX2, which is all that the function asks.
+            return unsafe { self.run_avx2() };
+        }
+        self.run()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f")]
+    fn run_avx512(self) -> bool {
+        self.run()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn run_avx2(self) -> bool {
+        self.run()
     }
 }

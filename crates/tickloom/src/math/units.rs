@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scaled::operators;
 use super::{Vec2, integer_kernels};
+use crate::State;
 
 const MILLISECONDS_PER_SECOND: i64 = 1_000;
 
@@ -14,7 +15,8 @@ macro_rules! unit {
     ($(#[$doc:meta])* $name:ident, $symbol:literal) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize)]
+        #[derive(Serialize, Deserialize, State)]
+        #[state(display)]
         #[repr(transparent)]
         pub struct $name(pub i32);
 

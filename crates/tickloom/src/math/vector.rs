@@ -6,6 +6,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 use serde::{Deserialize, Serialize};
 
 use super::Real;
+use crate::State;
 
 /// A point or a direction in the plane, in a [`Real`] or in an integer unit.
 ///
@@ -16,7 +17,7 @@ use super::Real;
 /// assert_eq!(offset.length(), Fixed::from_int(5));
 /// assert_eq!((offset * 2).map(Fixed::to_f32), Vec2::new(6.0, 8.0));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, State)]
 #[repr(C)]
 pub struct Vec2<T> {
     /// The first coordinate.
