@@ -22,6 +22,8 @@ mod fingerprint;
 mod fixed;
 mod float;
 mod float_kernels;
+#[cfg(feature = "glam")]
+mod glam_states;
 mod integer_kernels;
 mod real;
 mod rng;
@@ -37,6 +39,9 @@ pub use fingerprint::{FingerprintPart, fingerprint, fingerprint_parts};
 pub use float::{
     Float, acos, asin, atan, atan2, cos, exp, hypot, ln, max, min, pow, sin, sin_cos, sqrt, tan,
 };
+/// The `glam` whose types are `State`, set to scalar code and `libm` so that it is deterministic.
+#[cfg(feature = "glam")]
+pub use glam;
 pub use real::Real;
 pub use rng::{ClassicRng, Rng, SampleRange};
 pub use scaled::ParseNumberError;

@@ -5,5 +5,6 @@ mod fingerprint;
 mod fixed_point;
 mod floats;
 mod random;
+mod states;
 mod units;
 mod vectors;
