@@ -5,14 +5,26 @@
 
 #![forbid(unsafe_code)]
 
+mod arrival;
+mod file;
+mod host;
 mod ids;
 pub mod limits;
+pub mod link;
+pub mod log;
 mod outcome;
+mod refusal;
+mod room;
 mod terms;
 pub mod wire;
 
+pub use arrival::{Arrival, ConnectionId};
+pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, Side};
+pub use host::Host;
 pub use ids::{PlayerId, PlayerSet, Tick};
 pub use outcome::{Ending, MatchResult, Offence, Outcome, Presence};
+pub use refusal::{Refusal, RefusalReason};
+pub use room::{Output, Room, RoomStats};
 pub use terms::{
     GameId, GameInfo, Header, InvalidTerms, Mode, Rules, SavedMatch, Seat, SeatKind, Setup,
     TickRate,

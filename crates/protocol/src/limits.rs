@@ -55,6 +55,9 @@ pub const AHEAD: Duration = Duration::from_secs(3);
 pub const PREDICTION_TICKS: u32 = 600;
 /// The silence after which a player is away.
 pub const AWAY_AFTER: Duration = Duration::from_secs(3);
+/// The silence after which a room closes a connection, and frees its seats if the match has not
+/// started.
+pub const CONNECTION_IDLE: Duration = Duration::from_secs(15);
 /// How long after its seal a vote closes without a majority.
 pub const VOTE_WINDOW: Duration = Duration::from_secs(10);
 /// How long a player may read the log without voting.

@@ -18,7 +18,9 @@ pub enum WireError {
     #[error("{0} is missing")]
     Missing(&'static str),
     /// A later version wrote something that this one may not skip.
-    #[error("{family} of kind {kind} is unknown to this version of Tickloom; a newer one is needed")]
+    #[error(
+        "{family} of kind {kind} is unknown to this version of Tickloom; a newer one is needed"
+    )]
     Unknown {
         /// What was being read, such as "a log entry".
         family: &'static str,

@@ -1,0 +1,123 @@
+//! The replay file: a header block, then the log in blocks of whole entries.
+
+use super::blocks::{BlockReader, BlockWriter, FileError, REPLAY};
+use crate::log::{Entry, Reader};
+use crate::wire::Wire;
+use crate::{Header, MatchResult, Setup, Tick};
+
+/// A recorded match: its terms and its log, checked from end to end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replay {
+    header: Header,
+    log: Vec<u8>,
+    sealed: Tick,
+    result: Option<MatchResult>,
+}
+
+impl Replay {
+    /// Reads a replay file. One that was cut short opens up to its last whole block.
+    pub fn from_bytes(file: &[u8]) -> Result<Self, FileError> {
+        Self::reopen(file).map(|(replay, ..)| replay)
+    }
+
+    /// Reads a replay that is to be continued. Also returns the length to cut the file to, and the
+    /// encoder for what follows.
+    #[doc(hidden)]
+    pub fn reopen(file: &[u8]) -> Result<(Self, usize, ReplayEncoder), FileError> {
+        let mut blocks = BlockReader::open(REPLAY, file)?;
+        let header = Header::take(&mut blocks.require("header")?).map_err(FileError::content)?;
+        let mut log = Vec::new();
+        while let Some(block) = blocks.next()? {
+            log.extend_from_slice(block);
+        }
+        let encoder = ReplayEncoder(BlockWriter { next_index: blocks.next_index });
+        Ok((Self::from_log(header, log)?, blocks.offset, encoder))
+    }
+
+    /// Checks a log that is in memory.
+    #[doc(hidden)]
+    pub fn from_log(header: Header, log: Vec<u8>) -> Result<Self, FileError> {
+        let (mut reader, mut rest, mut result) = (Reader::new(&header), log.as_slice(), None);
+        while let Some(entry) = reader.next(&mut rest).map_err(FileError::content)? {
+            if let Entry::End { result: logged } = entry {
+                result = Some(logged);
+            }
+        }
+        Ok(Self { header, log, sealed: reader.sealed(), result })
+    }
+
+    /// The replay as a file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut file = Vec::new();
+        ReplayEncoder::begin(&self.header, &mut file).append(&self.log, &mut file);
+        file
+    }
+
+    /// The name of the game that it is of.
+    pub fn game_name(&self) -> &str {
+        &self.header.game.name
+    }
+
+    /// The version of that game.
+    pub fn game_version(&self) -> u32 {
+        self.header.game.version
+    }
+
+    /// What the match started from.
+    pub fn setup(&self) -> &Setup {
+        &self.header.setup
+    }
+
+    /// The first tick that it can show.
+    pub fn first_tick(&self) -> Tick {
+        self.header.first_tick()
+    }
+
+    /// The last tick that it can show.
+    pub fn last_tick(&self) -> Tick {
+        self.result.as_ref().map_or(self.sealed, |result| result.tick)
+    }
+
+    /// How the match ended. A replay without a result is incomplete.
+    pub fn result(&self) -> Option<&MatchResult> {
+        self.result.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    #[doc(hidden)]
+    pub fn log(&self) -> &[u8] {
+        &self.log
+    }
+
+    /// Every entry, in the order of the log.
+    #[doc(hidden)]
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let (mut reader, mut rest) = (Reader::new(&self.header), self.log.as_slice());
+        std::iter::from_fn(move || reader.next(&mut rest).ok().flatten())
+    }
+}
+
+/// Turns a log into a replay file as the match goes.
+#[derive(Clone, Debug)]
+pub struct ReplayEncoder(BlockWriter);
+
+impl ReplayEncoder {
+    /// Appends the start of the file to `out`.
+    pub fn begin(header: &Header, out: &mut Vec<u8>) -> Self {
+        let (mut blocks, mut payload) = (BlockWriter::begin(REPLAY, out), Vec::new());
+        header.put(&mut payload);
+        blocks.put(&payload, out);
+        Self(blocks)
+    }
+
+    /// Appends whole log entries to `out`, as one block.
+    pub fn append(&mut self, entries: &[u8], out: &mut Vec<u8>) {
+        if !entries.is_empty() {
+            self.0.put(entries, out);
+        }
+    }
+}

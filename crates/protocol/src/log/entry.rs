@@ -1,0 +1,109 @@
+//! What a log can say.
+
+use std::fmt;
+
+use crate::wire::{Wire, WireError, frames, wire_enum};
+use crate::{MatchResult, PlayerId, Presence, Tick};
+
+frames! {
+    /// One entry of a room's log.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Entry<'a> is "a log entry" {
+        /// The `number`th command of `player`, counted from 0, runs on `tick`.
+        2 => Command { tick: Tick, player: PlayerId, number: u32, bytes: &'a [u8] },
+        /// Nothing more comes for `tick` or any before it.
+        4 => Seal { tick: Tick },
+        /// `player` comes or goes on `tick`.
+        6 => Presence { tick: Tick, player: PlayerId, presence: Presence },
+        /// The vote on the state at `tick` has closed. Late votes can follow an unchecked verdict
+        /// with another.
+        8 => Verdict { tick: Tick, verdict: Verdict },
+        /// `player` lost the vote on `tick`.
+        9 => Dissent { tick: Tick, player: PlayerId },
+        /// The clock stopped at `tick`, for a player or, without one, for the relay itself.
+        11 => Pause { tick: Tick, by: Option<PlayerId> },
+        /// The clock runs on from `tick`.
+        13 => Resume { tick: Tick },
+        /// The match is over. This is the last entry.
+        14 => End { result: MatchResult },
+    }
+}
+
+impl Entry<'_> {
+    /// Kinds below this are log entries, which lets them share a stream with messages.
+    pub const KINDS: u64 = 32;
+    pub(crate) const SEAL: u64 = 4;
+    pub(crate) const VERDICT: u64 = 8;
+
+    /// The tick that the entry is about.
+    pub fn tick(&self) -> Tick {
+        match self {
+            Self::Command { tick, .. }
+            | Self::Seal { tick }
+            | Self::Presence { tick, .. }
+            | Self::Verdict { tick, .. }
+            | Self::Dissent { tick, .. }
+            | Self::Pause { tick, .. }
+            | Self::Resume { tick } => *tick,
+            Self::End { result } => result.tick,
+        }
+    }
+}
+
+/// How a vote came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// This is the state's hash.
+    Agreed {
+        /// The hash.
+        hash: StateHash,
+        /// On whose word.
+        basis: Basis,
+    },
+    /// Too few voted, and nobody is blamed.
+    Unchecked,
+    /// The votes are split beyond a majority, and no referee settled them.
+    Disputed,
+}
+
+wire_enum!(Verdict, "a verdict" { 0 => Agreed { hash, basis }, 1 => Unchecked, 2 => Disputed });
+
+/// On whose word a hash stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// More than half of those who hold a seat, and at least two.
+    Majority,
+    /// A referee, and at least one player.
+    Referee,
+    /// The only player. It costs nobody a vote.
+    Alone,
+}
+
+wire_enum!(Basis, "the basis of a verdict" { 0 => Majority, 1 => Referee, 2 => Alone });
+
+/// XXH3-64 of a state's canonical encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StateHash(pub u64);
+
+impl StateHash {
+    /// The hash of an encoded state. The relay needs no game to check a snapshot.
+    pub fn of(encoded: &[u8]) -> Self {
+        Self(twox_hash::XxHash3_64::oneshot(encoded))
+    }
+}
+
+impl Wire<'_> for StateHash {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.to_le_bytes().put(out);
+    }
+
+    fn take(input: &mut &[u8]) -> Result<Self, WireError> {
+        Wire::take(input).map(u64::from_le_bytes).map(Self)
+    }
+}
+
+impl fmt::Display for StateHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}

@@ -1,0 +1,110 @@
+//! The one reader of a log, for players, spectators, referees and replays alike.
+
+use super::Entry;
+use crate::wire::{Frame, Framed, WireError};
+use crate::{Header, PlayerId, Tick, limits};
+
+/// No relay dates anything further past its last seal than grace plus [`limits::AHEAD`], which is
+/// at most 1,020 ticks. Readers can size their buffers by this.
+const MAX_OPEN_TICKS: u32 = 2_048;
+
+/// Why a log cannot be followed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LogError {
+    /// An entry does not decode.
+    #[error(transparent)]
+    Wire(#[from] WireError),
+    /// An entry says what no relay would.
+    #[error("the entry for tick {tick} {problem}")]
+    Impossible {
+        /// The tick that it is about.
+        tick: Tick,
+        /// What is wrong with it.
+        problem: &'static str,
+    },
+}
+
+/// Decodes entries in order, and lets through only those that a log can hold at that point.
+#[derive(Clone, Debug)]
+pub struct Reader {
+    start: Tick,
+    last_tick: Tick,
+    seats: usize,
+    sealed: Tick,
+    ended: bool,
+}
+
+impl Reader {
+    /// A reader for someone who holds the state at the header's first tick. It skips what the log
+    /// says about that tick and earlier ones, so it can begin in the middle of a log.
+    pub fn new(header: &Header) -> Self {
+        let (start, seats) = (header.first_tick(), header.setup.player_count());
+        Self { start, last_tick: header.last_tick(), seats, sealed: start, ended: false }
+    }
+
+    /// The last tick that is final.
+    #[inline]
+    pub fn sealed(&self) -> Tick {
+        self.sealed
+    }
+
+    /// Takes the next entry from whole frames. It is `None` once they are used up.
+    pub fn next<'a>(&mut self, log: &mut &'a [u8]) -> Result<Option<Entry<'a>>, LogError> {
+        while let Some(entry) = Entry::take_frame(log)? {
+            if self.admit(&entry)? {
+                return Ok(Some(entry));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Reads one frame. It is `None` if there is nothing in it to act on.
+    #[inline]
+    pub fn read<'a>(&mut self, frame: Frame<'a>) -> Result<Option<Entry<'a>>, LogError> {
+        match Entry::from_frame(frame)? {
+            Some(entry) if self.admit(&entry)? => Ok(Some(entry)),
+            _ => Ok(None),
+        }
+    }
+
+    fn admit(&mut self, entry: &Entry<'_>) -> Result<bool, LogError> {
+        let tick = entry.tick();
+        let require = |holds: bool, problem| {
+            holds.then_some(()).ok_or(LogError::Impossible { tick, problem })
+        };
+        let seated = |player: &PlayerId| require(player.index() < self.seats, "names no seat");
+
+        require(!self.ended, "follows the end of the match")?;
+        require(tick <= self.last_tick, "is past the match's last tick")?;
+        if tick <= self.start && !matches!(entry, Entry::End { .. } | Entry::Pause { .. }) {
+            return Ok(matches!(entry, Entry::Resume { .. }));
+        }
+        match entry {
+            Entry::Command { player, .. } | Entry::Presence { player, .. } => {
+                seated(player)?;
+                require(tick > self.sealed, "comes after its seal")?;
+                require(tick <= self.sealed + MAX_OPEN_TICKS, "is too far past the last seal")?;
+            }
+            Entry::Seal { .. } => {
+                require(tick >= self.sealed, "takes a seal back")?;
+                self.sealed = tick;
+            }
+            Entry::Verdict { .. } => require(tick <= self.sealed, "comes before its seal")?,
+            Entry::Dissent { player, .. } | Entry::Pause { by: Some(player), .. } => {
+                seated(player)?
+            }
+            Entry::Pause { by: None, .. } | Entry::Resume { .. } => {}
+            Entry::End { .. } => {
+                require((self.start..=self.sealed).contains(&tick), "ends on an open tick")?;
+                self.ended = true;
+            }
+        }
+        match entry {
+            Entry::Command { bytes, .. } => {
+                require(bytes.len() <= limits::COMMAND_BYTES, "is too big").map(|()| true)
+            }
+            _ => Ok(true),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! A client's request to join.
+
+use std::fmt;
+
+use subtle::ConstantTimeEq;
+
+use super::{wire_enum, wire_struct};
+use crate::terms::within;
+use crate::{GameId, Header, InvalidTerms, limits};
+
+/// The version of the wire protocol.
+pub const PROTOCOL: u32 = 1;
+
+/// The first thing that a client says on a connection.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Hello {
+    /// The game that this build plays.
+    pub game: GameId,
+    /// What it runs on.
+    pub device: Device,
+    /// What it wants to be.
+    pub role: Role,
+    /// The room's name. A player without one asks for a quick match, and a referee for any case.
+    pub room: Option<String>,
+    /// Quick matches are made only of players with the same pool.
+    pub pool: String,
+    /// A join token, or a referee's credential.
+    pub token: Option<String>,
+    /// What makes a seat this client's own.
+    pub secret: Secret,
+    /// How much of the log it has read, if it was in this match before.
+    pub resume: Option<u64>,
+    /// The match to create if the room does not exist.
+    pub proposal: Option<Box<Header>>,
+}
+
+wire_struct!(Hello { game, device, role, room, pool, token, secret, resume, proposal });
+
+impl Hello {
+    /// Checks everything against the limits. A relay only ever sees one that has passed this.
+    pub fn validate(&self) -> Result<(), InvalidTerms> {
+        let name = |what, text: &str| within(what, text.len(), 0..=limits::NAME_BYTES);
+        self.game.validate()?;
+        name("the length of the platform's name", &self.device.platform)?;
+        name("the length of the build's name", &self.device.build)?;
+        name("the length of the pool's name", &self.pool)?;
+        if let Some(room) = &self.room {
+            within("the length of the room's name", room.len(), 1..=limits::NAME_BYTES)?;
+        }
+        if let Some(token) = &self.token {
+            within("the length of the token", token.len(), 0..=limits::TOKEN_BYTES)?;
+        }
+        if let Role::Player { seats } = self.role {
+            within("the number of seats asked for", usize::from(seats), 1..=limits::SEATS)?;
+        }
+        self.proposal.as_deref().map_or(Ok(()), Header::validate)
+    }
+}
+
+/// Leaves out the token and the secret, so that no log can show them.
+impl fmt::Debug for Hello {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut hello = formatter.debug_struct("Hello");
+        hello.field("game", &self.game).field("role", &self.role).field("room", &self.room);
+        hello.finish_non_exhaustive()
+    }
+}
+
+/// What a client is to a room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It owns seats, and has one vote.
+    Player {
+        /// How many seats it asks for.
+        seats: u8,
+    },
+    /// It reads the log late.
+    Spectator,
+    /// It reads the log fast, and its hashes outrank the players'.
+    Referee,
+}
+
+wire_enum!(Role, "a role" { 0 => Player { seats }, 1 => Spectator, 2 => Referee });
+
+/// The machine and build that a client runs on, as it says itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Device {
+    /// The processor and operating system, such as `aarch64-android`.
+    pub platform: String,
+    /// The game's own name for this build.
+    pub build: String,
+    /// A fingerprint of its arithmetic.
+    pub fingerprint: u64,
+}
+
+wire_struct!(Device { platform, build, fingerprint });
+
+/// The key to a seat: 16 random bytes that a client makes up before it joins. Whoever shows them
+/// again gets the seat back.
+///
+/// The client chooses it, and not the relay, so that a lost reply cannot lose a seat.
+#[derive(Clone, Copy)]
+pub struct Secret([u8; 16]);
+
+wire_struct!(Secret { 0 });
+
+impl Secret {
+    /// A secret made of `bytes`, which must come from a secure source of randomness.
+    pub const fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(bytes)
+    }
+
+    /// The bytes to store, in order to resume the seat after a restart.
+    pub const fn to_bytes(self) -> [u8; 16] {
+        self.0
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ct_eq(&other.0).into()
+    }
+}
+
+impl Eq for Secret {}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Secret(..)")
+    }
+}

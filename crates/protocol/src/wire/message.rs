@@ -1,0 +1,199 @@
+//! What clients and relays say to each other, beside the log.
+
+use std::time::Duration;
+
+use super::{PerSeat, frames, wire_enum, wire_struct};
+use crate::log::StateHash;
+use crate::{Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
+
+frames! {
+    /// From a client, on the live stream.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Request<'a> is "a request" {
+        /// The `number`th command of `player` asks for `tick`.
+        32 => Command { tick: Tick, player: PlayerId, number: u32, bytes: &'a [u8] },
+        /// No further command asks for `tick` or any before it.
+        34 => Promise { tick: Tick },
+        /// A vote.
+        36 => Vote { ballot: Ballot },
+        /// A message for everyone, or for the sender's team.
+        37 => Chat { team_only: bool, bytes: &'a [u8] },
+        /// Stop the clock.
+        39 => Pause,
+        /// Start the clock again.
+        41 => Resume,
+        /// Give the seats up.
+        42 => Quit,
+        /// This client has the final state, and needs nothing more.
+        43 => Done,
+        /// Send an agreed state, of tick `at_least` or later.
+        44 => Snapshot { at_least: Tick },
+    }
+}
+
+frames! {
+    /// From the relay, on the live stream, between log entries.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Notification<'a> is "a notification" {
+        /// A message from a player.
+        33 => Chat { from: PlayerId, team_only: bool, bytes: &'a [u8] },
+        /// Upload a state, unless it is larger than `max_bytes`.
+        34 => WantState { wanted: Wanted, max_bytes: u64 },
+    }
+}
+
+frames! {
+    /// From a client, on the bulk stream.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Upload<'a> is "an upload" {
+        /// An encoded `Hello`, behind the version that says how to read it.
+        32 => Hello { protocol: u32, hello: &'a [u8] },
+        /// The answer to [`Notification::WantState`]: the encoded state, if the client has it.
+        34 => State { wanted: Wanted, state: Option<&'a [u8]> },
+    }
+}
+
+frames! {
+    /// From the relay, on the bulk stream.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub enum Download<'a> is "a download" {
+        /// The client is in.
+        32 => Welcome { welcome: Box<Welcome> },
+        /// The agreed state at `tick`. A client that is still to begin reads the log from `offset`.
+        34 => Snapshot { tick: Tick, hash: StateHash, offset: u64, state: &'a [u8] },
+        /// Nobody had a good state. A client that is still to begin reads the log from its start.
+        36 => NoSnapshot,
+    }
+}
+
+/// The answer to a `Hello`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Welcome {
+    /// The room's name, for coming back.
+    pub room: String,
+    /// The terms of the match, unless the client is resuming and has them.
+    pub header: Option<Header>,
+    /// The client's seats.
+    pub seats: Vec<OwnSeat>,
+    /// Whether the log waits for a [`Download::Snapshot`] or [`Download::NoSnapshot`].
+    pub snapshot_follows: bool,
+}
+
+wire_struct!(Welcome { room, header, seats, snapshot_follows });
+
+/// A seat that a client owns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnSeat {
+    /// The seat.
+    pub player: PlayerId,
+    /// How many of its commands are in the log, which is the number of the next one.
+    pub logged: u32,
+}
+
+wire_struct!(OwnSeat { player, logged });
+impl PerSeat for OwnSeat {}
+
+/// What a client holds to be true of a sealed tick.
+///
+/// A client whose game finished between two votes casts its final state in the next vote, so that
+/// the result needs no ballot box of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ballot {
+    /// The state's tick.
+    pub tick: Tick,
+    /// The state's hash.
+    pub hash: StateHash,
+    /// The outcome, if the game finished on this tick.
+    pub outcome: Option<Outcome>,
+}
+
+wire_struct!(Ballot { tick, hash, outcome });
+
+/// Which state the relay asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    /// The newest agreed one, for another client.
+    Agreed,
+    /// The one that the client cast in a vote, for a desync report.
+    Evidence {
+        /// The tick of the vote.
+        vote: Tick,
+    },
+}
+
+wire_enum!(Wanted, "a request for a state" { 0 => Agreed, 1 => Evidence { vote } });
+
+/// The match's clock, as every packet from a room shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockReading {
+    /// The time since tick 0.
+    pub time: Duration,
+    /// How often the clock has stopped. Readings from before a stop say nothing about later ones.
+    pub stops: u32,
+    /// Whether it runs.
+    pub phase: Phase,
+}
+
+wire_struct!(ClockReading { time, stops, phase });
+
+/// Whether a match's clock runs, and if not, why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// The match has not started.
+    Lobby {
+        /// The seats that it waits for.
+        missing: PlayerSet,
+    },
+    /// The clock runs.
+    Running,
+    /// The match is paused.
+    Paused {
+        /// Who asked, or nobody if the relay was restarted.
+        by: Option<PlayerId>,
+    },
+    /// A lockstep match waits for promises.
+    Waiting {
+        /// Whose.
+        players: PlayerSet,
+    },
+}
+
+wire_enum!(Phase, "a phase" {
+    0 => Lobby { missing }, 1 => Running, 2 => Paused { by }, 3 => Waiting { players },
+});
+
+/// The last thing that a relay says on a connection.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Farewell {
+    /// The match is over, and the relay needs nothing more.
+    Done,
+    /// The client cannot join, or has been replaced.
+    Refused {
+        /// Why.
+        refusal: Refusal,
+    },
+    /// The client has lost its seats.
+    Removed {
+        /// How.
+        presence: Presence,
+    },
+    /// The client should say hello again, elsewhere. Each part that is given replaces the old one.
+    Redirect {
+        /// The relay's URL, of at most 512 bytes.
+        url: Option<String>,
+        /// The room's name.
+        room: Option<String>,
+        /// A token of at most 384 bytes, so that all this fits one datagram.
+        token: Option<String>,
+    },
+}
+
+wire_enum!(Farewell, "a farewell" {
+    0 => Done, 1 => Refused { refusal }, 2 => Removed { presence }, 3 => Redirect { url, room, token },
+});
+
+impl From<Refusal> for Farewell {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused { refusal }
+    }
+}
