@@ -4,7 +4,15 @@
 extern crate self as tickloom;
 
 // The match.
-pub use tickloom_protocol::{PlayerId, PlayerSet, Tick};
+mod game;
+pub use game::{Game, StartError, Step};
+pub use tickloom_protocol::{
+    Ending, FileError, GameInfo, MatchResult, Mode, Offence, Outcome, PlayerId, PlayerSet,
+    Presence, Replay, Rules, Seat, SeatKind, Setup, Tick, limits,
+};
+
+// Testing.
+pub mod check;
 
 // Numbers.
 pub mod math;

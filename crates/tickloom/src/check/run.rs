@@ -1,0 +1,98 @@
+//! A game run straight through, with no network, prediction or snapshot.
+
+use std::sync::Arc;
+
+use tickloom_protocol::Header;
+
+use crate::game::{Inputs, Simulation};
+use crate::{Game, Outcome, PlayerId, Presence, Rules, Setup, StartError, Tick, state};
+
+/// A game that is stepped by hand: for its unit tests, and as the truth that a client must equal.
+///
+/// It never snapshots or rolls back, and it runs commands as they are given, without encoding them.
+pub struct Run<G: Game> {
+    simulation: Simulation<G>,
+    state: G::State,
+    tick: Tick,
+    next: Inputs<G::Command>,
+    commands_given: u32,
+    events: Vec<G::Event>,
+    outcome: Option<Outcome>,
+}
+
+impl<G: Game> Run<G> {
+    /// Starts `game` at tick 0. Nobody joins unless you say so.
+    pub fn new(game: impl Into<Arc<G>>, setup: Setup) -> Result<Self, StartError> {
+        let game = game.into();
+        let header = Header::new(&game.info(), setup);
+        Self::from_header(game, header)
+    }
+
+    /// Like [`new`](Self::new), under other rules than the game's own, such as a last tick.
+    pub fn with_rules(
+        game: impl Into<Arc<G>>,
+        setup: Setup,
+        rules: Rules,
+    ) -> Result<Self, StartError> {
+        let game = game.into();
+        let header = Header { rules, ..Header::new(&game.info(), setup) };
+        Self::from_header(game, header)
+    }
+
+    #[doc(hidden)]
+    pub fn from_header(game: Arc<G>, header: Header) -> Result<Self, StartError> {
+        let tick = header.first_tick();
+        let (simulation, state) = Simulation::start(game, header)?;
+        let (next, events) = (Inputs::new(), Vec::new());
+        Ok(Self { simulation, state, tick, next, commands_given: 0, events, outcome: None })
+    }
+
+    /// Gives a command for the next tick.
+    pub fn command(&mut self, player: PlayerId, command: G::Command) {
+        self.next.add_command(player, self.commands_given, command);
+        self.commands_given += 1;
+    }
+
+    /// Has a player come or go on the next tick.
+    pub fn presence(&mut self, player: PlayerId, presence: Presence) {
+        self.next.add_presence(player, presence);
+    }
+
+    /// Runs the next tick and returns its events. It does nothing once the game has finished.
+    pub fn step(&mut self) -> &[G::Event] {
+        self.events.clear();
+        if self.outcome.is_none() {
+            self.tick = self.tick + 1;
+            self.outcome =
+                self.simulation.step(&mut self.state, self.tick, &self.next, &mut self.events);
+        }
+        self.next.clear();
+        self.commands_given = 0;
+        &self.events
+    }
+
+    /// The tick of [`state`](Self::state).
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The state after the last step.
+    pub fn state(&self) -> &G::State {
+        &self.state
+    }
+
+    /// The state, for a test to arrange.
+    pub fn state_mut(&mut self) -> &mut G::State {
+        &mut self.state
+    }
+
+    /// The hash of the state.
+    pub fn hash(&self) -> u64 {
+        state::hash(self.tick, &self.state)
+    }
+
+    /// The outcome, once the game has finished.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+}

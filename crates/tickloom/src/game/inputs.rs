@@ -1,0 +1,43 @@
+//! All that the outside world tells one tick.
+
+use crate::{PlayerId, Presence};
+
+/// The comings, goings and commands of one tick, in the order in which they run.
+pub(crate) struct Inputs<C> {
+    pub(super) presences: Vec<(PlayerId, Presence)>,
+    pub(super) commands: Vec<Numbered<C>>,
+}
+
+pub(super) struct Numbered<C> {
+    pub(super) player: PlayerId,
+    number: u32,
+    pub(super) command: C,
+}
+
+impl<C> Inputs<C> {
+    pub(crate) const fn new() -> Self {
+        Self { presences: Vec::new(), commands: Vec::new() }
+    }
+
+    pub(crate) fn add_presence(&mut self, player: PlayerId, presence: Presence) {
+        let place = self.presences.partition_point(|&(earlier, _)| earlier <= player);
+        self.presences.insert(place, (player, presence));
+    }
+
+    /// Adds the `number`th command that `player` gave in the match.
+    pub(crate) fn add_command(&mut self, player: PlayerId, number: u32, command: C) {
+        let place = self.commands.partition_point(|it| (it.player, it.number) <= (player, number));
+        self.commands.insert(place, Numbered { player, number, command });
+    }
+
+    pub(crate) fn remove_command(&mut self, player: PlayerId, number: u32) -> Option<C> {
+        let place =
+            self.commands.binary_search_by_key(&(player, number), |it| (it.player, it.number));
+        Some(self.commands.remove(place.ok()?).command)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.presences.clear();
+        self.commands.clear();
+    }
+}

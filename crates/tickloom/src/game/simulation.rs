@@ -1,0 +1,81 @@
+//! A game bound to the terms of one match. Every `start` and `step` goes through here.
+
+use std::sync::Arc;
+
+use tickloom_protocol::{Header, Refusal};
+
+use super::{Game, Inputs, Step};
+use crate::state::{self, DecodeError};
+use crate::{Outcome, Tick};
+
+/// Why a game cannot play a match.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The match is of another game, version or content, or its terms are outside the limits.
+    #[error("{0}")]
+    Terms(String),
+    /// [`Game::accept`] refused the setup.
+    #[error("the game refuses the setup: {0}")]
+    Setup(String),
+    /// The state that the match goes on from is not one of this game's.
+    #[error("the saved state cannot be read: {0}")]
+    SavedState(String),
+}
+
+pub(crate) struct Simulation<G> {
+    game: Arc<G>,
+    header: Header,
+}
+
+impl<G: Game> Simulation<G> {
+    /// Checks that `game` can play this match, and returns the state at its first tick too.
+    pub(crate) fn start(game: Arc<G>, header: Header) -> Result<(Self, G::State), StartError> {
+        header.validate().map_err(|error| StartError::Terms(error.to_string()))?;
+        Refusal::compare_games(&header.game, game.info().id())
+            .map_err(|refusal| StartError::Terms(refusal.to_string()))?;
+        game.accept(&header.setup).map_err(StartError::Setup)?;
+
+        let simulation = Self { game, header };
+        let state = match &simulation.header.saved {
+            None => simulation.fresh_state(),
+            Some(saved) => match simulation.decode(&saved.state) {
+                Ok((tick, state)) if tick == saved.tick => state,
+                Ok((tick, _)) => {
+                    return Err(StartError::SavedState(format!("it is of tick {tick}")));
+                }
+                Err(error) => return Err(StartError::SavedState(error.to_string())),
+            },
+        };
+        Ok((simulation, state))
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The state at tick 0.
+    pub(crate) fn fresh_state(&self) -> G::State {
+        self.game.start(&self.header.setup)
+    }
+
+    /// Reads a canonical encoding into a fresh state.
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<(Tick, G::State), DecodeError> {
+        let mut state = self.fresh_state();
+        Ok((state::decode(bytes, &mut state)?, state))
+    }
+
+    /// Advances `state` to `tick` and appends to `events`. Returns the outcome if the game finished.
+    #[inline]
+    pub(crate) fn step(
+        &self,
+        state: &mut G::State,
+        tick: Tick,
+        inputs: &Inputs<G::Command>,
+        events: &mut Vec<G::Event>,
+    ) -> Option<Outcome> {
+        let mut step = Step { tick, header: &self.header, inputs, events, outcome: None };
+        self.game.step(state, &mut step);
+        step.outcome
+    }
+}
