@@ -21,3 +21,6 @@ pub use math::Rng;
 // The state.
 pub mod state;
 pub use state::{Arena, Column, Id, Scratch, State, Static};
+
+// Parts for games.
+pub mod kit;

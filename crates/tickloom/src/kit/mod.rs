@@ -1,0 +1,27 @@
+//! Parts that most games need, with no hidden state and no undefined order.
+//!
+//! | Need | Use |
+//! |---|---|
+//! | What is near a point | [`Grid`] |
+//! | Whether, where and when two things touch | [`Shape`] |
+//! | Things that fall, slide and collide | [`Body`] and [`Physics`] |
+//! | Behaviour that goes through phases | [`Machine`] and [`Chart`] |
+//!
+//! The geometry works on `f32`, `f64`, [`Fixed`](crate::math::Fixed) and
+//! [`Decimal`](crate::math::Decimal) alike.
+
+mod aabb;
+mod body;
+mod grid;
+mod machine;
+mod physics;
+mod shape;
+mod sweep;
+
+pub use aabb::Aabb;
+pub use body::Body;
+pub use grid::{Grid, GridPoint};
+pub use machine::{Chart, Machine, Transition};
+pub use physics::{Physics, Solver};
+pub use shape::{Contact, Shape};
+pub use sweep::Hit;
