@@ -85,7 +85,9 @@ impl<T: Real> Body<T> {
             self.blocked += hit.normal;
             match body {
                 Some(index) => self.rebound_from(&mut bodies[index], hit.normal),
-                None => self.velocity -= closing(self.velocity, hit.normal) * (T::ONE + self.bounce),
+                None => {
+                    self.velocity -= closing(self.velocity, hit.normal) * (T::ONE + self.bounce)
+                }
             }
             motion = along_surface(motion - hit.travel, hit.normal);
             self.leave(walls);

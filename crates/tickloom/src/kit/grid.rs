@@ -83,7 +83,8 @@ struct Layout {
 impl Layout {
     fn new<T: Real>(area: Aabb<T>, cell_size: T) -> Self {
         let size = area.size().map(T::to_f32);
-        let counts = size.map(|side| ((side / cell_size.to_f32()) as u32).clamp(1, MAX_CELLS_PER_SIDE));
+        let counts =
+            size.map(|side| ((side / cell_size.to_f32()) as u32).clamp(1, MAX_CELLS_PER_SIDE));
         let density = |count: u32, side: f32| if side > 0.0 { count as f32 / side } else { 0.0 };
         Self {
             origin: area.min.map(T::to_f32),
@@ -245,7 +246,8 @@ impl<T: Real> Grid<T> {
     /// The points in a run of cells, less the cells at its ends that have none of `layers`.
     #[inline]
     fn candidates(&self, run: Range<u32>, layers: u32) -> &[GridPoint<T>] {
-        let mut wanted = run.map(|cell| cell as usize).filter(|&cell| self.cells[cell].layers & layers != 0);
+        let mut wanted =
+            run.map(|cell| cell as usize).filter(|&cell| self.cells[cell].layers & layers != 0);
         let Some(first) = wanted.next() else { return &[] };
         let last = wanted.next_back().unwrap_or(first);
         &self.points[self.cells[first].start as usize..self.cells[last + 1].start as usize]

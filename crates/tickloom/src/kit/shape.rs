@@ -98,7 +98,8 @@ impl<T: Real> Shape<T> {
             return (depth > T::ZERO).then(|| Contact { normal: direction(outward), depth });
         }
         let sides = [(Vec2::Y, max.y), (-Vec2::Y, -min.y), (Vec2::X, max.x), (-Vec2::X, -min.x)];
-        let nearest = sides.into_iter().reduce(|best, side| if side.1 < best.1 { side } else { best });
+        let nearest =
+            sides.into_iter().reduce(|best, side| if side.1 < best.1 { side } else { best });
         nearest.map(|(normal, depth)| Contact { normal, depth: depth + self.radius })
     }
 }

@@ -58,7 +58,8 @@ impl<T: Real> Hit<T> {
 fn enter<T: Real>(shape: &Shape<T>, motion: Vec2<T>) -> Option<Hit<T>> {
     let bounds = shape.bounds();
     // A point can start within the bounds and outside the shape only beside a round corner.
-    let hit = if bounds.overlaps(&Aabb::default()) { None } else { Some(enter_box(bounds, motion)?) };
+    let hit =
+        if bounds.overlaps(&Aabb::default()) { None } else { Some(enter_box(bounds, motion)?) };
     let entry = hit.map_or(Vec2::ZERO, |hit| hit.travel);
     let corner = entry.clamp(shape.core.min, shape.core.max);
     if shape.radius > T::ZERO && corner.x != entry.x && corner.y != entry.y {

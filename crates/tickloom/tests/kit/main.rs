@@ -1,0 +1,45 @@
+//! The grid, the physics and the state machine, through their public interface.
+
+use tickloom::math::{Real, Vec2};
+
+/// Runs each generic test on all four number types.
+macro_rules! for_every_number {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use tickloom::math::{Decimal, Fixed};
+
+            #[test]
+            fn on_f32() {
+                super::$test::<f32>();
+            }
+
+            #[test]
+            fn on_f64() {
+                super::$test::<f64>();
+            }
+
+            #[test]
+            fn on_fixed() {
+                super::$test::<Fixed>();
+            }
+
+            #[test]
+            fn on_decimal() {
+                super::$test::<Decimal>();
+            }
+        }
+    )*};
+}
+
+mod grid;
+mod machine;
+mod physics;
+mod shapes;
+
+fn point<T: Real>(x: f64, y: f64) -> Vec2<T> {
+    Vec2::new(x, y).map(T::from_f64)
+}
+
+fn random_point<T: Real>(rng: &mut tickloom::Rng, extent: f64) -> Vec2<T> {
+    point(rng.range(-extent..extent), rng.range(-extent..extent))
+}
