@@ -26,7 +26,9 @@ pub fn bot(bout: &Bout, me: PlayerId, rng: &mut Rng) -> Option<Buttons> {
     let distance = own.distance(other);
 
     let choices = match other.stance.current() {
-        Stance::Startup | Stance::Active if distance <= other.reach() + MARGIN => [block, away, leap],
+        Stance::Startup | Stance::Active if distance <= other.reach() + MARGIN => {
+            [block, away, leap]
+        }
         _ if distance > LEAP => [toward, leap, Buttons::NONE],
         _ if distance > own.reach() + MARGIN => [toward, toward | attack, leap],
         Stance::Recovery | Stance::HitStun => [attack, toward | attack, toward],

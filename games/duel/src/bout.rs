@@ -54,7 +54,8 @@ impl Bout {
             fighter.computer = seat.kind() != SeatKind::Required;
         }
         let rng = Rng::new(setup.seed());
-        let mut bout = Self { fighters, round: 0, phase: Phase::Ready, phase_ticks: 0, rng, endless };
+        let mut bout =
+            Self { fighters, round: 0, phase: Phase::Ready, phase_ticks: 0, rng, endless };
         bout.next_round();
         bout
     }

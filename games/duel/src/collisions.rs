@@ -53,6 +53,10 @@ pub(crate) fn strike(bout: &mut Bout, step: &mut Step<'_, Duel>) {
 
         let chest = point(-attacker.facing() * FIGHTER_SIZE.x / 2, FIGHTER_SIZE.y * 2 / 3);
         let at = victim.body.position + chest;
-        step.emit(if blocked { Event::Blocked { by, damage, at } } else { Event::Hit { by, damage, at } });
+        step.emit(if blocked {
+            Event::Blocked { by, damage, at }
+        } else {
+            Event::Hit { by, damage, at }
+        });
     }
 }

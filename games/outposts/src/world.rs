@@ -87,7 +87,9 @@ impl World {
     /// The living units, by rising id.
     pub fn units(&self) -> impl Iterator<Item = UnitView> + '_ {
         let slots = (0..).zip(self.units.iter().zip(self.positions.iter()));
-        slots.filter(|(_, (unit, _))| unit.is_alive()).map(|(slot, (unit, &at))| unit.view(slot, at))
+        slots
+            .filter(|(_, (unit, _))| unit.is_alive())
+            .map(|(slot, (unit, &at))| unit.view(slot, at))
     }
 
     /// The unit with this id, if it is alive in this state.
@@ -126,7 +128,9 @@ impl World {
     /// the highest level.
     pub fn upgrade_cost(&self, building: &Building) -> Option<u32> {
         let level = building.level;
-        (1..MAX_LEVEL).contains(&level).then(|| self.terms.per_mille(UPGRADE_COST * u32::from(level)))
+        (1..MAX_LEVEL)
+            .contains(&level)
+            .then(|| self.terms.per_mille(UPGRADE_COST * u32::from(level)))
     }
 
     /// Whether [`Command::Upgrade`](crate::Command::Upgrade) would work now.

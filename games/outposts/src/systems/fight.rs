@@ -84,3 +84,30 @@ fn luck(slot: u32, tick: Tick) -> u8 {
     let mixed = (slot ^ tick.get().wrapping_mul(0x85eb_ca6b)).wrapping_mul(0x9e37_79b1);
     (mixed >> 30) as u8
 }
+
+#[cfg(test)]
+mod tests {
+    use tickloom::check::Run;
+    use tickloom::{PlayerId, Setup};
+
+    use super::*;
+
+    #[test]
+    fn of_two_targets_at_the_same_distance_the_lower_id_is_struck() {
+        for (low, high) in [(-1.0, 1.0), (1.0, -1.0)] {
+            let mut run = Run::new(Outposts, Setup::new(0, 2)).unwrap();
+            let world = run.state_mut();
+            // Nobody walks, so the distances stay exactly equal.
+            let mut terms = crate::terms::Terms::new(&Setup::new(0, 2));
+            terms.posts.iter_mut().for_each(|post| post.pace = 0.0);
+            world.terms = tickloom::Static::new(terms);
+            for (slot, seat, x) in [(1, 0, 0.0), (2, 1, low), (3, 1, high)] {
+                world.units[slot].army = PlayerId::new(seat).into();
+                world.positions[slot] = Vec2::new(8.0 + x, 8.0);
+            }
+            run.step();
+            let is_hurt = |slot: usize| run.state().units[slot].health < Unit::FULL_HEALTH;
+            assert_eq!([is_hurt(2), is_hurt(3)], [true, false]);
+        }
+    }
+}

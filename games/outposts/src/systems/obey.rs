@@ -23,7 +23,8 @@ pub(crate) fn obey(world: &mut World, step: &mut Step<'_, Outposts>) {
     let tick = step.tick().get();
     let thinker = PlayerId::new((tick % TICKS_PER_COMPUTER_ORDER) as u8);
     if world.players.get(thinker.index()).is_some_and(|seat| seat.computer)
-        && let Some(command) = bot(world, thinker, &mut Rng::with_stream(tick.into(), world.terms.seed))
+        && let Some(command) =
+            bot(world, thinker, &mut Rng::with_stream(tick.into(), world.terms.seed))
     {
         run(world, thinker, &command, step);
     }
