@@ -220,7 +220,7 @@ fn no_state_that_decodes_makes_the_game_or_its_bot_panic() {
         for _ in 0..rng.range(1..=4) {
             let (at, byte) =
                 (rng.range(0..bytes.len() - 8), *rng.choose(&[0, 0x7f, 0x80, 0xff]).unwrap());
-            bytes[at..at + rng.range(1..=8)].fill(byte);
+            bytes[at..at + rng.range(1..=8_usize)].fill(byte);
         }
         if state::decode(&bytes, run.state_mut()).is_ok() {
             played += u32::from(run.state().phase == Phase::Fight);

@@ -64,7 +64,7 @@ impl Bot<'_> {
             let needed = self.forces(target).shortfall(ATTACK_ODDS) + token_force;
             let effort = (needed + 3.0 * token_force) * gap(target, self.own());
             (needed > token_force / 2.0)
-                .then(|| (effort * rng.range(1.0..1.5), (id, target, needed)))
+                .then(|| (effort * (1.0 + rng.f32() / 2.0), (id, target, needed)))
         });
         let (id, target, needed) = least(choices)?;
         self.muster(id, target, needed)

@@ -4,6 +4,7 @@ use outposts::{
     CENTER_PLOT, Command, Event, MAX_HITS_PER_TICK, Options, Outposts, Owner, World, bot,
 };
 use tickloom::check::Run;
+use tickloom::math::Vec2;
 use tickloom::{Game, Outcome, PlayerId, Presence, Rng, Seat, SeatKind, Setup, Tick, state};
 
 const RED: PlayerId = PlayerId::new(0);
@@ -159,8 +160,7 @@ fn teammates_reinforce_each_other_and_win_together() {
         |world: &World| world.buildings.iter().filter(|it| it.owner == Owner::Neutral).count();
     let neutral_at_first = neutral(run.state());
     // Blue's home moves next door, so that the march meets nobody else.
-    let next_door =
-        run.state().buildings[usize::from(RED_HOME)].position - tickloom::math::Vec2::X * 150.0;
+    let next_door = run.state().buildings[usize::from(RED_HOME)].position - Vec2::new(150.0, 0.0);
     run.state_mut().buildings[usize::from(BLUE_HOME)].position = next_door;
     wait(&mut run, 25 * SECOND);
     let before = run.state().buildings[usize::from(BLUE_HOME)].garrison;
@@ -250,7 +250,7 @@ fn no_state_that_decodes_makes_the_game_or_its_bot_panic() {
         for _ in 0..rng.range(1..=6) {
             let (at, byte) =
                 (rng.range(0..bytes.len() - 4), *rng.choose(&[0, 9, 0x7f, 0xff]).unwrap());
-            bytes[at..at + rng.range(1..=4)].fill(byte);
+            bytes[at..at + rng.range(1..=4_usize)].fill(byte);
         }
         let mut run = start(setup.clone(), small().with_units(120).with_endless(true));
         if state::decode(&bytes, run.state_mut()).is_ok() {
