@@ -48,3 +48,7 @@ pub use scaled::ParseNumberError;
 pub use slices::{atan2_slice, cos_slice, sin_slice};
 pub use units::{Millimetres, MillimetresPerSecond, Milliseconds};
 pub use vector::Vec2;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/determinism.md")]
+struct DeterminismPage;
