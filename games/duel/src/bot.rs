@@ -31,6 +31,8 @@ pub fn bot(bout: &Bout, me: PlayerId, rng: &mut Rng) -> Option<Buttons> {
         }
         _ if distance > LEAP => [toward, leap, Buttons::NONE],
         _ if distance > own.reach() + MARGIN => [toward, toward | attack, leap],
+        Stance::Walk => [attack, block, toward],
+        _ if distance > own.reach() => [toward, leap, block],
         Stance::Recovery | Stance::HitStun => [attack, toward | attack, toward],
         Stance::Block => [leap, attack, away],
         _ => [attack, block, away],

@@ -8,6 +8,8 @@ use crate::{Building, BuildingId, Command, Owner, World};
 
 /// The share of a garrison that goes on an attack.
 const ATTACK_PERCENT: u8 = 75;
+/// The share of a garrison that moves up to the front at a time.
+const ADVANCE_PERCENT: u8 = 25;
 /// The odds that it wants before it attacks.
 const ATTACK_ODDS: f32 = 1.6;
 /// How far it marches troops to a fight.
@@ -70,13 +72,19 @@ impl Bot<'_> {
         self.muster(id, target, needed)
     }
 
-    /// Moves half of a garrison from the rear to a building that is nearer to the enemy.
+    /// Moves some of a calm garrison to the nearest fight that it has a part in, or to a building
+    /// that is nearer to the enemy.
     fn advance(&self, rng: &mut Rng) -> Option<Command> {
-        let (from, rear) = pick(self.own().filter(|(_, own)| own.garrison > 0), rng)?;
+        let calm = self.own().filter(|(_, own)| own.garrison > 0 && own.besiegers == 0);
+        let (from, rear) = pick(calm, rng)?;
         let danger = gap(rear, self.targets());
-        let ahead = self.own().filter(|(_, own)| gap(own, self.targets()) < danger / 2.0);
-        let to = least(ahead.map(|(id, own)| (own.distance_squared(rear), id)))?;
-        Some(Command::Send { from: vec![from], to, percent: 50 })
+        let fights = self.world.sites().filter(|&(id, site)| {
+            let Forces { friendly, hostile } = self.forces(site);
+            id != from && hostile > 0.0 && friendly > hostile / 2.0
+        });
+        let ahead = self.own().filter(|(_, own)| gap(own, self.targets()) < danger * 0.7);
+        let to = least(fights.chain(ahead).map(|(id, site)| (site.distance_squared(rear), id)))?;
+        Some(Command::Send { from: vec![from], to, percent: ADVANCE_PERCENT })
     }
 
     /// Sends at least `needed` units from the nearest calm buildings, if they have that many.

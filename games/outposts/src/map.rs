@@ -16,12 +16,14 @@ pub const CENTER_PLOT: BuildingId = 0;
 /// How far from the middle a building can stand.
 const LAND_RADIUS: f32 = 580.0;
 const HOME_RADIUS: f32 = 540.0;
+/// The extra room around a home, whose camp starts out the largest.
+const HOME_MARGIN: f32 = 60.0;
 /// About how many sites surround the middle one.
 const SITES: usize = 28;
 /// Of every so many sites one is an empty plot, and the rest are neutral buildings.
 const SITES_PER_PLOT: usize = 4;
 /// How many places are tried for each site. More give a more even map.
-const CANDIDATES: usize = 40;
+const CANDIDATES: usize = 80;
 
 /// The buildings at the start of a round: the middle plot, each seat's home in order, and the rest.
 /// Their garrisons add up to all the units of the match.
@@ -57,12 +59,15 @@ pub(crate) fn heading(turns: f32) -> Vec2<f32> {
 
 /// Of some random places, the one that is furthest from all sites and from its own copies.
 fn roomiest_place(sites: &[Building], turns: &[Vec2<f32>], rng: &mut Rng) -> Vec2<f32> {
-    let mut best = (0.0, Vec2::ZERO);
+    let mut best = (f32::MIN, Vec2::ZERO);
     for _ in 0..CANDIDATES {
         let place = heading(rng.f32()) * (LAND_RADIUS * math::sqrt(rng.f32()));
         let copies = turns.iter().skip(1).map(|&turn| place.rotate(turn));
-        let others = sites.iter().map(|site| site.position).chain(copies);
-        let room = others.map(|other| other.distance_squared(place)).fold(f32::MAX, math::min);
+        let gaps = sites.iter().map(|site| {
+            let margin = if site.owner == Owner::Neutral { 0.0 } else { HOME_MARGIN };
+            site.position.distance(place) - margin
+        });
+        let room = gaps.chain(copies.map(|copy| copy.distance(place))).fold(f32::MAX, math::min);
         if room > best.0 {
             best = (room, place);
         }
