@@ -1,5 +1,7 @@
 //! Ways to find out whether a game is deterministic and plays well over a bad network.
 
+mod link;
 mod run;
 
+pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};
 pub use run::Run;
