@@ -20,7 +20,7 @@ const MIN_ITEM_COST: usize = 16;
 /// parts come from. After an error it holds a mix of old and new fields.
 pub fn decode<S: State>(bytes: &[u8], state: &mut S) -> Result<Tick, DecodeError> {
     let memory = bytes.len().saturating_mul(MEMORY_PER_INPUT_BYTE).saturating_add(BASE_MEMORY);
-    let mut input = Decoder { rest: bytes, depth: 0, memory };
+    let mut input = Decoder { rest: bytes, levels_left: MAX_DEPTH, memory };
     let tick = Tick::decode(&mut input)?;
     state.decode_into(&mut input)?;
     match input.rest.len() {
@@ -32,11 +32,16 @@ pub fn decode<S: State>(bytes: &[u8], state: &mut S) -> Result<Tick, DecodeError
 /// Where [`State::decode`] reads. Numbers and containers read themselves: `u32::decode(input)?`.
 pub struct Decoder<'a> {
     rest: &'a [u8],
-    depth: u32,
+    levels_left: u32,
     memory: usize,
 }
 
 impl<'a> Decoder<'a> {
+    /// A decoder with no limits, for bytes that this process has just written.
+    pub(crate) fn trusting(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, levels_left: u32::MAX, memory: usize::MAX }
+    }
+
     /// The next `count` bytes.
     #[inline]
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
@@ -67,12 +72,12 @@ impl<'a> Decoder<'a> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
     ) -> Result<T, DecodeError> {
-        if self.depth == MAX_DEPTH {
+        if self.levels_left == 0 {
             return Err(DecodeError::new(format_args!("it nests more than {MAX_DEPTH} deep")));
         }
-        self.depth += 1;
+        self.levels_left -= 1;
         let result = read(self);
-        self.depth -= 1;
+        self.levels_left += 1;
         result
     }
 

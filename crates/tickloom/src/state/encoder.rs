@@ -31,7 +31,7 @@ pub(super) fn stream<S: State>(tick: Tick, state: &S, sink: &mut dyn FnMut(&[u8]
 
 /// What an encoder has seen.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Written {
+pub(crate) struct Written {
     pub size: usize,
     pub nan: bool,
 }
@@ -160,6 +160,19 @@ impl Encoder<'_> {
             self.written.size += std::mem::take(&mut self.used);
         }
     }
+}
+
+/// Whether two small values of a fixed size are equal in every field. For others, it says no.
+#[inline]
+pub(super) fn surely_equal<T: State>(left: &T, right: &T) -> bool {
+    let pack = |value: &T| {
+        let mut bytes = [0; 32];
+        let room = bytes.get_mut(..const { T::LAYOUT.shape().encoded_size }?)?;
+        let mut out = Packer { room, declined: false };
+        value.pack(&mut out);
+        (!out.declined).then_some(bytes)
+    };
+    pack(left).is_some_and(|left| Some(left) == pack(right))
 }
 
 const fn encoded_size<T: State>() -> usize {

@@ -213,12 +213,12 @@ pub(super) fn append_copies<T: State>(target: &mut Vec<T>, source: &[T]) {
     }
 }
 
-/// Makes `target` a copy of `source`, reusing its memory and that of its items.
+/// Replaces the items from `start` on with copies of `source`, reusing their memory.
 #[inline]
-pub(super) fn assign<T: State>(target: &mut Vec<T>, source: &[T]) {
-    target.truncate(if is_plain::<T>() { 0 } else { source.len() });
-    let (reused, added) = source.split_at(target.len());
-    copy_slice(target, reused);
+pub(super) fn replace_from<T: State>(target: &mut Vec<T>, start: usize, source: &[T]) {
+    target.truncate(if is_plain::<T>() { start } else { start + source.len() });
+    let (reused, added) = source.split_at(target.len() - start);
+    copy_slice(&mut target[start..], reused);
     append_copies(target, added);
 }
 

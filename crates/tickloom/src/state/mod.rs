@@ -11,23 +11,32 @@ mod encoder;
 mod hashing;
 mod impls;
 mod layout;
+mod leaves;
 #[allow(dead_code)]
 mod snapshots;
 mod unsaved;
 mod value;
+pub(crate) mod with_serde;
 
 pub use arena::{Arena, Id};
 pub use column::Column;
 pub use decoder::{DecodeError, Decoder, decode};
+pub(crate) use diff::diff_values;
 pub use diff::{Difference, diff};
 pub use encoder::{Encoder, Packer, encode};
-pub use hashing::{hash, hash_and_size};
+pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash, hash_and_size};
 pub use layout::Layout;
+pub use leaves::first_nan;
 #[allow(unused_imports)]
 pub(crate) use snapshots::Snapshots;
 pub use tickloom_derive::State;
 pub use unsaved::{Scratch, Static};
 pub use value::{Record, Value};
+pub use with_serde::Serde;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/state.md")]
+struct Manual;
 
 /// Data that can be saved, restored, hashed and sent, with the same result on every machine.
 ///

@@ -8,8 +8,9 @@ use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::marks::Marks;
-use super::undo::{Undo, replace_from};
+use super::undo::Undo;
 use crate::state::State;
+use crate::state::layout::replace_from;
 
 pub(super) struct History<T> {
     newest: Vec<T>,
@@ -185,16 +186,10 @@ impl<T: State> History<T> {
         let Some(Version { undo: Some(mut undo), .. }) = self.versions.remove(position) else {
             unreachable!("only the newest version has no undo, and it is never removed");
         };
-        let was_whole = undo.is_whole();
-        if let Some(older) =
-            position.checked_sub(1).and_then(|older| self.versions[older].undo.as_mut())
+        if let Some(older) = position.checked_sub(1)
+            && let Some(older) = &mut self.versions[older].undo
         {
-            let takes_buffer = was_whole && !older.is_whole();
             older.absorb(&mut undo, &mut self.seen);
-            if takes_buffer {
-                // What is left is a small tail, which must not pass for a whole buffer.
-                undo.shared = usize::MAX;
-            }
         }
         self.recycle(undo);
     }
@@ -203,7 +198,10 @@ impl<T: State> History<T> {
         if undo.is_whole() {
             self.spare_wholes.push(mem::take(&mut undo.tail));
         }
-        undo.clear_patches();
-        self.spare_undos.push(undo);
+        // One that has absorbed others is far bigger than a single save needs.
+        if !undo.has_grown {
+            undo.clear_patches();
+            self.spare_undos.push(undo);
+        }
     }
 }

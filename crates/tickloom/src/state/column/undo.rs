@@ -2,7 +2,7 @@
 
 use super::marks::Marks;
 use crate::state::State;
-use crate::state::layout::{append_copies, is_plain};
+use crate::state::layout::{append_copies, replace_from};
 
 /// The older version is the newer one's first `shared` rows, patched, and then `tail`.
 ///
@@ -10,6 +10,8 @@ use crate::state::layout::{append_copies, is_plain};
 pub(super) struct Undo<T> {
     pub shared: usize,
     pub tail: Vec<T>,
+    /// Whether this has taken over patches from newer undos.
+    pub has_grown: bool,
     /// The patched rows, each once and below `shared`.
     positions: Vec<usize>,
     /// Their older values, followed by leftovers whose memory is there to be reused.
@@ -18,7 +20,7 @@ pub(super) struct Undo<T> {
 
 impl<T> Undo<T> {
     pub const fn new() -> Self {
-        Self { shared: 0, tail: Vec::new(), positions: Vec::new(), values: Vec::new() }
+        Self { shared: 0, tail: Vec::new(), has_grown: false, positions: Vec::new(), values: Vec::new() }
     }
 
     pub fn is_whole(&self) -> bool {
@@ -52,14 +54,15 @@ impl<T: State> Undo<T> {
         replace_from(rows, self.shared, &self.tail);
     }
 
-    /// Takes in the undo that follows this one, so that the version between them is gone.
+    /// Takes in the undo that follows this one, so that the version between them is gone. That
+    /// one is left fit only for recycling.
     pub fn absorb(&mut self, newer: &mut Self, seen: &mut Marks) {
         if newer.shared < self.shared {
             // Rows that this shared with the version between now lie in the newer one's tail.
             newer.tail.truncate(self.shared - newer.shared);
             newer.tail.append(&mut self.tail);
             std::mem::swap(&mut self.tail, &mut newer.tail);
-            self.shared = newer.shared;
+            std::mem::swap(&mut self.shared, &mut newer.shared);
             for patch in (0..self.positions.len()).rev() {
                 if let Some(offset) = self.positions[patch].checked_sub(self.shared) {
                     self.tail[offset].copy_from(&self.values[patch]);
@@ -73,6 +76,7 @@ impl<T: State> Undo<T> {
         for (&position, value) in newer.positions.iter().zip(&newer.values) {
             if position < self.shared && !seen.is_marked(position) {
                 self.add_patch(position, value);
+                self.has_grown = true;
             }
         }
     }
@@ -82,12 +86,4 @@ impl<T: State> Undo<T> {
             + self.values.heap_size()
             + self.positions.capacity() * size_of::<usize>()
     }
-}
-
-/// Replaces the rows from `start` on with copies of `tail`.
-pub(super) fn replace_from<T: State>(rows: &mut Vec<T>, start: usize, tail: &[T]) {
-    rows.truncate(if is_plain::<T>() { start } else { start + tail.len() });
-    let (reused, added) = tail.split_at(rows.len() - start);
-    crate::state::layout::copy_slice(&mut rows[start..], reused);
-    append_copies(rows, added);
 }

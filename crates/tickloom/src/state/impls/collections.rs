@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::state::layout::{append_copies, assign, copy_slice, is_plain};
+use crate::state::encoder::surely_equal;
+use crate::state::layout::{append_copies, replace_from, copy_slice, is_plain};
 use crate::state::{DecodeError, Decoder, Encoder, State, Value};
 
 pub(super) fn decode_items<T: State>(
@@ -42,7 +43,7 @@ impl<T: State> State for Vec<T> {
 
     #[inline]
     fn copy_from(&mut self, source: &Self) {
-        assign(self, source);
+        replace_from(self, 0, source);
     }
 
     fn encode(&self, out: &mut Encoder<'_>) {
@@ -141,7 +142,7 @@ impl<T: State> State for VecDeque<T> {
         }
         let (front, back) = source.as_slices();
         let mut items = Vec::from(std::mem::take(self));
-        assign(&mut items, front);
+        replace_from(&mut items, 0, front);
         append_copies(&mut items, back);
         *self = items.into();
     }
@@ -261,8 +262,7 @@ fn same_keys<'a, K: State>(
     left: impl ExactSizeIterator<Item = &'a K>,
     right: impl ExactSizeIterator<Item = &'a K>,
 ) -> bool {
-    use crate::state::hashing::fingerprint;
-    left.len() == right.len() && fingerprint(left) == fingerprint(right)
+    left.len() == right.len() && left.zip(right).all(|(left, right)| surely_equal(left, right))
 }
 
 fn require_rising<'a, K: Ord + 'a>(keys: impl Iterator<Item = &'a K>) -> Result<(), DecodeError> {

@@ -5,6 +5,10 @@ mod composites;
 mod refused;
 mod scalars;
 
+/// The bits that every NaN is encoded as.
+pub(super) const F32_NAN: u32 = 0x7fc0_0000;
+pub(super) const F64_NAN: u64 = 0x7ff8_0000_0000_0000;
+
 /// Calls a macro with the type names and positions of each tuple that is a `State`.
 macro_rules! for_each_tuple {
     ($apply:ident) => {

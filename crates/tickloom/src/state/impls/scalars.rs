@@ -95,7 +95,7 @@ macro_rules! integers {
 integers!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128);
 
 macro_rules! float {
-    ($float:ty, $variant:ident, $canonical_nan:literal) => {
+    ($float:ty, $variant:ident, $canonical_nan:expr) => {
         impl State for $float {
             const LAYOUT: Layout<Self> = Layout::<Self>::NUMBER;
 
@@ -135,8 +135,8 @@ macro_rules! float {
     };
 }
 
-float!(f32, F32, 0x7fc0_0000);
-float!(f64, F64, 0x7ff8_0000_0000_0000);
+float!(f32, F32, super::F32_NAN);
+float!(f64, F64, super::F64_NAN);
 
 stored_as!(
     bool,

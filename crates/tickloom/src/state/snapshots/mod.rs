@@ -127,3 +127,6 @@ impl<S: State> Snapshots<S> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
