@@ -11,11 +11,14 @@ use crate::model::Model;
 pub(crate) fn bounded_generics(model: &Model<'_>) -> Generics {
     let mut generics = model.generics.clone();
     let parameters: Vec<&Ident> = model.generics.type_params().map(|each| &each.ident).collect();
+    let predicates = &mut generics.make_where_clause().predicates;
+    // Fields that are states imply this. Assuming it leaves one error for an `Rc`, not twenty, and
+    // `for` keeps the compiler from checking it here.
+    predicates.push(parse_quote!(for<'__any> Self: ::core::marker::Send + ::core::marker::Sync));
     if parameters.is_empty() {
         return generics;
     }
-    let predicates = &mut generics.make_where_clause().predicates;
-    predicates.push(parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static));
+    predicates.push(parse_quote!(Self: 'static));
     if model.display {
         predicates.push(parse_quote!(Self: ::core::fmt::Display));
     }

@@ -137,7 +137,11 @@ impl Source for Random<'_> {
     }
 
     fn length(&mut self) -> Result<usize, DecodeError> {
-        Ok(if self.depth < SHALLOW { self.rng.below(4) as usize } else { usize::from(self.rng.chance(0.3)) })
+        Ok(if self.depth < SHALLOW {
+            self.rng.below(4) as usize
+        } else {
+            usize::from(self.rng.chance(0.3))
+        })
     }
 
     fn tag(&mut self, count: usize) -> Result<u32, DecodeError> {

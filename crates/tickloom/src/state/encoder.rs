@@ -82,9 +82,9 @@ impl Encoder<'_> {
     #[inline]
     pub fn items<T: State>(&mut self, items: &[T]) {
         match const { T::LAYOUT.shape() } {
-            Shape { encoded_size: Some(0), .. } => {}
-            Shape { encoded_size: Some(size @ ..=BLOCK_SIZE), .. } if items.len() * size >= 64 => {
-                self.fixed_size_items(items);
+            Shape { max_encoded: Some(0), .. } => {}
+            Shape { max_encoded: Some(size @ ..=BLOCK_SIZE), .. } if items.len() >= 64 / size => {
+                self.bounded_items(items);
             }
             _ => self.one_by_one(items),
         }
@@ -100,7 +100,7 @@ impl Encoder<'_> {
     }
 
     /// Takes a block of items at once on the bet that it holds no NaN, and one by one if it does.
-    fn fixed_size_items<T: State>(&mut self, items: &[T]) {
+    fn bounded_items<T: State>(&mut self, items: &[T]) {
         let shape = const { T::LAYOUT.shape() };
         let is_encoding = shape.in_order && cfg!(target_endian = "little");
         if is_encoding
@@ -110,7 +110,7 @@ impl Encoder<'_> {
             return self.bytes(bytes);
         }
         let sieve = NanSieve::worth_making(items);
-        for items in items.chunks(BLOCK_SIZE / encoded_size::<T>()) {
+        for items in items.chunks(BLOCK_SIZE / max_encoded::<T>()) {
             let done = match sieve.as_ref().zip(layout::as_bytes(items)) {
                 Some((sieve, bytes)) if sieve.catches(bytes) => false,
                 Some((_, bytes)) if is_encoding => {
@@ -128,21 +128,21 @@ impl Encoder<'_> {
 
     /// Writes items that fit in a block, unless one turns out to need [`State::encode`].
     fn pack<T: State, const MAY_HOLD_NAN: bool>(&mut self, items: &[T]) -> bool {
-        let size = items.len() * encoded_size::<T>();
+        let size = items.len() * max_encoded::<T>();
         if size > BLOCK_SIZE - self.used {
             self.flush();
         }
         let room = &mut self.block[self.used..][..size];
-        let declined = layout::with_wide_vectors(
+        let (declined, unused) = layout::with_wide_vectors(
             #[inline(always)]
             move || {
                 let mut out = Packer { room, declined: false };
                 out.items(items);
-                MAY_HOLD_NAN && out.declined
+                (MAY_HOLD_NAN && out.declined, out.room.len())
             },
         );
         if !declined {
-            self.used += size;
+            self.used += size - unused;
         }
         !declined
     }
@@ -162,12 +162,12 @@ impl Encoder<'_> {
     }
 }
 
-/// Whether two small values of a fixed size are equal in every field. For others, it says no.
+/// Whether two small, plain values are equal in every field. For others, it says no.
 #[inline]
 pub(super) fn surely_equal<T: State>(left: &T, right: &T) -> bool {
     let pack = |value: &T| {
         let mut bytes = [0; 32];
-        let room = bytes.get_mut(..const { T::LAYOUT.shape().encoded_size }?)?;
+        let room = bytes.get_mut(..const { T::LAYOUT.shape().max_encoded }?)?;
         let mut out = Packer { room, declined: false };
         value.pack(&mut out);
         (!out.declined).then_some(bytes)
@@ -175,17 +175,17 @@ pub(super) fn surely_equal<T: State>(left: &T, right: &T) -> bool {
     pack(left).is_some_and(|left| Some(left) == pack(right))
 }
 
-const fn encoded_size<T: State>() -> usize {
+const fn max_encoded<T: State>() -> usize {
     const {
-        match T::LAYOUT.shape().encoded_size {
+        match T::LAYOUT.shape().max_encoded {
             Some(size) => size,
             None => 0,
         }
     }
 }
 
-/// Writes one value into memory of exactly its size, so that every offset is a constant. Not for
-/// use outside the derive.
+/// Writes a value into memory that is known to fit it, so that offsets are constants and bounds
+/// checks vanish. Not for use outside the derive.
 #[doc(hidden)]
 pub struct Packer<'a> {
     room: &'a mut [u8],
@@ -202,13 +202,14 @@ impl Packer<'_> {
 
     #[inline(always)]
     pub(super) fn items<T: State>(&mut self, items: &[T]) {
-        let size = encoded_size::<T>();
-        let (room, rest) = std::mem::take(&mut self.room).split_at_mut(items.len() * size);
-        self.room = rest;
-        for (item, room) in items.iter().zip(room.chunks_exact_mut(size.max(1))) {
-            let mut out = Packer { room, declined: false };
+        for item in items {
+            let size = max_encoded::<T>();
+            let room = std::mem::take(&mut self.room);
+            let mut out = Packer { room: &mut room[..size], declined: false };
             item.pack(&mut out);
             self.declined |= out.declined;
+            let used = size - out.room.len();
+            self.room = &mut room[used..];
         }
     }
 

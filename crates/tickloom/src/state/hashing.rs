@@ -59,7 +59,8 @@ impl HashAlgorithm {
                 format!("{:016x}", hasher.finish())
             }
             Self::Fnv1a => {
-                let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                let mix =
+                    |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
                 let mut hash = 0xcbf2_9ce4_8422_2325;
                 feed(&mut |block| hash = block.iter().fold(hash, mix));
                 format!("{hash:016x}")

@@ -22,8 +22,8 @@ pub struct Shape {
     size: usize,
     /// Copying the bytes gives an equal value, and there is nothing to drop.
     pub(super) plain: bool,
-    /// The size of the encoding, if it is the same for all values.
-    pub(super) encoded_size: Option<usize>,
+    /// A bound on the size of the encoding. A type that has one implements [`State::pack`].
+    pub(super) max_encoded: Option<usize>,
     /// Every byte belongs to a number: there is no padding, tag or pointer.
     pub(super) dense: bool,
     /// Dense, with the fields in declared order: on a little-endian machine, and NaNs apart, the
@@ -42,7 +42,7 @@ impl Shape {
         Self {
             size,
             plain: true,
-            encoded_size: Some(0),
+            max_encoded: Some(0),
             dense: true,
             in_order: true,
             has_floats: false,
@@ -55,6 +55,15 @@ impl Shape {
     }
 }
 
+const TAG_SIZE: Option<usize> = Some(size_of::<u32>());
+
+const fn add(first: Option<usize>, second: Option<usize>) -> Option<usize> {
+    match (first, second) {
+        (Some(first), Some(second)) => first.checked_add(second),
+        _ => None,
+    }
+}
+
 impl<T> Layout<T> {
     /// Promises nothing.
     pub const OPAQUE: Self = Self::tagged(false, None);
@@ -63,10 +72,10 @@ impl<T> Layout<T> {
         Self(shape, PhantomData)
     }
 
-    const fn tagged(plain: bool, encoded_size: Option<usize>) -> Self {
+    const fn tagged(plain: bool, max_encoded: Option<usize>) -> Self {
         let plain = plain && !needs_drop::<T>();
         let empty = Shape::empty(size_of::<T>());
-        Self::new(Shape { plain, encoded_size, dense: false, in_order: false, ..empty })
+        Self::new(Shape { plain, max_encoded, dense: false, in_order: false, ..empty })
     }
 
     pub const fn shape(self) -> Shape {
@@ -81,10 +90,7 @@ impl<T> Layout<T> {
         let mut covered = 0;
         while let [(offset, field), rest @ ..] = fields {
             whole.plain &= field.plain;
-            whole.encoded_size = match (whole.encoded_size, field.encoded_size) {
-                (Some(so_far), Some(size)) => so_far.checked_add(size),
-                _ => None,
-            };
+            whole.max_encoded = add(whole.max_encoded, field.max_encoded);
             whole.dense &= field.dense;
             whole.in_order &= field.in_order && (*offset == covered || field.size == 0);
             whole.has_floats |= field.has_floats;
@@ -102,20 +108,21 @@ impl<T> Layout<T> {
     ///
     /// `fields` holds the shape of every field of every variant of the enum `T`.
     pub const unsafe fn of_enum(mut fields: &[Shape]) -> Self {
-        let encoded_size = if fields.is_empty() { Some(size_of::<u32>()) } else { None };
+        let mut max_encoded = TAG_SIZE;
         let mut plain = true;
         while let [field, rest @ ..] = fields {
             plain &= field.plain;
+            max_encoded = add(max_encoded, field.max_encoded);
             fields = rest;
         }
-        Self::tagged(plain, encoded_size)
+        Self::tagged(plain, max_encoded)
     }
 }
 
 impl<T: Copy> Layout<T> {
-    /// For a value that holds no float and always encodes to `encoded_size` bytes.
-    pub(super) const fn copied(encoded_size: usize) -> Self {
-        Self::tagged(true, Some(encoded_size))
+    /// For a value that holds no float and always encodes to `max_encoded` bytes.
+    pub(super) const fn copied(max_encoded: usize) -> Self {
+        Self::tagged(true, Some(max_encoded))
     }
 }
 
@@ -123,7 +130,7 @@ macro_rules! numbers {
     ($($number:ty: $float_words:literal),*) => {$(
         impl Layout<$number> {
             pub(super) const NUMBER: Self = Self::new(Shape {
-                encoded_size: Some(size_of::<$number>()),
+                max_encoded: Some(size_of::<$number>()),
                 has_floats: $float_words != 0,
                 float_words: $float_words,
                 ..Shape::empty(size_of::<$number>())
@@ -139,8 +146,8 @@ impl<T: State, const N: usize> Layout<[T; N]> {
     pub(super) const ARRAY: Self = {
         let item = T::LAYOUT.shape();
         let mut whole = Shape { size: size_of::<[T; N]>(), float_words: 0, ..item };
-        if let Some(size) = item.encoded_size {
-            whole.encoded_size = size.checked_mul(N);
+        if let Some(size) = item.max_encoded {
+            whole.max_encoded = size.checked_mul(N);
         }
         let mut index = 0;
         while index < N && index < u128::BITS as usize {
@@ -152,7 +159,8 @@ impl<T: State, const N: usize> Layout<[T; N]> {
 }
 
 impl<T: State> Layout<Option<T>> {
-    pub(super) const OPTION: Self = Self::tagged(T::LAYOUT.shape().plain, None);
+    pub(super) const OPTION: Self =
+        Self::tagged(T::LAYOUT.shape().plain, add(TAG_SIZE, T::LAYOUT.shape().max_encoded));
 }
 
 macro_rules! struct_layout {

@@ -72,7 +72,9 @@ impl Leaves<'_> {
                 if record.is_variant {
                     self.leaf(&Value::display(record.name()));
                 }
-                record.fields().for_each(|(name, field)| self.child(format_args!(".{name}"), field));
+                record
+                    .fields()
+                    .for_each(|(name, field)| self.child(format_args!(".{name}"), field));
             }
             _ => self.leaf(value),
         }

@@ -107,7 +107,7 @@ pub trait State: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const LAYOUT: Layout<Self> = Layout::OPAQUE;
 
-    /// Encodes into memory that is known to fit. Called only if `LAYOUT` gives a fixed size.
+    /// Encodes into memory that is known to fit. Called only if `LAYOUT` bounds the size.
     #[doc(hidden)]
     fn pack(&self, out: &mut Packer<'_>) {
         out.decline_if(true);

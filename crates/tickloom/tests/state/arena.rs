@@ -35,7 +35,8 @@ fn a_stale_or_made_up_id_names_nothing() {
 
 /// Decodes an arena from its documented parts: (generation, value) for each slot, and the free list.
 fn arena_of(slots: &[(u32, Option<u8>)], free: &[u32]) -> Result<Arena<u8>, String> {
-    from_bytes(&bytes_of(&(slots.to_vec(), free.to_vec())), Arena::new()).map_err(|error| error.to_string())
+    from_bytes(&bytes_of(&(slots.to_vec(), free.to_vec())), Arena::new())
+        .map_err(|error| error.to_string())
 }
 
 #[test]

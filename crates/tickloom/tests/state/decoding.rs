@@ -84,14 +84,15 @@ fn damaged_bytes_are_refused_or_encode_to_themselves() {
     let mut arena: Arena<_> = [Some(1.0), None, Some(f32::NAN)].into_iter().collect();
     arena.retain(|id, _| id.index() != 1);
     let names = BTreeMap::from([(1, "one".into()), (2, "two".into())]);
-    let good = bytes_of(&((arena, names, vec![Ok(true), Err('x')], vec![0.5].into()) as Mix));
+    let good = bytes_of::<Mix>(&(arena, names, vec![Ok(true), Err('x')], vec![0.5].into()));
 
     let rng = &mut Rng::new(1);
     let mut accepted = 0;
     for _ in 0..20_000 {
         let mut bytes = good.clone();
         for _ in 0..=rng.below(3) {
-            bytes[rng.below(good.len() as u32) as usize] = *rng.choose(&[0, 1, 2, 0x7f, 0xff]).unwrap();
+            bytes[rng.below(good.len() as u32) as usize] =
+                *rng.choose(&[0, 1, 2, 0x7f, 0xff]).unwrap();
         }
         if let Ok(state) = from_bytes(&bytes, Mix::default()) {
             assert_eq!(bytes_of(&state), bytes);

@@ -52,13 +52,18 @@ fn a_difference_has_a_path_and_both_values() {
     let mut captured = world();
     captured.buildings[17].owner = Owner::Player(PlayerId::new(2));
     let [found] = &diff(&captured, &world())[..] else { panic!("one field differs") };
-    assert_eq!([found.path(), found.left(), found.right()], ["buildings[17].owner", "Player(2)", "Neutral"]);
+    assert_eq!(
+        [found.path(), found.left(), found.right()],
+        ["buildings[17].owner", "Player(2)", "Neutral"]
+    );
     assert_eq!(found.to_string(), "buildings[17].owner is Player(2) here and Neutral there");
 }
 
 #[test]
 fn floats_are_shown_with_their_bits_and_all_nans_are_equal() {
-    let contest = |progress| move |world: &mut World| world.buildings[0].owner = Owner::Contested { progress };
+    let contest = |progress| {
+        move |world: &mut World| world.buildings[0].owner = Owner::Contested { progress }
+    };
     assert_eq!(
         after(contest(0.0), contest(-0.0)),
         ["buildings[0].owner.progress is 0.0 (0x00000000) here and -0.0 (0x80000000) there"]
@@ -112,7 +117,10 @@ fn a_state_that_does_not_describe_itself_is_compared_by_its_bytes() {
             u16::decode(input).map(Self)
         }
     }
-    assert_eq!(differences(&Opaque(0x0100), &Opaque(0x0200)), ["[byte 1..] is <01> here and <02> there"]);
+    assert_eq!(
+        differences(&Opaque(0x0100), &Opaque(0x0200)),
+        ["[byte 1..] is <01> here and <02> there"]
+    );
 }
 
 #[test]
@@ -129,7 +137,9 @@ fn a_state_dumps_as_json() {
     let mut world = world();
     world.units.retain(|id, _| id.index() == 0);
     world.buildings.clear();
-    world.buildings.push(Building { owner: Owner::Player(PlayerId::new(2)), rally: Some((0.5, f32::NAN)) });
+    world
+        .buildings
+        .push(Building { owner: Owner::Player(PlayerId::new(2)), rally: Some((0.5, f32::NAN)) });
     let expected = serde_json::json!({
         "buildings": [{"owner": {"Player": 2}, "rally": [0.5, "NaN"]}],
         "units": {"0v0": {"owner": "Neutral", "rally": null}, "free": ["2v1", "1v1"]},

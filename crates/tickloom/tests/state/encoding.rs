@@ -110,7 +110,9 @@ fn bulk_paths_give_the_same_bytes_as_single_items() {
     });
     assert_bulk_is_item_by_item(|single, _, integer| ([integer; 127], single));
     assert_bulk_is_item_by_item(|single, _, integer| ([integer; 128], single));
-    assert_bulk_is_item_by_item(|single, _, integer| (Some(single), Order::Attack { target: integer as u16 }));
+    assert_bulk_is_item_by_item(|single, _, integer| {
+        (Some(single), Order::Attack { target: integer as u16 })
+    });
 }
 
 #[test]

@@ -83,7 +83,11 @@ fn a_mistake_deep_in_a_recursive_state_is_named_by_path() {
 
 #[test]
 fn values_can_come_from_a_function() {
-    let make = |_: &mut _| Tower::<IN_COPY> { name: "a".into(), capture_timer: Some(3), flagged: true };
+    let make =
+        |_: &mut _| Tower::<IN_COPY> { name: "a".into(), capture_timer: Some(3), flagged: true };
     let fault = state_impl_with(make).unwrap_err();
-    assert_eq!(format!("{fault:?}"), "`copy` loses `capture_timer`: it was Some(3) and became None");
+    assert_eq!(
+        format!("{fault:?}"),
+        "`copy` loses `capture_timer`: it was Some(3) and became None"
+    );
 }

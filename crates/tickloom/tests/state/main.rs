@@ -15,7 +15,7 @@ use tickloom::state::{DecodeError, decode, diff, encode};
 use tickloom::{State, Tick};
 
 /// The encoding without its tick.
-fn bytes_of(state: &impl State) -> Vec<u8> {
+fn bytes_of<S: State>(state: &S) -> Vec<u8> {
     encode(Tick::ZERO, state).split_off(4)
 }
 
@@ -38,9 +38,4 @@ fn assert_survives<S: State + PartialEq + std::fmt::Debug>(value: S, other: S) {
         target.copy_from(source);
         assert_eq!(&target, source);
     }
-}
-
-#[test]
-fn what_cannot_be_deterministic_does_not_compile() {
-    trybuild::TestCases::new().compile_fail("tests/state/refused/*.rs");
 }

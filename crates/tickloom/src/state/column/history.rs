@@ -190,6 +190,9 @@ impl<T: State> History<T> {
             && let Some(older) = &mut self.versions[older].undo
         {
             older.absorb(&mut undo, &mut self.seen);
+            // Versions leave from the middle when memory is short, so keep only what one save needs.
+            self.spare_undos.clear();
+            self.spare_wholes.clear();
         }
         self.recycle(undo);
     }

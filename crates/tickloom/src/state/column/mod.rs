@@ -246,4 +246,3 @@ impl<T: State> State for Column<T> {
         self.role = Role::Untracked;
     }
 }
-

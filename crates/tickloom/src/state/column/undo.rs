@@ -20,7 +20,13 @@ pub(super) struct Undo<T> {
 
 impl<T> Undo<T> {
     pub const fn new() -> Self {
-        Self { shared: 0, tail: Vec::new(), has_grown: false, positions: Vec::new(), values: Vec::new() }
+        Self {
+            shared: 0,
+            tail: Vec::new(),
+            has_grown: false,
+            positions: Vec::new(),
+            values: Vec::new(),
+        }
     }
 
     pub fn is_whole(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::state::encoder::surely_equal;
-use crate::state::layout::{append_copies, replace_from, copy_slice, is_plain};
+use crate::state::layout::{append_copies, copy_slice, is_plain, replace_from};
 use crate::state::{DecodeError, Decoder, Encoder, State, Value};
 
 pub(super) fn decode_items<T: State>(

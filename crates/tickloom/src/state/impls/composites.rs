@@ -292,6 +292,14 @@ impl<T: State> State for Option<T> {
         }
     }
 
+    #[inline(always)]
+    fn pack(&self, out: &mut Packer<'_>) {
+        u32::from(self.is_some()).pack(out);
+        if let Some(value) = self {
+            value.pack(out);
+        }
+    }
+
     fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
         match u32::decode(input)? {
             0 => Ok(None),

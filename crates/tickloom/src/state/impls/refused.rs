@@ -13,17 +13,28 @@ use std::time::{Instant, SystemTime};
 
 use crate::state::{DecodeError, Decoder, Encoder, State};
 
+/// Lets a bound on `()` vouch for the supertraits of `State`, which an `Rc` lacks. The bound cannot
+/// be on the refused type itself, since the compiler would then prefer the message of `State`.
+pub trait Names<T: ?Sized> {
+    type Type: ?Sized;
+}
+
+impl<T: ?Sized> Names<T> for () {
+    type Type = T;
+}
+
 macro_rules! refuse {
     ($marker:ident, $message:literal, $why:literal, $([$($generics:tt)*] $type:ty),+) => {
         #[diagnostic::on_unimplemented(message = $message, label = $why)]
-        pub trait $marker: Sized + Send + Sync + 'static {}
+        pub trait $marker<Refused: ?Sized>: Names<Refused, Type = Refused, Type: Sized + Send + Sync> {}
 
         $(
             // Without `for<'never>`, a bound that cannot hold is an error here and not at the use.
             #[doc(hidden)]
             impl<$($generics)*> State for $type
             where
-                for<'never> Self: $marker,
+                for<'never> (): $marker<Self>,
+                Self: 'static,
             {
                 fn copy(&self) -> Self {
                     unreachable!()
@@ -75,21 +86,21 @@ refuse!(
 );
 refuse!(
     UseTick,
-    "`{Self}` cannot be part of a state: use `Tick`, from `step.tick()`",
+    "`{Refused}` cannot be part of a state: use `Tick`, from `step.tick()`",
     "every machine's clock reads differently",
     [] Instant,
     [] SystemTime
 );
 refuse!(
     UseOwnedValue,
-    "`{Self}` cannot be part of a state: use an `Arena` and its `Id`, or `Static` for data that never changes",
+    "`{Refused}` cannot be part of a state: use an `Arena` and its `Id`, or `Static` for data that never changes",
     "a snapshot cannot keep track of what is shared",
     [T: ?Sized] Rc<T>,
     [T: ?Sized] Arc<T>
 );
 refuse!(
     UsePlainField,
-    "`{Self}` cannot be part of a state: use the plain value, or `Scratch` for a cache",
+    "`{Refused}` cannot be part of a state: use the plain value, or `Scratch` for a cache",
     "can change outside `step`, where snapshots do not see it",
     [T: ?Sized] Cell<T>,
     [T: ?Sized] RefCell<T>,
@@ -99,7 +110,7 @@ refuse!(
 );
 refuse!(
     UseId,
-    "the pointer `{Self}` cannot be part of a state: use an index, or an `Arena` and its `Id`",
+    "the pointer `{Refused}` cannot be part of a state: use an index, or an `Arena` and its `Id`",
     "an address means nothing on another machine",
     [T: ?Sized] *const T,
     [T: ?Sized] *mut T,
@@ -107,7 +118,7 @@ refuse!(
 );
 refuse!(
     UseOwnedData,
-    "the reference `{Self}` cannot be part of a state: use an owned value, an enum, or `Static`",
+    "the reference `{Refused}` cannot be part of a state: use an owned value, an enum, or `Static`",
     "an address means nothing on another machine",
     [T: ?Sized] &'static T
 );

@@ -85,6 +85,8 @@ impl<S: State> Snapshots<S> {
         while self.size > budget_bytes
             && let Some(position) = self.least_missed(&keep)
         {
+            // Memory is short, so keep only the one spare that the next save will take.
+            self.spare.clear();
             self.remove(position);
             // Its columns' changes have passed to the snapshot before it.
             self.measure(position - 1);

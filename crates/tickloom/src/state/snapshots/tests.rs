@@ -37,7 +37,11 @@ fn index(rng: &mut Rng, length: usize) -> usize {
 }
 
 /// Does one random thing to `column`, and checks it against the same thing done to a `Vec`.
-fn edit<T: Clone + PartialEq + std::fmt::Debug>(column: &mut Column<T>, rng: &mut Rng, make: fn(u32) -> T) {
+fn edit<T: Clone + PartialEq + std::fmt::Debug>(
+    column: &mut Column<T>,
+    rng: &mut Rng,
+    make: fn(u32) -> T,
+) {
     let mut model = column.to_vec();
     macro_rules! both {
         ($rows:ident => $edit:expr) => {{
@@ -143,7 +147,10 @@ fn snapshots_equal_plain_copies_whatever_the_game_does() {
                     if let Some(restored) = snapshots.restore(earlier, &mut live) {
                         tick = restored;
                         truth.retain(|&saved, _| saved <= tick);
-                        assert!(encode(tick, &live) == truth[&tick], "seed {seed}: restore to {tick}");
+                        assert!(
+                            encode(tick, &live) == truth[&tick],
+                            "seed {seed}: restore to {tick}"
+                        );
                     }
                 }
                 3 => snapshots.forget_before(earlier - 10),
@@ -157,7 +164,10 @@ fn snapshots_equal_plain_copies_whatever_the_game_does() {
                 7..10 => {
                     for saved in snapshots.saved.iter().map(|snapshot| snapshot.tick) {
                         assert!(snapshots.read(saved, &mut other));
-                        assert!(encode(saved, &other) == truth[&saved], "seed {seed}: read of {saved}");
+                        assert!(
+                            encode(saved, &other) == truth[&saved],
+                            "seed {seed}: read of {saved}"
+                        );
                     }
                 }
                 choice => {
@@ -268,8 +278,9 @@ fn thinning_bounds_memory_and_keeps_what_it_must() {
             snapshots.thin(BUDGET, |tick| tick.get() == 123);
         }
     });
-    // Unthinned, they would take over 50 MB.
-    assert!((memory.bytes_max as usize) < 2 * BUDGET, "{memory:?}");
+    // On top of the budget come the newest snapshot, and the merging of one: up to twice its size
+    // while a vector grows. Unthinned, the snapshots would take 50 MB.
+    assert!((memory.bytes_max as usize) < BUDGET + 3 * army.heap_size(), "{memory:?}");
     let left = ticks(&snapshots);
     assert!([0, 123, 599, 600].iter().all(|tick| left.contains(tick)), "{left:?}");
     snapshots.restore(Tick::new(123), &mut army);

@@ -61,7 +61,12 @@ type Name = &'static str;
 type Names = &'static [Name];
 
 impl<S: Source> Reader<'_, S> {
-    fn items<'de, V: Visitor<'de>>(self, count: usize, names: Names, visitor: V) -> Result<V::Value> {
+    fn items<'de, V: Visitor<'de>>(
+        self,
+        count: usize,
+        names: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.0.nested(|source| visitor.visit_seq(Items { source, names, indices: 0..count }))
     }
 }
@@ -94,7 +99,9 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
-        Err(DecodeError::new("serde's `flatten`, `untagged` and `tag` need a self-describing format"))
+        Err(DecodeError::new(
+            "serde's `flatten`, `untagged` and `tag` need a self-describing format",
+        ))
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -142,11 +149,21 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
         self.items(count, &[], visitor)
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: Name, count: usize, visitor: V) -> Result<V::Value> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.items(count, &[], visitor)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: Name, fields: Names, visitor: V) -> Result<V::Value> {
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        fields: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.items(fields.len(), fields, visitor)
     }
 
@@ -155,7 +172,12 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
         self.0.nested(|source| visitor.visit_map(Items { source, names: &[], indices }))
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: Name, variants: Names, visitor: V) -> Result<V::Value> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: Name,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value> {
         let tag = self.0.tag(variants.len())?;
         visitor.visit_enum(Variant { reader: self, tag })
     }
@@ -174,9 +196,11 @@ impl<'de, S: Source> de::SeqAccess<'de> for Items<'_, S> {
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         let Some(index) = self.indices.next() else { return Ok(None) };
         self.source.charge(size_of::<T::Value>())?;
-        seed.deserialize(Reader(self.source)).map(Some).map_err(|error| match self.names.get(index) {
-            Some(name) => error.in_field(name),
-            None => error.in_item(index),
+        seed.deserialize(Reader(self.source)).map(Some).map_err(|error| {
+            match self.names.get(index) {
+                Some(name) => error.in_field(name),
+                None => error.in_item(index),
+            }
         })
     }
 }

@@ -135,14 +135,18 @@ impl Sink for Tree {
         let Some((group, children, names)) = self.open.pop() else { return };
         let mut children = children.into_iter();
         let with_fields = |record: Value, children: std::vec::IntoIter<Value>| {
-            children.enumerate().fold(record, |record, (position, child)| match names.get(position) {
-                Some(&name) => record.field(name, child),
-                None => record.field(position.to_string(), child),
+            children.enumerate().fold(record, |record, (position, child)| {
+                match names.get(position) {
+                    Some(&name) => record.field(name, child),
+                    None => record.field(position.to_string(), child),
+                }
             })
         };
         self.add(match group {
             Group::Sequence | Group::Tuple => Value::List(children.collect()),
-            Group::Map => Value::Map(std::iter::from_fn(|| children.next().zip(children.next())).collect()),
+            Group::Map => {
+                Value::Map(std::iter::from_fn(|| children.next().zip(children.next())).collect())
+            }
             Group::Some => Value::Option(children.next().map(Box::new)),
             Group::Struct(name) => with_fields(Value::record(name), children),
             Group::Variant(name, _) => with_fields(Value::variant(name), children),
@@ -293,7 +297,13 @@ impl<S: Sink> ser::Serializer for Writer<'_, S> {
         self.open(Group::Struct(name))
     }
 
-    fn serialize_tuple_variant(self, _: Name, tag: u32, name: Name, _: usize) -> Result<Self, WriteError> {
+    fn serialize_tuple_variant(
+        self,
+        _: Name,
+        tag: u32,
+        name: Name,
+        _: usize,
+    ) -> Result<Self, WriteError> {
         self.open(Group::Variant(name, tag))
     }
 
@@ -305,7 +315,13 @@ impl<S: Sink> ser::Serializer for Writer<'_, S> {
         self.open(Group::Struct(name))
     }
 
-    fn serialize_struct_variant(self, _: Name, tag: u32, name: Name, _: usize) -> Result<Self, WriteError> {
+    fn serialize_struct_variant(
+        self,
+        _: Name,
+        tag: u32,
+        name: Name,
+        _: usize,
+    ) -> Result<Self, WriteError> {
         self.open(Group::Variant(name, tag))
     }
 }
