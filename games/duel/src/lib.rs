@@ -39,6 +39,8 @@ pub use stage::STAGE_WIDTH;
 pub use stance::{ACTIVE_TICKS, RECOVERY_TICKS, STARTUP_TICKS, Stance};
 
 const TICK_RATE: u16 = 60;
+/// Short, since it bounds how far a cheat can back-date a block.
+const GRACE_TICKS: u64 = 8;
 
 /// The game.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,9 +86,8 @@ impl Game for Duel {
     type Event = Event;
 
     fn info(&self) -> GameInfo {
-        let tick = Duration::from_secs(1) / u32::from(TICK_RATE);
         GameInfo::new("duel", 1).with_tick_rate(TICK_RATE.into()).with_rules(|rules| {
-            rules.grace = Duration::from_micros((8 * tick).as_micros() as u64);
+            rules.grace = Duration::from_micros(GRACE_TICKS * 1_000_000 / u64::from(TICK_RATE));
             rules.repeats = 4;
             rules.promise_interval = Duration::from_millis(33);
             rules.seal_interval = Duration::from_millis(33);
@@ -116,3 +117,7 @@ impl Game for Duel {
         bout.keep_score(step);
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/games.md")]
+struct Manual;

@@ -225,6 +225,28 @@ fn an_endless_match_starts_new_rounds_and_is_won_on_points() {
 }
 
 #[test]
+fn an_order_that_arrives_late_leaves_most_predicted_events_standing() {
+    const LATE_BY: u32 = 8;
+    let (mut predicted_events, mut standing) = (0, 0);
+    for seed in 0..12 {
+        let [mut truth, mut guess] = [(); 2].map(|()| start(Setup::new(seed, 4), small()));
+        for run in [&mut truth, &mut guess] {
+            let mut rng = Rng::new(seed);
+            (0..25 * SECOND).for_each(|_| drop(step_with_bots(run, &mut rng)));
+        }
+        truth.command(RED, bot(truth.state(), RED, &mut Rng::new(seed)).unwrap());
+        for _ in 0..LATE_BY {
+            let (real, predicted) = (truth.step(), guess.step());
+            predicted_events += predicted.len();
+            standing += predicted.iter().filter(|event| real.contains(event)).count();
+        }
+    }
+    assert!(predicted_events > 200, "only {predicted_events} events");
+    assert!(standing * 10 >= predicted_events * 9, "{standing} of {predicted_events} stood");
+    println!("ZZ {standing} of {predicted_events}");
+}
+
+#[test]
 fn a_decoded_state_plays_on_like_the_original() {
     let [mut original, mut copy] = [(); 2].map(|()| start(Setup::new(8, 4), small()));
     let mut rng = Rng::new(8);

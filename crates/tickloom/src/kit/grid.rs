@@ -1,5 +1,6 @@
 //! A spatial grid, whose answers depend on nothing but the points in it.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Aabb;
@@ -180,22 +181,26 @@ impl<T: Real> Grid<T> {
         layers: u32,
         accept: impl Fn(u32) -> bool,
     ) -> Option<GridPoint<T>> {
-        let mut best: Option<(T, GridPoint<T>)> = None;
+        let mut best: Option<(T, &GridPoint<T>)> = None;
         self.search(center, radius, layers, |point, distance_squared| {
             let is_better =
-                best.is_none_or(|(least, best)| (distance_squared, point.id) < (least, best.id));
+                best.is_none_or(|(least, best)| distance_squared < least || point.id < best.id);
             if is_better && accept(point.id) {
-                best = Some((distance_squared, *point));
+                best = Some((distance_squared, point));
             }
+            best.map(|(least, _)| least)
         });
-        best.map(|(_, point)| point)
+        best.map(|(_, point)| *point)
     }
 
     /// Fills `ids` with the points on any of `layers` that are at most `radius` from `center`, in
     /// rising order.
     pub fn within(&self, center: Vec2<T>, radius: T, layers: u32, ids: &mut Vec<u32>) {
         ids.clear();
-        self.search(center, radius, layers, |point, _| ids.push(point.id));
+        self.search(center, radius, layers, |point, _| {
+            ids.push(point.id);
+            None
+        });
         ids.sort_unstable();
     }
 
@@ -208,36 +213,39 @@ impl<T: Real> Grid<T> {
                 if first.id < second.id {
                     pairs.push((first.id, second.id));
                 }
+                None
             });
         }
         pairs.sort_unstable();
     }
 
-    /// Calls `visit` with each point in range and the square of its distance, in any order.
+    /// Calls `visit` with each point in range and the square of its distance, in any order. If it
+    /// returns a square, points beyond that are passed over from then on.
     #[inline]
-    fn search(
-        &self,
+    fn search<'a>(
+        &'a self,
         center: Vec2<T>,
         radius: T,
         layers: u32,
-        mut visit: impl FnMut(&GridPoint<T>, T),
+        mut visit: impl FnMut(&'a GridPoint<T>, T) -> Option<T>,
     ) {
         if self.points.is_empty() {
             return;
         }
         let bounds = Aabb::new(center, center).grown(radius);
         let (low, high) = (self.layout.locate(bounds.min), self.layout.locate(bounds.max));
-        let radius_squared = radius * radius;
+        let mut limit = radius * radius;
         for row in low.y..high.y + 1 {
             let first = row * self.layout.columns;
             for point in self.candidates(first + low.x..first + high.x + 1, layers) {
                 let distance_squared = center.distance_squared(point.position);
+                // In a crowd neither test can be predicted, but their conjunction is nearly always
+                // false. So they share one branch.
+                let wanted = select_unpredictable(distance_squared <= limit, layers, 0);
                 // A rounded square can pass for a point just outside the bounds. It must not count,
                 // since whether its cell is searched depends on the layout.
-                if (point.layers & layers != 0) & (distance_squared <= radius_squared)
-                    && bounds.contains(point.position)
-                {
-                    visit(point, distance_squared);
+                if point.layers & wanted != 0 && bounds.contains(point.position) {
+                    limit = visit(point, distance_squared).unwrap_or(limit);
                 }
             }
         }

@@ -25,3 +25,7 @@ pub use machine::{Chart, Machine, Transition};
 pub use physics::{Physics, Solver};
 pub use shape::{Contact, Shape};
 pub use sweep::Hit;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/kit.md")]
+struct Manual;

@@ -17,18 +17,22 @@ const BIRTH: u32 = 256;
 
 pub(crate) fn breed(world: &mut World) {
     let slots = world.units.len().min(world.positions.len());
-    let vacancies = world.units.iter().filter(|unit| !unit.is_alive()).count() as u64;
+    let alive: u64 = Army::all().map(|army| u64::from(world.army_size(army.into()))).sum();
+    let vacancies = (slots as u64).saturating_sub(alive);
     let fertility: u64 = world.buildings.iter().map(Building::fertility).map(u64::from).sum();
     let brood = vacancies * u64::from(BIRTH) / TICKS_TO_REFILL;
 
-    let mut unsearched = 0..slots;
+    let mut unsearched = 0;
     for (camp, building) in (0..=u8::MAX).zip(&mut world.buildings) {
         building.works = building.works.saturating_sub(1);
         let share = (brood * u64::from(building.fertility())).div_ceil(fertility.max(1));
         building.brood = building.brood.saturating_add(share as u32);
         while building.brood >= BIRTH
-            && let Some(slot) = unsearched.find(|&slot| !world.units[slot].is_alive())
+            && let Some(skipped) =
+                world.units[unsearched..slots].iter().position(|unit| !unit.is_alive())
         {
+            let slot = unsearched + skipped;
+            unsearched = slot + 1;
             let army = Army::from(building.owner);
             world.units[slot] = world.units[slot].successor(army, camp);
             world.positions[slot] = building.position;
