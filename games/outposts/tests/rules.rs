@@ -243,7 +243,6 @@ fn an_order_that_arrives_late_leaves_most_predicted_events_standing() {
     }
     assert!(predicted_events > 200, "only {predicted_events} events");
     assert!(standing * 10 >= predicted_events * 9, "{standing} of {predicted_events} stood");
-    println!("ZZ {standing} of {predicted_events}");
 }
 
 #[test]
