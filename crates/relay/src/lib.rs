@@ -1,0 +1,59 @@
+//! The Tickloom relay: it carries the commands of many matches, and runs no game code.
+//!
+//! `tickloom relay` runs one as a server. A game can also embed one, so that a player hosts:
+//!
+//! ```
+//! use tickloom_relay::{Config, Relay};
+//!
+//! let relay = Relay::start(Config::default())?;
+//! println!("join at {}", relay.url());
+//! # Ok::<(), tickloom_relay::Error>(())
+//! ```
+//!
+//! # Inside
+//!
+//! One thread is the *door*. It reads the UDP socket, shakes hands, and decides where each newcomer
+//! goes. A *shard* owns some rooms and all their connections, so a command is decrypted, logged and
+//! sent on by one thread with no lock. The first shard shares the door's thread, and each further
+//! one has its own.
+
+mod config;
+mod door;
+mod error;
+mod identity;
+mod mail;
+mod metrics;
+mod relay;
+mod shard;
+mod store;
+mod transport;
+
+pub use config::{CertificateFiles, Config, Key, Limits};
+pub use error::Error;
+pub use relay::{FinishedMatch, Relay};
+pub use tickloom_protocol::limits::Quotas;
+pub use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
+
+fn hex(bytes: &[u8]) -> String {
+    data_encoding::HEXLOWER.encode(bytes)
+}
+
+fn sha256_hex(bytes: &[u8]) -> String {
+    hex(ring::digest::digest(&ring::digest::SHA256, bytes).as_ref())
+}
+
+fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut bytes)
+        .expect("the system has a source of randomness");
+    bytes
+}
+
+fn unix_time() -> std::time::Duration {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// Locks data that is whole after every statement, so that a panic elsewhere cannot have spoiled it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

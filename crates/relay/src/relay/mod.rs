@@ -1,0 +1,168 @@
+//! A running relay, as its owner sees it.
+
+mod launch;
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
+
+use crate::identity::Identity;
+use crate::mail::{Mailbox, Notice};
+use crate::metrics::Metrics;
+use crate::store::{Folder, Job};
+use crate::{Config, Error, lock};
+
+/// A relay on threads of its own. Dropping it stops it.
+pub struct Relay {
+    shared: Arc<Shared>,
+    address: SocketAddr,
+    finished: Mutex<Receiver<FinishedMatch>>,
+    /// The door and the other shards.
+    carriers: Vec<JoinHandle<()>>,
+    /// These outlive the carriers, whose last work they finish.
+    services: Vec<JoinHandle<()>>,
+}
+
+/// A match that is over, and whose clients have gone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FinishedMatch {
+    /// The room's name.
+    pub room: String,
+    /// How it ended.
+    pub result: MatchResult,
+    /// What the room counted.
+    pub stats: RoomStats,
+    /// The whole match.
+    pub replay: Replay,
+    /// What is known of its desyncs.
+    pub reports: Vec<DesyncReport>,
+}
+
+/// What all of a relay's threads can reach.
+pub(crate) struct Shared {
+    pub(crate) config: Config,
+    /// The zero of the rooms' clock.
+    pub(crate) epoch: Instant,
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) folder: Option<Arc<Folder>>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) door: Mailbox<Notice>,
+    pub(crate) finished: SyncSender<FinishedMatch>,
+    jobs: SyncSender<Option<Job>>,
+    is_draining: AtomicBool,
+    /// The carriers have ended, so the services can.
+    has_stopped: AtomicBool,
+    /// A thread has panicked.
+    is_broken: AtomicBool,
+}
+
+impl Shared {
+    pub(crate) fn archive(&self, job: Job) {
+        if self.jobs.try_send(Some(job)).is_err() {
+            self.metrics.storage_failures.add(1);
+            tracing::error!("the disk is too far behind, and a match's files are not stored");
+        }
+    }
+
+    #[cfg(feature = "operations")]
+    pub(crate) fn is_draining(&self) -> bool {
+        self.is_draining.load(Relaxed)
+    }
+
+    pub(crate) fn has_stopped(&self) -> bool {
+        self.has_stopped.load(Relaxed)
+    }
+
+    pub(crate) fn is_healthy(&self) -> bool {
+        !self.is_broken.load(Relaxed)
+    }
+}
+
+impl Relay {
+    /// Starts a relay. Clients can connect as soon as this returns.
+    pub fn start(config: Config) -> Result<Self, Error> {
+        launch::launch(config)
+    }
+
+    /// All that a client needs to connect. If the relay signs its own certificate, the URL changes
+    /// when that is renewed, after 11 to 13 days.
+    pub fn url(&self) -> String {
+        self.shared.identity.url()
+    }
+
+    /// The URL for a referee. It holds the [referee secret](Config::referee_secret), if there is one.
+    pub fn referee_url(&self) -> String {
+        let url = self.url();
+        let Some(secret) = &self.shared.config.referee_secret else { return url };
+        let separator = if url.contains('?') { '&' } else { '?' };
+        format!("{url}{separator}token={}", String::from_utf8_lossy(&secret.0))
+    }
+
+    /// The address that it listens on, for UDP and TCP.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// How many referees wait for a case.
+    pub fn standby_referees(&self) -> usize {
+        self.shared.metrics.standby_referees.get() as usize
+    }
+
+    /// Waits up to `timeout` for a match to end and for its last client to leave.
+    pub fn next_finished(&self, timeout: Duration) -> Option<FinishedMatch> {
+        lock(&self.finished).recv_timeout(timeout).ok()
+    }
+
+    /// Whether all its threads run. A relay that is not healthy should be dropped and started again.
+    pub fn is_healthy(&self) -> bool {
+        self.shared.is_healthy()
+    }
+
+    /// Opens no more rooms. Running matches go on, and lobbies have 5 s to fill.
+    pub fn drain(&self) {
+        self.shared.is_draining.store(true, Relaxed);
+        self.shared.door.post([Notice::Drain]);
+    }
+
+    /// How many rooms still have a match to play or a client to tell of its end.
+    pub fn active_rooms(&self) -> usize {
+        self.shared.metrics.active_rooms.get() as usize
+    }
+
+    /// Stops the relay, as dropping it does, and returns the finished matches that were not taken.
+    ///
+    /// A running match is left in the [folder](Config::folder) for the next relay to resume. Without
+    /// a folder it ends as abandoned.
+    pub fn stop(mut self) -> Vec<FinishedMatch> {
+        self.halt();
+        lock(&self.finished).try_iter().collect()
+    }
+
+    fn halt(&mut self) {
+        self.shared.door.post([Notice::Stop]);
+        // A thread's panic has been printed already.
+        self.carriers.drain(..).for_each(|thread| _ = thread.join());
+        self.shared.has_stopped.store(true, Relaxed);
+        _ = self.shared.jobs.send(None);
+        self.services.iter().for_each(|service| service.thread().unpark());
+        self.services.drain(..).for_each(|thread| _ = thread.join());
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.halt();
+    }
+}
+
+impl std::fmt::Debug for Relay {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Relay").field("url", &self.url()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,182 @@
+//! A room, with what the relay keeps about it, and the errands that it sends the relay on.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickloom_protocol::wire::Role;
+use tickloom_protocol::{
+    Arrival, ConnectionId, DesyncReport, Ending, Output, PlayerSet, Replay, ReplayEncoder, Room,
+    RoomStats,
+};
+
+use crate::FinishedMatch;
+use crate::mail::{Notice, RoomSlot};
+use crate::relay::Shared;
+use crate::store::{Finished, Job, Journal, MatchId, Scribe, Survivor};
+
+/// The most platforms that one match counts for in the metrics.
+const MAX_PLATFORMS: usize = 8;
+
+pub(crate) struct Hosted {
+    pub(crate) room: Room,
+    id: MatchId,
+    /// Where a restored room's file goes on, until the journal is open.
+    encoder: Option<ReplayEncoder>,
+    journal: Option<Journal>,
+    pub(super) connections: usize,
+    /// What the metrics have been told.
+    counted: RoomStats,
+    platforms: Vec<String>,
+    reports: Vec<DesyncReport>,
+    is_archived: bool,
+    is_settled: bool,
+}
+
+/// What rooms have for their connections. It leaves once the journals are written.
+#[derive(Default)]
+pub(super) struct Outbox {
+    /// Without a datagram, the connection is to be closed.
+    pub(super) items: Vec<(ConnectionId, Option<Bytes>)>,
+    /// How many commands are new among them.
+    pub(super) commands: u64,
+}
+
+/// All of a shard that a room's errands reach.
+pub(super) struct Errands<'a> {
+    pub(super) shared: &'a Shared,
+    pub(super) scribe: &'a mut Option<Scribe>,
+    pub(super) outbox: &'a mut Outbox,
+    pub(super) notices: &'a mut Vec<Notice>,
+}
+
+impl Hosted {
+    pub(crate) fn new(room: Room) -> Box<Self> {
+        Self::with_id(room, MatchId::new(), None)
+    }
+
+    pub(crate) fn restored(Survivor { id, room, encoder }: Survivor) -> Box<Self> {
+        Self::with_id(room, id, Some(encoder))
+    }
+
+    fn with_id(room: Room, id: MatchId, encoder: Option<ReplayEncoder>) -> Box<Self> {
+        Box::new(Self {
+            counted: *room.stats(),
+            room,
+            id,
+            encoder,
+            journal: None,
+            connections: 0,
+            platforms: Vec::new(),
+            reports: Vec::new(),
+            is_archived: false,
+            is_settled: false,
+        })
+    }
+
+    pub(super) fn open_journal(&mut self, slot: RoomSlot, scribe: &mut Scribe) {
+        self.journal = Some(scribe.open(slot, &self.id, &self.room, self.encoder.take()));
+    }
+
+    pub(super) fn lose_journal(&mut self, cause: &std::io::Error, errands: &mut Errands<'_>) {
+        if let (Some(journal), Some(scribe)) = (self.journal.take(), errands.scribe.as_mut()) {
+            tracing::error!(
+                room = ?self.room.name(), id = %self.id, %cause,
+                "cannot record a match: it plays on, and will not be resumed after a crash",
+            );
+            errands.shared.metrics.storage_failures.add(1);
+            scribe.discard(journal, &self.id);
+            // The journal's own thread may be stuck.
+            errands.shared.archive(Job::ForbidResuming(self.id.clone()));
+        }
+    }
+
+    pub(super) fn can_be_resumed(&self) -> bool {
+        self.journal.is_some()
+    }
+
+    pub(super) fn admit(&mut self, now: Duration, arrival: Arrival, seats: Option<PlayerSet>) {
+        let player = arrival.hello().filter(|hello| matches!(hello.role, Role::Player { .. }));
+        let platform = player.map(|hello| hello.device.platform.clone());
+        self.connections += 1;
+        if self.room.admit(now, arrival, seats) && self.platforms.len() < MAX_PLATFORMS {
+            self.platforms.extend(platform.filter(|it| !self.platforms.contains(it)));
+        }
+    }
+
+    /// Does all that the room asks for.
+    pub(super) fn run(&mut self, now: Duration, slot: RoomSlot, errands: &mut Errands<'_>) {
+        while let Some(output) = self.room.poll(now) {
+            let journal = self.journal.as_mut().zip(errands.scribe.as_mut());
+            match (output, journal) {
+                (Output::Transmit { to, datagram }, _) => {
+                    errands.outbox.items.push((to, Some(Bytes::copy_from_slice(datagram))));
+                }
+                (Output::Close(id), _) => errands.outbox.items.push((id, None)),
+                (Output::Record(entries), Some((journal, scribe))) => {
+                    scribe.record(journal, entries);
+                }
+                (Output::Seating(seating), Some((journal, scribe))) => {
+                    scribe.seat(journal, &seating);
+                }
+                (Output::Record(_) | Output::Seating(_) | Output::Ended, _) => {}
+                (Output::Started, _) => {
+                    let game = &self.room.header().game;
+                    tracing::info!(room = ?self.room.name(), id = %self.id, %game, "match started");
+                }
+                (Output::RefereeWanted, _) => errands.notices.push(Notice::RefereeWanted(slot)),
+                (Output::Report(report), _) => self.keep_report(report, errands.shared),
+            }
+        }
+        let stats = self.room.stats();
+        if self.counted != *stats {
+            errands.outbox.commands += stats.commands - self.counted.commands;
+            errands.shared.metrics.count_progress(&self.counted, stats);
+            self.counted = *stats;
+        }
+    }
+
+    fn keep_report(&mut self, report: Box<DesyncReport>, shared: &Shared) {
+        tracing::warn!(room = ?self.room.name(), id = %self.id, tick = %report.vote, "desync");
+        if shared.config.finished_kept > 0 {
+            self.reports.push((*report).clone());
+        }
+        shared.archive(Job::Report(self.id.clone(), report));
+    }
+
+    /// Publishes the result, if there is one. The journal must hold it already, or a crash could
+    /// give the match a second one.
+    pub(super) fn conclude(&mut self, slot: RoomSlot, errands: &mut Errands<'_>) {
+        let Some(result) = self.room.result() else { return };
+        let (name, header, log) = (self.room.name(), self.room.header(), self.room.log());
+        if !std::mem::replace(&mut self.is_archived, true) {
+            let (ending, tick) = (result.ending, result.tick);
+            tracing::info!(room = ?name, id = %self.id, %ending, %tick, "match ended");
+            let (id, header, log) = (self.id.clone(), header.clone(), log.to_vec());
+            errands.shared.archive(Job::Finish(Box::new(Finished { id, header, log })));
+        }
+
+        // Until the last connection has gone, a late vote can still show a desync.
+        if self.connections > 0 || std::mem::replace(&mut self.is_settled, true) {
+            return;
+        }
+        let stats = *self.room.stats();
+        let desynced = stats.dissents > 0 || result.ending == Ending::Disputed;
+        errands.shared.metrics.count_match(&header.game, &self.platforms, desynced);
+        errands.notices.push(Notice::Settled(slot));
+        if errands.shared.config.finished_kept > 0
+            && let Ok(replay) = Replay::from_log(header.clone(), log.to_vec())
+        {
+            let (room, reports) = (name.into(), std::mem::take(&mut self.reports));
+            let finished = FinishedMatch { room, result: result.clone(), stats, replay, reports };
+            _ = errands.shared.finished.try_send(finished);
+        }
+    }
+
+    pub(super) fn retire(self, slot: RoomSlot, errands: &mut Errands<'_>) {
+        if let Some((journal, scribe)) = self.journal.zip(errands.scribe.as_mut()) {
+            scribe.close(journal);
+        }
+        errands.shared.archive(Job::Retire { id: self.id, has_started: self.is_archived });
+        errands.notices.push(Notice::Closed(slot));
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps what a match leaves behind: its replay, its result and its desync reports.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{fs, io};
+
+use tickloom_protocol::wire::Frame;
+use tickloom_protocol::{DesyncReport, Header, ReplayEncoder};
+
+use super::folder::replace;
+use super::{Folder, MatchId};
+use crate::metrics::Metrics;
+
+/// A replay that is cut short loses at most about this much that was whole.
+const BLOCK_BYTES: usize = 1024;
+
+pub(crate) enum Job {
+    /// The match has its result.
+    Finish(Box<Finished>),
+    Report(MatchId, Box<DesyncReport>),
+    /// The match's live files have fallen behind.
+    ForbidResuming(MatchId),
+    /// The room has closed.
+    Retire {
+        id: MatchId,
+        has_started: bool,
+    },
+}
+
+pub(crate) struct Finished {
+    pub(crate) id: MatchId,
+    pub(crate) header: Header,
+    pub(crate) log: Vec<u8>,
+}
+
+pub(crate) struct Archive {
+    folder: Option<Arc<Folder>>,
+    metrics: Arc<Metrics>,
+    /// The stored reports and their sizes, oldest first.
+    reports: VecDeque<(PathBuf, u64)>,
+    max_report_bytes: u64,
+}
+
+impl Archive {
+    pub(crate) fn new(
+        folder: Option<Arc<Folder>>,
+        metrics: Arc<Metrics>,
+        max_report_bytes: u64,
+    ) -> Self {
+        let entries = folder.iter().flat_map(|it| fs::read_dir(it.reports())).flatten().flatten();
+        let mut reports: Vec<_> = entries
+            .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.len())))
+            .filter(|(path, _)| path.extension().is_some_and(|it| it == "tkd"))
+            .collect();
+        reports.sort();
+        Self { folder, metrics, reports: reports.into(), max_report_bytes }
+    }
+
+    pub(crate) fn perform(&mut self, job: Job) {
+        let Some(folder) = self.folder.clone() else { return };
+        match job {
+            Job::Finish(finished) => {
+                let stored = replace(&folder.finished(&finished.id, "tkr"), &finished.replay());
+                self.check(&finished.id, "replay", stored);
+            }
+            Job::Report(id, report) => {
+                let path = folder.reports().join(format!("{id}-{}.tkd", report.vote));
+                let stored = self.store_report(path, &report.to_bytes());
+                self.check(&id, "desync report", stored);
+            }
+            Job::ForbidResuming(id) => folder.forbid_resuming(&id),
+            Job::Retire { id, has_started } => folder.retire(&id, has_started),
+        }
+    }
+
+    fn check(&self, id: &MatchId, what: &str, stored: io::Result<()>) {
+        if let Err(error) = stored {
+            self.metrics.storage_failures.add(1);
+            tracing::error!(%id, %error, "cannot store a {what}");
+        }
+    }
+
+    fn store_report(&mut self, path: PathBuf, bytes: &[u8]) -> io::Result<()> {
+        let space = self.max_report_bytes.checked_sub(bytes.len() as u64);
+        let space = space.ok_or(io::Error::other("it is over the limit for all reports"))?;
+        let mut used: u64 = self.reports.iter().map(|(_, size)| size).sum();
+        while used > space
+            && let Some((oldest, size)) = self.reports.pop_front()
+        {
+            // The operator may have taken it away.
+            _ = fs::remove_file(oldest);
+            used -= size;
+        }
+        replace(&path, bytes)?;
+        tracing::info!(path = %path.display(), "stored a desync report");
+        self.reports.push_back((path, bytes.len() as u64));
+        Ok(())
+    }
+}
+
+impl Finished {
+    /// It is made from memory, so it is whole even if the live file fell behind.
+    fn replay(&self) -> Vec<u8> {
+        let mut file = Vec::new();
+        let mut encoder = ReplayEncoder::begin(&self.header, &mut file);
+        let (mut start, mut end) = (0, 0);
+        while let Ok(Some(frame)) = Frame::first(&self.log[end..], usize::MAX) {
+            end += frame.size;
+            if end - start >= BLOCK_BYTES {
+                encoder.append(&self.log[std::mem::replace(&mut start, end)..end], &mut file);
+            }
+        }
+        encoder.append(&self.log[start..], &mut file);
+        file
+    }
+}

@@ -1,0 +1,182 @@
+//! The layout of a relay's folder, and what a restart finds in it.
+//!
+//! ```text
+//! ID.tkr, ID.json       finished matches
+//! reports/ID-TICK.tkd   desync reports
+//! live/ID.tkr           running matches
+//! private/              the certificate, and ID.seats for each match that can be resumed
+//! ```
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, io};
+
+use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::wire::{Wire, WireError};
+use tickloom_protocol::{Replay, ReplayEncoder, Room};
+
+use crate::{Error, hex, random, unix_time};
+
+/// A seats file is this, the machine's boot id, the room's name and the room's seating.
+const SEATS_VERSION: u32 = 1;
+
+/// Names a match's files: when it began, and random digits. No client has a say in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct MatchId(String);
+
+impl MatchId {
+    pub(crate) fn new() -> Self {
+        Self(format!("{}-{}", unix_time().as_secs(), hex(&random::<6>())))
+    }
+}
+
+impl fmt::Display for MatchId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Folder {
+    root: PathBuf,
+    boot_id: String,
+    /// Keeps a second relay out.
+    _lock: File,
+}
+
+/// A room that was taken up from its files.
+pub(crate) struct Survivor {
+    pub(crate) id: MatchId,
+    pub(crate) room: Room,
+    pub(crate) encoder: ReplayEncoder,
+}
+
+impl Folder {
+    pub(crate) fn open(root: &Path) -> Result<Self, Error> {
+        let prepare = || {
+            fs::create_dir_all(root.join("live"))?;
+            fs::create_dir_all(root.join("reports"))?;
+            let mut private = fs::DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
+            private.recursive(true).create(root.join("private"))?;
+            File::create(root.join("private/lock"))
+        };
+        let lock = prepare().map_err(|cause| Error::file(root, cause))?;
+        lock.try_lock().map_err(|cause| match cause {
+            TryLockError::WouldBlock => Error::file(root, "another relay is running on it"),
+            TryLockError::Error(cause) => Error::file(root, cause),
+        })?;
+        let boot_id = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+        Ok(Self { root: root.into(), boot_id, _lock: lock })
+    }
+
+    /// Keeps something private for the next start.
+    pub(crate) fn remember(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let path = self.root.join("private").join(name);
+        replace(&path, bytes).map_err(|cause| Error::file(&path, cause))
+    }
+
+    pub(crate) fn recall(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.root.join("private").join(name)).ok()
+    }
+
+    pub(super) fn finished(&self, id: &MatchId, extension: &str) -> PathBuf {
+        self.root.join(format!("{id}.{extension}"))
+    }
+
+    pub(super) fn reports(&self) -> PathBuf {
+        self.root.join("reports")
+    }
+
+    pub(super) fn live(&self, id: &MatchId) -> PathBuf {
+        self.root.join(format!("live/{id}.tkr"))
+    }
+
+    fn seats(&self, id: &MatchId) -> PathBuf {
+        self.root.join(format!("private/{id}.seats"))
+    }
+
+    pub(super) fn store_seats(&self, id: &MatchId, room: &str, seating: &[u8]) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        SEATS_VERSION.put(&mut bytes);
+        [self.boot_id.as_bytes(), room.as_bytes(), seating]
+            .iter()
+            .for_each(|it| it.put(&mut bytes));
+        replace(&self.seats(id), &bytes)
+    }
+
+    /// Makes sure that a match is never resumed. It takes no space, so it works on a full disk.
+    pub(super) fn forbid_resuming(&self, id: &MatchId) {
+        match fs::remove_file(self.seats(id)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                tracing::error!(%id, %error, "cannot remove a match's seats");
+            }
+            _ => {}
+        }
+    }
+
+    /// Clears away the live files of a match that goes no further. If its whole replay is not
+    /// there, the part that was written takes that place.
+    pub(super) fn retire(&self, id: &MatchId, has_started: bool) {
+        self.forbid_resuming(id);
+        let (live, finished) = (self.live(id), self.finished(id, "tkr"));
+        // What stays behind is retired at the next start.
+        _ = if has_started && !finished.exists() {
+            fs::rename(live, finished)
+        } else {
+            fs::remove_file(live)
+        };
+    }
+
+    /// Takes up every room that can go on, and retires the others.
+    pub(crate) fn survivors(&self, now: Duration, quotas: Quotas) -> Result<Vec<Survivor>, Error> {
+        let live = self.root.join("live");
+        let entries = fs::read_dir(&live).map_err(|cause| Error::file(&live, cause))?;
+        let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        let mut ids: Vec<_> =
+            names.filter_map(|it| Some(it.strip_suffix(".tkr")?.into())).collect();
+        ids.sort();
+        let take_up = |id: MatchId| {
+            let survivor = self.restore(now, &id, quotas).inspect_err(|cause| {
+                tracing::warn!(%id, %cause, "a match cannot be resumed");
+                self.retire(&id, true);
+            });
+            survivor.ok()
+        };
+        Ok(ids.into_iter().map(MatchId).filter_map(take_up).collect())
+    }
+
+    fn restore(&self, now: Duration, id: &MatchId, quotas: Quotas) -> Result<Survivor, String> {
+        let seats = fs::read(self.seats(id)).map_err(|it| format!("its seats are lost: {it}"))?;
+        let (boot_id, name, seating) =
+            parse_seats(&seats).map_err(|it| format!("its seats cannot be read: {it}"))?;
+        if boot_id != self.boot_id {
+            return Err("the machine was restarted, so the end of its log may be lost".into());
+        }
+        let file = fs::read(self.live(id)).map_err(|it| it.to_string())?;
+        let (replay, length, encoder) =
+            Replay::reopen(&file).map_err(|it| format!("its log {it}"))?;
+        let room = Room::restore(now, name, &replay, seating, quotas)
+            .map_err(|it| format!("its log {it}"))?;
+        let file = File::options().write(true).open(self.live(id));
+        file.and_then(|file| file.set_len(length as u64)).map_err(|it| it.to_string())?;
+        Ok(Survivor { id: id.clone(), room, encoder })
+    }
+}
+
+fn parse_seats(mut bytes: &[u8]) -> Result<(String, String, &[u8]), WireError> {
+    let bytes = &mut bytes;
+    match u32::take(bytes)? {
+        SEATS_VERSION => Ok((Wire::take(bytes)?, Wire::take(bytes)?, Wire::take(bytes)?)),
+        version => Err(WireError::Unknown { family: "a seats file", kind: version.into() }),
+    }
+}
+
+/// Writes a file so that a crash leaves either the old one or the new one.
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = path.with_added_extension("part");
+    let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| _ = fs::remove_file(&draft))
+}

@@ -1,0 +1,192 @@
+//! Writes running matches down before their clients hear of anything, but never waits long for it.
+//!
+//! A shard gathers one turn's writes and hands them to a thread of their own. It sends its packets
+//! when they are done, or when its patience ends. A match whose write failed or was not waited for
+//! plays on, and is never resumed.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::time::Duration;
+
+use tickloom_protocol::{ReplayEncoder, Room};
+
+use super::{Folder, MatchId};
+use crate::mail::RoomSlot;
+
+/// How long a shard's packets wait for the disk.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// What a batch's buffer shrinks to after a large write.
+const KEPT_BYTES: usize = 64 * 1024;
+
+/// A room's right to write. Without one it is not being recorded.
+pub(crate) struct Journal {
+    slot: RoomSlot,
+    encoder: ReplayEncoder,
+}
+
+enum Step {
+    Open { id: MatchId, room: String },
+    Append(Range<usize>),
+    Seating(Range<usize>),
+    Close,
+    Discard(MatchId),
+}
+
+#[derive(Default)]
+struct Batch {
+    steps: Vec<(RoomSlot, Step)>,
+    bytes: Vec<u8>,
+    failed: Vec<(RoomSlot, io::Error)>,
+}
+
+/// A shard's end of the thread that writes.
+pub(crate) struct Scribe {
+    batch: Batch,
+    /// The buffers of the last batch, unless the thread still has them.
+    spare: Option<Batch>,
+    work: SyncSender<Batch>,
+    done: Receiver<Batch>,
+}
+
+impl Scribe {
+    pub(crate) fn start(folder: Arc<Folder>) -> io::Result<Self> {
+        let ((work, batches), (results, done)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
+        let mut desk = Desk { folder, files: HashMap::new() };
+        std::thread::Builder::new().name("relay-journal".into()).spawn(move || {
+            for mut batch in batches {
+                desk.write(&mut batch);
+                _ = results.send(batch);
+            }
+        })?;
+        Ok(Self { batch: Batch::default(), spare: Some(Batch::default()), work, done })
+    }
+
+    /// Begins a room's files, or goes on with those that `encoder` has written.
+    pub(crate) fn open(
+        &mut self,
+        slot: RoomSlot,
+        id: &MatchId,
+        room: &Room,
+        encoder: Option<ReplayEncoder>,
+    ) -> Journal {
+        self.batch.steps.push((slot, Step::Open { id: id.clone(), room: room.name().into() }));
+        let encoder = encoder.unwrap_or_else(|| {
+            let start = self.batch.bytes.len();
+            let encoder = ReplayEncoder::begin(room.header(), &mut self.batch.bytes);
+            self.batch.steps.push((slot, Step::Append(start..self.batch.bytes.len())));
+            encoder
+        });
+        Journal { slot, encoder }
+    }
+
+    pub(crate) fn record(&mut self, journal: &mut Journal, entries: &[u8]) {
+        let start = self.batch.bytes.len();
+        journal.encoder.append(entries, &mut self.batch.bytes);
+        self.batch.steps.push((journal.slot, Step::Append(start..self.batch.bytes.len())));
+    }
+
+    pub(crate) fn seat(&mut self, journal: &Journal, seating: &[u8]) {
+        let start = self.batch.bytes.len();
+        self.batch.bytes.extend_from_slice(seating);
+        self.batch.steps.push((journal.slot, Step::Seating(start..self.batch.bytes.len())));
+    }
+
+    pub(crate) fn close(&mut self, journal: Journal) {
+        self.batch.steps.push((journal.slot, Step::Close));
+    }
+
+    /// Gives up on a room's files, behind any write to them that is stuck.
+    pub(crate) fn discard(&mut self, journal: Journal, id: &MatchId) {
+        self.batch.steps.push((journal.slot, Step::Discard(id.clone())));
+    }
+
+    /// Writes what has gathered, and returns the rooms for which that did not happen, some more
+    /// than once. The caller must [`discard`](Self::discard) their journals.
+    pub(crate) fn commit(&mut self) -> Vec<(RoomSlot, io::Error)> {
+        if self.batch.steps.is_empty() {
+            return Vec::new();
+        }
+        let too_slow =
+            |slot| (slot, io::Error::new(io::ErrorKind::TimedOut, "the disk is too slow"));
+        let writers = self.batch.steps.iter().filter(|(_, step)| !step.is_ending());
+        let writers: Vec<RoomSlot> = writers.map(|&(slot, _)| slot).collect();
+
+        // The failures in a batch that comes back late are of rooms that were given up already.
+        let late = || self.done.try_recv().ok().map(|_| Batch::default());
+        let Some(spare) = self.spare.take().or_else(late) else {
+            self.batch.steps.retain(|(_, step)| step.is_ending());
+            self.batch.bytes.clear();
+            return writers.into_iter().map(too_slow).collect();
+        };
+        _ = self.work.send(std::mem::replace(&mut self.batch, spare));
+        match self.done.recv_timeout(PATIENCE) {
+            Ok(batch) => std::mem::take(&mut self.spare.insert(batch).failed),
+            Err(_) => writers.into_iter().map(too_slow).collect(),
+        }
+    }
+}
+
+impl Step {
+    fn is_ending(&self) -> bool {
+        matches!(self, Self::Close | Self::Discard(_))
+    }
+}
+
+/// The writing thread's open files.
+struct Desk {
+    folder: Arc<Folder>,
+    files: HashMap<RoomSlot, OpenMatch>,
+}
+
+struct OpenMatch {
+    id: MatchId,
+    room: String,
+    log: File,
+}
+
+impl Desk {
+    fn write(&mut self, batch: &mut Batch) {
+        for (slot, step) in batch.steps.drain(..) {
+            if let Err((id, error)) = self.perform(slot, step, &batch.bytes) {
+                self.files.remove(&slot);
+                self.folder.forbid_resuming(&id);
+                batch.failed.push((slot, error));
+            }
+        }
+        batch.bytes.clear();
+        batch.bytes.shrink_to(KEPT_BYTES);
+    }
+
+    fn perform(
+        &mut self,
+        slot: RoomSlot,
+        step: Step,
+        bytes: &[u8],
+    ) -> Result<(), (MatchId, io::Error)> {
+        match (step, self.files.get_mut(&slot)) {
+            (Step::Open { id, room }, _) => {
+                let log = File::options().append(true).create(true).open(self.folder.live(&id));
+                let log = log.map_err(|error| (id.clone(), error))?;
+                self.files.insert(slot, OpenMatch { id, room, log });
+            }
+            (Step::Append(range), Some(OpenMatch { id, log, .. })) => {
+                log.write_all(&bytes[range]).map_err(|error| (id.clone(), error))?;
+            }
+            (Step::Seating(range), Some(OpenMatch { id, room, .. })) => {
+                let stored = self.folder.store_seats(id, room, &bytes[range]);
+                stored.map_err(|error| (id.clone(), error))?;
+            }
+            (Step::Append(_) | Step::Seating(_), None) => {}
+            (Step::Close, _) => _ = self.files.remove(&slot),
+            (Step::Discard(id), _) => {
+                self.files.remove(&slot);
+                self.folder.forbid_resuming(&id);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,9 @@
+//! All that touches the disk, none of it on a thread that carries packets.
+
+mod archive;
+mod folder;
+mod journal;
+
+pub(crate) use archive::{Archive, Finished, Job};
+pub(crate) use folder::{Folder, MatchId, Survivor};
+pub(crate) use journal::{Journal, Scribe};

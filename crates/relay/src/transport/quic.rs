@@ -1,0 +1,107 @@
+//! One QUIC connection, from a native client or a browser.
+
+use std::time::Instant;
+
+use bytes::Bytes;
+use quinn_proto::crypto::rustls::HandshakeData;
+use quinn_proto::{Connection, ConnectionEvent, ConnectionHandle, Event, VarInt};
+
+use super::webtransport::Session;
+use super::{RateLimit, Sender, Status, tuning};
+use crate::mail::Notice;
+
+pub(crate) struct Quic {
+    connection: Connection,
+    handle: ConnectionHandle,
+    /// Only a browser has one.
+    session: Option<Box<Session>>,
+    outbound: RateLimit,
+    wants_close: bool,
+}
+
+impl Quic {
+    pub(crate) fn new(handle: ConnectionHandle, connection: Connection, rate: RateLimit) -> Self {
+        Self { connection, handle, session: None, outbound: rate, wants_close: false }
+    }
+
+    pub(crate) fn handle_event(&mut self, event: ConnectionEvent) {
+        self.connection.handle_event(event);
+    }
+
+    pub(crate) fn handle_timeout(&mut self, now: Instant) {
+        self.connection.handle_timeout(now);
+    }
+
+    pub(super) fn receive(&mut self, now: Instant) -> Option<Bytes> {
+        while let Some(event) = self.connection.poll() {
+            let outcome = match (event, &mut self.session) {
+                (Event::Connected, None) => self.begin(),
+                (Event::Stream(_), Some(session)) => session.read_streams(&mut self.connection),
+                _ => Ok(()),
+            };
+            if let Err(code) = outcome {
+                self.connection.close(now, code, Bytes::new());
+            }
+        }
+        loop {
+            let datagram = self.connection.datagrams().recv()?;
+            let Some(session) = &self.session else { return Some(datagram) };
+            if let Some(payload) = session.unwrap(datagram) {
+                return Some(payload);
+            }
+        }
+    }
+
+    fn begin(&mut self) -> Result<(), VarInt> {
+        let data = self.connection.crypto_session().handshake_data();
+        let protocol = data.and_then(|data| data.downcast::<HandshakeData>().ok()?.protocol);
+        if protocol.as_deref() == Some(tuning::HTTP3) {
+            self.session = Some(Box::new(Session::begin(&mut self.connection)?));
+        }
+        Ok(())
+    }
+
+    pub(super) fn send(&mut self, datagram: Bytes) {
+        let datagram = match &self.session {
+            None => Some(datagram),
+            Some(session) => session.wrap(&datagram),
+        };
+        // It fails for a peer that takes no datagrams, which then hears nothing and times out.
+        _ = datagram.map(|datagram| self.connection.datagrams().send(datagram, true));
+    }
+
+    pub(super) fn close(&mut self) {
+        self.wants_close = true;
+    }
+
+    pub(super) fn flush(
+        &mut self,
+        now: Instant,
+        sender: &mut Sender,
+        notices: &mut Vec<Notice>,
+    ) -> Status {
+        self.transmit(now, sender);
+        if self.wants_close && !self.connection.is_closed() {
+            let code = self.session.as_ref().map_or(VarInt::from_u32(0), |_| Session::NO_ERROR);
+            self.connection.close(now, code, Bytes::new());
+            self.transmit(now, sender);
+        }
+        while let Some(event) = self.connection.poll_endpoint_events() {
+            notices.push(Notice::Quic(self.handle, event));
+        }
+        let due = self.outbound.blocked_until(now).or(self.connection.poll_timeout());
+        match (self.connection.is_drained(), self.connection.is_closed()) {
+            (true, _) => Status::Gone,
+            (false, true) => Status::Closing(due),
+            (false, false) => Status::Open(due),
+        }
+    }
+
+    fn transmit(&mut self, now: Instant, sender: &mut Sender) {
+        while self.outbound.blocked_until(now).is_none()
+            && sender.send_with(|packet| self.connection.poll_transmit(now, 1, packet))
+        {
+            self.outbound.charge(now);
+        }
+    }
+}

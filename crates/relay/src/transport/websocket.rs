@@ -1,0 +1,203 @@
+//! One WebSocket, for clients that UDP cannot reach: a binary message is a datagram.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytes::Bytes;
+use mio::net::TcpStream;
+use mio::{Interest, Registry, Token};
+use rustls::{ServerConnection, StreamOwned};
+use tickloom_protocol::limits::DATAGRAM_BYTES;
+use tungstenite::handshake::MidHandshake;
+use tungstenite::handshake::server::{NoCallback, ServerHandshake};
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{HandshakeError, Message};
+
+use super::{RateLimit, Status};
+
+/// The first byte of a TLS handshake. An HTTP request starts with a letter.
+const TLS_RECORD: u8 = 0x16;
+/// The bytes that may wait for a slow reader, at each of the two layers.
+const QUEUED_BYTES: usize = 32 * 1024;
+/// The default would cost 128 KiB a connection.
+const READ_BYTES: usize = 2 * 1024;
+
+pub(crate) struct WebSocket {
+    stage: Stage,
+    /// A second handle on the socket would cost a descriptor, so the stages share this one.
+    socket: Arc<Socket>,
+    wants_close: bool,
+}
+
+enum Stage {
+    Sniffing { tls: Arc<rustls::ServerConfig>, allows_plain: bool },
+    Upgrading(MidHandshake<ServerHandshake<Stream, NoCallback>>),
+    Open(tungstenite::WebSocket<Stream>),
+    Closed,
+}
+
+type Upgrade =
+    Result<tungstenite::WebSocket<Stream>, HandshakeError<ServerHandshake<Stream, NoCallback>>>;
+
+impl WebSocket {
+    pub(crate) fn new(
+        tcp: TcpStream,
+        tls: Arc<rustls::ServerConfig>,
+        allows_plain: bool,
+        inbound: RateLimit,
+    ) -> Self {
+        let meter = Meter { tcp, inbound, now: Instant::now(), resume_at: None };
+        let socket = Arc::new(Socket::new(meter));
+        Self { stage: Stage::Sniffing { tls, allows_plain }, socket, wants_close: false }
+    }
+
+    pub(crate) fn register(&mut self, registry: &Registry, token: Token) {
+        let interests = Interest::READABLE | Interest::WRITABLE;
+        if registry.register(&mut crate::lock(&self.socket).tcp, token, interests).is_err() {
+            self.stage = Stage::Closed;
+        }
+    }
+
+    pub(crate) fn deregister(&mut self, registry: &Registry) {
+        // If that fails, so does the next registration.
+        _ = registry.deregister(&mut crate::lock(&self.socket).tcp);
+    }
+
+    pub(super) fn receive(&mut self, now: Instant) -> Option<Bytes> {
+        crate::lock(&self.socket).begin_turn(now);
+        if !matches!(self.stage, Stage::Open(_)) {
+            self.shake_hands();
+        }
+        let Stage::Open(socket) = &mut self.stage else { return None };
+        loop {
+            match socket.read() {
+                Ok(Message::Binary(datagram)) => {
+                    crate::lock(&self.socket).inbound.charge(now);
+                    return Some(datagram);
+                }
+                Ok(_) => crate::lock(&self.socket).inbound.charge(now),
+                Err(error) if would_block(&error) => return None,
+                Err(_) => break,
+            }
+        }
+        self.stage = Stage::Closed;
+        None
+    }
+
+    fn shake_hands(&mut self) {
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Closed) {
+            Stage::Sniffing { tls, allows_plain } => {
+                let (mut first, plain) = ([0], Plain(self.socket.clone()));
+                let peeked = crate::lock(&self.socket).tcp.peek(&mut first);
+                match peeked {
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                        Stage::Sniffing { tls, allows_plain }
+                    }
+                    Ok(1) if first == [TLS_RECORD] => secure(tls, plain),
+                    Ok(1) if allows_plain => upgrade(Box::new(plain)),
+                    _ => Stage::Closed,
+                }
+            }
+            Stage::Upgrading(handshake) => after(handshake.handshake()),
+            other => other,
+        };
+    }
+
+    pub(super) fn send(&mut self, datagram: Bytes) {
+        if let Stage::Open(socket) = &mut self.stage {
+            // A full queue loses the datagram, and a broken socket shows at the next flush.
+            _ = socket.write(Message::Binary(datagram));
+        }
+    }
+
+    pub(super) fn close(&mut self) {
+        self.wants_close = true;
+    }
+
+    pub(super) fn flush(&mut self, now: Instant) -> Status {
+        let is_open = match &mut self.stage {
+            Stage::Open(socket) if self.wants_close => {
+                _ = socket.close(None);
+                false
+            }
+            Stage::Open(socket) => socket.flush().map_or_else(|it| would_block(&it), |()| true),
+            Stage::Sniffing { .. } | Stage::Upgrading(_) => !self.wants_close,
+            Stage::Closed => false,
+        };
+        let resume_at = crate::lock(&self.socket).resume_at.map(|at| at.max(now));
+        if is_open { Status::Open(resume_at) } else { Status::Gone }
+    }
+}
+
+fn secure(tls: Arc<rustls::ServerConfig>, plain: Plain) -> Stage {
+    let Ok(mut connection) = ServerConnection::new(tls) else { return Stage::Closed };
+    connection.set_buffer_limit(Some(QUEUED_BYTES));
+    upgrade(Box::new(StreamOwned::new(connection, plain)))
+}
+
+fn upgrade(stream: Stream) -> Stage {
+    let config = WebSocketConfig::default()
+        .read_buffer_size(READ_BYTES)
+        .write_buffer_size(QUEUED_BYTES / 2)
+        .max_write_buffer_size(QUEUED_BYTES)
+        .max_message_size(Some(DATAGRAM_BYTES))
+        .max_frame_size(Some(DATAGRAM_BYTES));
+    after(tungstenite::accept_with_config(stream, Some(config)))
+}
+
+fn after(upgrade: Upgrade) -> Stage {
+    match upgrade {
+        Ok(socket) => Stage::Open(socket),
+        Err(HandshakeError::Interrupted(handshake)) => Stage::Upgrading(handshake),
+        Err(HandshakeError::Failure(_)) => Stage::Closed,
+    }
+}
+
+fn would_block(error: &tungstenite::Error) -> bool {
+    matches!(error, tungstenite::Error::Io(error) if error.kind() == ErrorKind::WouldBlock)
+}
+
+trait Duplex: Read + Write + Send {}
+impl<T: Read + Write + Send> Duplex for T {}
+type Stream = Box<dyn Duplex>;
+
+type Socket = std::sync::Mutex<Meter>;
+
+/// A socket that stops being readable while its client is over the rate, so TCP slows that down.
+struct Meter {
+    tcp: TcpStream,
+    inbound: RateLimit,
+    now: Instant,
+    /// Set when a read was put off. No event will say that the bytes are still there.
+    resume_at: Option<Instant>,
+}
+
+impl Meter {
+    fn begin_turn(&mut self, now: Instant) {
+        (self.now, self.resume_at) = (now, None);
+    }
+}
+
+struct Plain(Arc<Socket>);
+
+impl Read for Plain {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let meter = &mut *crate::lock(&self.0);
+        meter.resume_at = meter.inbound.blocked_until(meter.now);
+        if meter.resume_at.is_some() {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        meter.tcp.read(buffer).inspect(|_| meter.inbound.charge(meter.now))
+    }
+}
+
+impl Write for Plain {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        crate::lock(&self.0).tcp.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
