@@ -12,9 +12,11 @@ pub(crate) fn bounded_generics(model: &Model<'_>) -> Generics {
     let mut generics = model.generics.clone();
     let parameters: Vec<&Ident> = model.generics.type_params().map(|each| &each.ident).collect();
     let predicates = &mut generics.make_where_clause().predicates;
-    // Fields that are states imply this. Assuming it leaves one error for an `Rc`, not twenty, and
-    // `for` keeps the compiler from checking it here.
-    predicates.push(parse_quote!(for<'__any> Self: ::core::marker::Send + ::core::marker::Sync));
+    // A field that is a state implies this. Assuming it leaves one error for an `Rc`, not twenty,
+    // and `for` keeps the compiler from checking it here.
+    for ty in model.fields().map(|field| field.ty) {
+        predicates.push(parse_quote!(for<'__any> #ty: ::core::marker::Send + ::core::marker::Sync));
+    }
     if parameters.is_empty() {
         return generics;
     }
