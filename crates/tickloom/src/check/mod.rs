@@ -1,11 +1,17 @@
 //! Ways to find out whether a game is deterministic and plays well over a bad network.
 
 mod hand_written;
+mod history;
 mod link;
 mod replay;
 mod run;
+mod sync_test;
 
 pub use hand_written::{StateImplFault, state_impl, state_impl_with};
+pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter, Incomparable};
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};
 pub use replay::{Mismatch, Playback};
 pub use run::Run;
+#[allow(unused_imports)]
+pub(crate) use sync_test::LiveSyncTest;
+pub use sync_test::{Rerun, Symptom, SyncFault, SyncPassed, SyncTest, SyncTestError, sync_test};

@@ -19,6 +19,14 @@ impl<C> Inputs<C> {
         Self { presences: Vec::new(), commands: Vec::new() }
     }
 
+    pub(crate) fn presences(&self) -> &[(PlayerId, Presence)] {
+        &self.presences
+    }
+
+    pub(crate) fn commands(&self) -> impl Iterator<Item = (PlayerId, &C)> {
+        self.commands.iter().map(|it| (it.player, &it.command))
+    }
+
     pub(crate) fn add_presence(&mut self, player: PlayerId, presence: Presence) {
         let place = self.presences.partition_point(|&(earlier, _)| earlier <= player);
         self.presences.insert(place, (player, presence));

@@ -28,6 +28,12 @@ pub(crate) struct Simulation<G> {
     header: Header,
 }
 
+impl<G> Clone for Simulation<G> {
+    fn clone(&self) -> Self {
+        Self { game: Arc::clone(&self.game), header: self.header.clone() }
+    }
+}
+
 impl<G: Game> Simulation<G> {
     /// Checks that `game` can play this match, and returns the state at its first tick too.
     pub(crate) fn start(game: Arc<G>, header: Header) -> Result<(Self, G::State), StartError> {

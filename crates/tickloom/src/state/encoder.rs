@@ -31,7 +31,7 @@ pub(super) fn stream<S: State>(tick: Tick, state: &S, sink: &mut dyn FnMut(&[u8]
 
 /// What an encoder has seen.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Written {
+pub(super) struct Written {
     pub size: usize,
     pub nan: bool,
 }

@@ -23,7 +23,7 @@ pub fn hash_and_size<S: State>(tick: Tick, state: &S) -> (u64, usize) {
 }
 
 /// The [`hash`], and what else one pass over the state tells.
-pub(crate) fn survey<S: State>(tick: Tick, state: &S) -> (u64, Written) {
+pub(super) fn survey<S: State>(tick: Tick, state: &S) -> (u64, Written) {
     let mut hasher = RawHasher::new(SecretBuffer::default());
     let written = stream(tick, state, &mut |block| hasher.write(block));
     (hasher.finish(), written)

@@ -12,7 +12,6 @@ mod hashing;
 mod impls;
 mod layout;
 mod leaves;
-#[allow(dead_code)]
 mod snapshots;
 mod unsaved;
 mod value;
@@ -21,13 +20,13 @@ pub(crate) mod with_serde;
 pub use arena::{Arena, Id};
 pub use column::Column;
 pub use decoder::{DecodeError, Decoder, decode};
-pub(crate) use diff::diff_values;
+pub(crate) use diff::{ABSENT, diff_values};
 pub use diff::{Difference, diff};
 pub use encoder::{Encoder, Packer, encode};
 pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash, hash_and_size};
 pub use layout::Layout;
 pub use leaves::first_nan;
-#[allow(unused_imports)]
+pub(crate) use leaves::for_each_leaf;
 pub(crate) use snapshots::Snapshots;
 pub use tickloom_derive::State;
 pub use unsaved::{Scratch, Static};

@@ -55,6 +55,11 @@ impl<S: State> Snapshots<S> {
         Some(self.saved[position].tick)
     }
 
+    /// The tick to which [`restore`](Self::restore) would return.
+    pub fn tick_at_or_before(&self, tick: Tick) -> Option<Tick> {
+        self.position(tick).map(|position| self.saved[position].tick)
+    }
+
     /// Copies the snapshot of exactly `tick` into another state, if there is one.
     pub fn read(&self, tick: Tick, into: &mut S) -> bool {
         let snapshot = self.position(tick).map(|position| &self.saved[position]);

@@ -1,0 +1,179 @@
+//! Looks for nondeterminism with no network, by running each tick in several ways.
+
+mod commands;
+mod fault;
+mod live;
+mod record;
+mod runs;
+
+use std::sync::Arc;
+
+use tickloom_protocol::Header;
+
+pub use self::fault::{Rerun, Symptom, SyncFault, SyncTestError};
+pub(crate) use self::live::LiveSyncTest;
+use self::record::Turn;
+use self::runs::{Runs, first_state};
+use crate::game::{Simulation, command};
+use crate::{Game, PlayerId, Presence, Replay, Rng, SeatKind, Setup, Tick, limits};
+
+const DEFAULT_MAX_ROLLBACK: u32 = 8;
+
+/// Plays 30 seconds of `game` between two bots, and checks every tick for nondeterminism.
+///
+/// This is [`SyncTest`] with its defaults. In a test, it is one line:
+///
+/// ```
+/// # use tickloom::{Game, PlayerId, Rng};
+/// # fn test<G: Game>(game: G, bot: fn(&G::State, PlayerId, &mut Rng) -> G::Command) {
+/// tickloom::check::sync_test(game, bot).unwrap();
+/// # }
+/// ```
+pub fn sync_test<G: Game, C: Into<Option<G::Command>>>(
+    game: G,
+    bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
+) -> Result<SyncPassed, SyncTestError> {
+    SyncTest::new(game).run(bot)
+}
+
+/// Plays a match straight through, and holds other runs of the same commands to it on every tick.
+///
+/// One run rolls back by one tick and by more, one steps from a state that was encoded and decoded,
+/// and one starts afresh afterwards. They must agree on states, events and the outcome. No state
+/// may hold a NaN, and a command must decode the same way every time.
+pub struct SyncTest<'a, G> {
+    game: Arc<G>,
+    setup: Setup,
+    ticks: u32,
+    max_rollback: u32,
+    commands_per_second: f32,
+    progress: Box<dyn FnMut(Tick) + 'a>,
+}
+
+/// What a sync test that found nothing has covered.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SyncPassed {
+    /// The last tick, which is early if the game finished.
+    pub last_tick: Tick,
+    /// How many steps all runs took together.
+    pub steps: u64,
+    /// How many commands were given.
+    pub commands: usize,
+    /// The hash of the last state.
+    pub hash: u64,
+    /// The match, for another process or platform to play again.
+    pub replay: Replay,
+}
+
+impl<'a, G: Game> SyncTest<'a, G> {
+    /// A test of 30 seconds, with two players and seed 1.
+    pub fn new(game: impl Into<Arc<G>>) -> Self {
+        let game = game.into();
+        Self {
+            ticks: game.info().tick_rate().saturating_mul(30),
+            game,
+            setup: Setup::new(1, 2),
+            max_rollback: DEFAULT_MAX_ROLLBACK,
+            commands_per_second: 10.0,
+            progress: Box::new(|_| {}),
+        }
+    }
+
+    /// Sets the seats, the options and the seed, which the bots use too.
+    #[must_use]
+    pub fn with_setup(mut self, setup: Setup) -> Self {
+        self.setup = setup;
+        self
+    }
+
+    /// Sets the length of the match.
+    #[must_use]
+    pub fn with_ticks(mut self, ticks: u32) -> Self {
+        self.ticks = ticks;
+        self
+    }
+
+    /// Sets the deepest rollback, 8 ticks by default. The depths take turns, so deeper is slower.
+    #[must_use]
+    pub fn with_max_rollback(mut self, ticks: u32) -> Self {
+        self.max_rollback = ticks.max(1);
+        self
+    }
+
+    /// Sets how often each bot is asked for a command, on average. The default is 10 times a second.
+    #[must_use]
+    pub fn with_command_rate(mut self, per_second: f32) -> Self {
+        self.commands_per_second = per_second;
+        self
+    }
+
+    /// Tells `progress` of each tick that has been checked.
+    #[must_use]
+    pub fn with_progress(mut self, progress: impl FnMut(Tick) + 'a) -> Self {
+        self.progress = Box::new(progress);
+        self
+    }
+
+    /// Runs the test with `bot` in every seat.
+    pub fn run<C: Into<Option<G::Command>>>(
+        self,
+        mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
+    ) -> Result<SyncPassed, SyncTestError> {
+        let mut header = Header::new(&self.game.info(), self.setup.clone());
+        let last_tick = Tick::new(self.ticks).min(header.last_tick());
+        header.rules.last_tick = Some(last_tick);
+        let chance = self.commands_per_second / header.rate().0 as f32;
+        let is_played =
+            |player: &PlayerId| self.setup.seats()[player.index()].kind() != SeatKind::Unowned;
+        let players: Vec<_> = self.setup.players().filter(is_played).collect();
+        // A stream apart from that of a game's own `Rng::new(seed)`.
+        let mut rng = Rng::new(header.setup.seed()).fork();
+
+        self.check(header, last_tick, |tick, state| {
+            let mut turn = Turn::default();
+            for &player in &players {
+                if tick == Tick::new(1) {
+                    turn.presences.push((player, Presence::Joined));
+                }
+                if rng.chance(chance)
+                    && let Some(given) = bot(state, player, &mut rng).into()
+                {
+                    let mut bytes = Vec::new();
+                    command::encode(&given, &mut bytes)
+                        .and_then(|()| postcard::from_bytes::<G::Command>(&bytes).map(drop))
+                        .map_err(|error| commands::unreadable(tick, player, &error))?;
+                    // A client's `submit` would refuse a bigger one.
+                    turn.commands
+                        .extend((bytes.len() <= limits::COMMAND_BYTES).then_some((player, bytes)));
+                }
+            }
+            Ok(turn)
+        })
+    }
+
+    /// Runs the test on the setup and commands of a recorded match, such as one that desynced.
+    pub fn run_replay(self, replay: &Replay) -> Result<SyncPassed, SyncTestError> {
+        let mut turns = record::turns_of(replay);
+        let next = |tick, _: &G::State| Ok(turns.remove(&tick).unwrap_or_default());
+        self.check(replay.header().clone(), replay.last_tick(), next)
+    }
+
+    fn check(
+        mut self,
+        header: Header,
+        last_tick: Tick,
+        mut next_turn: impl FnMut(Tick, &G::State) -> Result<Turn, SyncFault>,
+    ) -> Result<SyncPassed, SyncTestError> {
+        let first_tick = header.first_tick();
+        let (simulation, _) = Simulation::start(self.game, header)?;
+        let mut runs = Runs::new(simulation, first_tick, first_state, self.max_rollback);
+        let mut found = runs.check_start();
+        while found.is_ok() && runs.tick() < last_tick && !runs.has_finished() {
+            found = next_turn(runs.tick() + 1, runs.state()).and_then(|turn| runs.advance(turn));
+            (self.progress)(runs.tick());
+        }
+        runs.repeat(found)?;
+        Ok(runs.passed())
+    }
+}
