@@ -16,6 +16,7 @@ mod outcome;
 mod refusal;
 mod room;
 mod terms;
+mod throttle;
 pub mod wire;
 
 pub use arrival::{Arrival, ConnectionId};
@@ -29,3 +30,4 @@ pub use terms::{
     GameId, GameInfo, Header, InvalidTerms, Mode, Rules, SavedMatch, Seat, SeatKind, Setup,
     TickRate,
 };
+pub use throttle::Throttle;

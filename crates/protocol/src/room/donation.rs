@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Room;
-use super::budget::Budget;
+use crate::Throttle;
 use super::peer::Peer;
 use crate::log::StateHash;
 use crate::wire::{Download, Framed, Wanted};
@@ -38,7 +38,7 @@ pub(super) struct Donations {
     upload: Option<Upload>,
     /// The donors that have failed the present wishes.
     tried: Vec<ConnectionId>,
-    fetches: Budget,
+    fetches: Throttle,
 }
 
 #[derive(Debug)]

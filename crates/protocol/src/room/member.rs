@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::budget::Budget;
+use crate::Throttle;
 use crate::wire::{Device, Secret};
 use crate::{PlayerId, PlayerSet, Presence, Tick};
 
@@ -37,8 +37,8 @@ pub(super) struct Member {
     pub(super) keeps_pace: bool,
     /// How much longer it may hold the others up.
     pub(super) allowance: Duration,
-    pub(super) commands: Budget,
-    pub(super) requests: Budget,
+    pub(super) commands: Throttle,
+    pub(super) requests: Throttle,
     /// What it has added to the log.
     pub(super) log_bytes: usize,
 
@@ -79,8 +79,8 @@ impl Member {
             promise: Tick::ZERO,
             keeps_pace: false,
             allowance: allowance * seats.len() as u32,
-            commands: Budget::default(),
-            requests: Budget::default(),
+            commands: Throttle::default(),
+            requests: Throttle::default(),
             log_bytes: 0,
             record: VotingRecord::default(),
         }

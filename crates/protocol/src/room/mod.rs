@@ -7,7 +7,6 @@
 //! takes a room up from its files.
 
 mod admission;
-mod budget;
 mod clock;
 mod delivery;
 mod donation;
@@ -36,6 +35,7 @@ use self::peer::Peer;
 use self::voting::Votes;
 use crate::limits::{self, Quotas};
 use crate::log::{Entry, Log};
+use crate::terms::within;
 use crate::wire::Phase;
 use crate::{ConnectionId, Header, InvalidTerms, MatchResult, Tick};
 
@@ -106,6 +106,7 @@ impl Room {
     ) -> Result<Self, InvalidTerms> {
         header.validate()?;
         let first = header.first_tick();
+        within("the number of ticks to play", header.last_tick().since(first), 1..=u32::MAX)?;
         Ok(Self {
             name: name.into(),
             quotas,

@@ -77,10 +77,10 @@ impl Room {
 
     /// A promise arrives on the same stream as the commands before it, so it never overtakes them.
     pub(super) fn take_promise(&mut self, id: MemberId, tick: Tick) -> Result<(), Malformed> {
-        let (promise, sealed) = (self.within_horizon(tick + 1)? - 1, self.sealed);
+        let (promise, due) = (self.within_horizon(tick + 1)? - 1, self.clock_tick());
         let member = self.member_mut(id);
         member.promise = member.promise.max(promise);
-        member.keeps_pace |= promise >= sealed;
+        member.keeps_pace |= promise > due;
         Ok(())
     }
 

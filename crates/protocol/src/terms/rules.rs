@@ -98,7 +98,7 @@ impl Rules {
         }
         if let Some(last) = self.last_tick {
             let latest = first + rate.ticks_in(limits::MATCH_LENGTH);
-            within("the last tick", last.get(), (first + 1).get()..=latest.get())?;
+            within("the last tick", last.get(), first.get().max(1)..=latest.get())?;
         }
         within("the grace in ticks", rate.ticks_in(self.grace), 0..=limits::GRACE_TICKS)?;
         within("the hash interval", self.hash_interval, 1..=rate.0.saturating_mul(60))?;

@@ -44,6 +44,11 @@ impl<C> Inputs<C> {
         Some(self.commands.remove(place.ok()?).command)
     }
 
+    /// Whether it has allocated, and so is worth reusing.
+    pub(crate) fn has_memory(&self) -> bool {
+        self.commands.capacity() > 0
+    }
+
     pub(crate) fn clear(&mut self) {
         self.presences.clear();
         self.commands.clear();

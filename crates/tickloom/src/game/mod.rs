@@ -1,6 +1,5 @@
 //! What a game implements, and what it sees in a step.
 
-#[allow(dead_code)]
 pub(crate) mod command;
 mod inputs;
 mod simulation;

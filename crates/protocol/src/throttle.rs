@@ -4,21 +4,21 @@ use std::time::Duration;
 
 /// Charges work in time, and lets it run ahead of the clock by a burst.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Budget {
+pub struct Throttle {
     paid_off_at: Duration,
 }
 
-impl Budget {
-    pub(super) fn has_credit(&self, now: Duration, burst: Duration) -> bool {
+impl Throttle {
+    pub(crate) fn has_credit(&self, now: Duration, burst: Duration) -> bool {
         self.paid_off_at < now + burst
     }
 
-    pub(super) fn charge(&mut self, now: Duration, cost: Duration) {
+    pub(crate) fn charge(&mut self, now: Duration, cost: Duration) {
         self.paid_off_at = self.paid_off_at.max(now) + cost;
     }
 
     /// Charges `cost`, unless `burst` such charges are outstanding.
-    pub(super) fn try_charge(&mut self, now: Duration, cost: Duration, burst: u32) -> bool {
+    pub fn try_charge(&mut self, now: Duration, cost: Duration, burst: u32) -> bool {
         let allowed = self.paid_off_at + cost <= now + cost * burst;
         if allowed {
             self.charge(now, cost);

@@ -1,0 +1,87 @@
+//! Follows the relay's clock: estimates it from packets, and slews toward the estimate.
+
+use std::time::Duration;
+
+use tickloom_protocol::wire::{ClockReading, Phase};
+
+/// The least delayed packet tells the most. Its word fades by this share of the time that passes,
+/// so that a drifting clock or a slower route is followed too.
+const FADE: u32 = 20;
+/// Slewing runs at most this share faster or slower than real time.
+const MAX_SLEW: u32 = 10;
+/// An error is slewed away over about this many seconds' inverse: 2 is half a second.
+const SLEW_GAIN: f32 = 2.0;
+/// Past this error the clock jumps ahead, or stands still, instead of slewing.
+const MAX_ERROR: Duration = Duration::from_millis(250);
+
+#[derive(Debug, Default)]
+pub(super) struct MatchClock {
+    /// What the relay's clock is believed to have read when a packet left, and that one's arrival.
+    anchor: Option<(ClockReading, Duration)>,
+    /// The anchor is from an earlier connection, and maybe an earlier relay.
+    is_stale: bool,
+    /// The shortest recent round trip, and when it was last looked at.
+    round_trip: Option<(Duration, Duration)>,
+    /// The match's time as the game sees it. It never goes back.
+    time: Duration,
+    has_run: bool,
+}
+
+impl MatchClock {
+    pub(super) fn time(&self) -> Duration {
+        self.time
+    }
+
+    pub(super) fn phase(&self) -> Option<Phase> {
+        self.anchor.map(|(reading, _)| reading.phase)
+    }
+
+    pub(super) fn round_trip(&self) -> Duration {
+        self.round_trip.map_or(Duration::ZERO, |(shortest, _)| shortest)
+    }
+
+    pub(super) fn handle_new_connection(&mut self) {
+        (self.is_stale, self.round_trip) = (true, None);
+    }
+
+    #[inline]
+    pub(super) fn handle_round_trip(&mut self, now: Duration, sample: Duration) {
+        let faded = self.round_trip.map(|(shortest, at)| shortest + now.saturating_sub(at) / FADE);
+        self.round_trip = Some((faded.map_or(sample, |faded| faded.min(sample)), now));
+    }
+
+    #[inline]
+    pub(super) fn handle_reading(&mut self, now: Duration, mut reading: ClockReading) {
+        if let Some((anchor, at)) = self.anchor.filter(|_| !self.is_stale)
+            && (anchor.stops, anchor.phase, reading.phase) == (reading.stops, Phase::Running, Phase::Running)
+        {
+            let elapsed = now.saturating_sub(at);
+            reading.time = reading.time.max(anchor.time + elapsed - elapsed / FADE);
+        }
+        (self.anchor, self.is_stale) = (Some((reading, now)), false);
+    }
+
+    /// Moves on by the `elapsed` that led to `now`, aiming at `lag` behind the relay.
+    #[inline]
+    pub(super) fn advance(&mut self, now: Duration, elapsed: Duration, lag: Duration) {
+        let Some((reading, at)) = self.anchor else { return };
+        let is_running = reading.phase == Phase::Running;
+        let since_reading = now.saturating_sub(at) + self.round_trip() / 2;
+        let relay = if is_running { reading.time + since_reading } else { reading.time };
+        let goal = relay.saturating_sub(lag);
+
+        let unslewed = self.time + elapsed;
+        let error = goal.abs_diff(unslewed);
+        let time = if goal > unslewed && (error > MAX_ERROR || !self.has_run) {
+            goal
+        } else if !is_running || error > MAX_ERROR || !self.has_run {
+            unslewed.min(goal)
+        } else {
+            let share = (error.as_secs_f32() * SLEW_GAIN).min(1.0 / MAX_SLEW as f32);
+            let slew = Duration::from_nanos((elapsed.as_secs_f32() * share * 1e9) as u64).min(error);
+            if goal > unslewed { unslewed + slew } else { unslewed - slew }
+        };
+        self.time = self.time.max(time);
+        self.has_run |= is_running;
+    }
+}

@@ -1,0 +1,231 @@
+//! What a client asks of a relay, and how it wants to run.
+
+use std::time::Duration;
+
+use tickloom_protocol::wire::{Device, Hello, Role};
+use tickloom_protocol::{Header, SavedMatch};
+
+use crate::{GameInfo, Rules, Secret, Setup, StartError, Tick, math};
+
+/// How long a player's own commands wait before they take effect. A delay trades responsiveness for
+/// fewer and shallower rollbacks on the other players' machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputDelay {
+    /// This many ticks, of at most 1.5 s. The default is 0.
+    Ticks(u32),
+    /// Follows the link: the way to the relay up to 130 ms, or in lockstep the whole round trip.
+    Auto,
+}
+
+/// Which match to join, as what, and with which settings.
+///
+/// ```
+/// use tickloom::{Join, Setup};
+///
+/// // Creates the room for four players, unless someone else was first.
+/// let join = Join::player().room("friday").or_create(Setup::new(7, 4));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Join {
+    pub(super) role: Role,
+    room: Option<String>,
+    pool: String,
+    token: Option<String>,
+    setup: Option<Setup>,
+    rules: Option<Rules>,
+    saved: Option<Vec<u8>>,
+    build: String,
+    arithmetic: u64,
+    pub(super) options: Options,
+}
+
+/// The settings that matter to this client alone. None of them changes a result.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Options {
+    pub(super) input_delay: InputDelay,
+    pub(super) time_budget: Duration,
+    pub(super) step_budget: u32,
+    pub(super) snapshot_interval: u32,
+    pub(super) snapshot_memory: usize,
+    pub(super) confirmed_events_only: bool,
+    pub(super) record: bool,
+    pub(super) sync_test: bool,
+}
+
+impl Join {
+    fn new(role: Role) -> Self {
+        let options = Options {
+            input_delay: InputDelay::Ticks(0),
+            time_budget: Duration::from_millis(12),
+            step_budget: u32::MAX,
+            snapshot_interval: 1,
+            snapshot_memory: 128 * 1024 * 1024,
+            confirmed_events_only: false,
+            record: false,
+            sync_test: false,
+        };
+        let (pool, build) = (String::new(), String::new());
+        let (room, token, setup, rules, saved) = (None, None, None, None, None);
+        Self { role, room, pool, token, setup, rules, saved, build, arithmetic: 0, options }
+    }
+
+    /// Takes one seat. Without a [`room`](Self::room) this asks for a quick match.
+    pub fn player() -> Self {
+        Self::players(1)
+    }
+
+    /// Takes several seats on one machine, which share one vote.
+    pub fn players(seats: u8) -> Self {
+        Self::new(Role::Player { seats })
+    }
+
+    /// Watches sealed ticks, a little behind the players.
+    pub fn spectator() -> Self {
+        Self::new(Role::Spectator)
+    }
+
+    /// Re-runs the log as fast as it can, and votes with a referee's authority. Without a
+    /// [`room`](Self::room) it stands by until the relay has a dispute.
+    pub fn referee() -> Self {
+        Self::new(Role::Referee)
+    }
+
+    /// Names the room.
+    pub fn room(mut self, name: impl Into<String>) -> Self {
+        self.room = Some(name.into());
+        self
+    }
+
+    /// Meets only those in a quick match who name the same pool.
+    pub fn pool(mut self, name: impl Into<String>) -> Self {
+        self.pool = name.into();
+        self
+    }
+
+    /// Shows a join token, or a referee's credential.
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.token = Some(token.into());
+        self
+    }
+
+    /// Creates the room from `setup` if it does not exist. A token's setup outranks this one.
+    pub fn or_create(mut self, setup: Setup) -> Self {
+        self.setup = Some(setup);
+        self
+    }
+
+    /// Gives a room that this client creates other rules than the game's defaults.
+    pub fn rules(mut self, rules: Rules) -> Self {
+        self.rules = Some(rules);
+        self
+    }
+
+    /// Has a room that this client creates go on from a [saved state](crate::Client::save).
+    pub fn saved_state(mut self, state: impl Into<Vec<u8>>) -> Self {
+        self.saved = Some(state.into());
+        self
+    }
+
+    /// Names this build in desync reports, for example by its commit.
+    pub fn build(mut self, name: impl Into<String>) -> Self {
+        self.build = name.into();
+        self
+    }
+
+    /// Mixes a fingerprint of another compiler's arithmetic into this one's, for a simulation that
+    /// is not written in Rust. Only players with equal fingerprints share a room.
+    pub fn arithmetic(mut self, fingerprint: u64) -> Self {
+        self.arithmetic = fingerprint;
+        self
+    }
+
+    /// Sets the input delay to start with.
+    pub fn input_delay(mut self, delay: InputDelay) -> Self {
+        self.options.input_delay = delay;
+        self
+    }
+
+    /// Has an update start no further step once it has worked this long: 12 ms by default. What is
+    /// left of a deep rollback or a long catch-up goes to the next frames.
+    pub fn time_budget(mut self, time: Duration) -> Self {
+        self.options.time_budget = time.max(Duration::from_nanos(1));
+        self
+    }
+
+    /// Bounds the steps in one update too, for a host that has no fine clock.
+    pub fn step_budget(mut self, steps: u32) -> Self {
+        self.options.step_budget = steps.max(1);
+        self
+    }
+
+    /// Snapshots only every so many ticks, from 1, the default, to 20. Rollbacks then re-run more.
+    pub fn snapshot_interval(mut self, ticks: u32) -> Self {
+        self.options.snapshot_interval = ticks.clamp(1, 20);
+        self
+    }
+
+    /// Thins old snapshots out once they take more than this: 128 MiB by default.
+    pub fn snapshot_memory(mut self, bytes: usize) -> Self {
+        self.options.snapshot_memory = bytes;
+        self
+    }
+
+    /// Delivers events only once they are confirmed.
+    pub fn confirmed_events_only(mut self) -> Self {
+        self.options.confirmed_events_only = true;
+        self
+    }
+
+    /// Produces a replay file as the match goes: see [`recorded`](crate::Client::recorded).
+    pub fn record(mut self) -> Self {
+        self.options.record = true;
+        self
+    }
+
+    /// Runs the sync test on every sealed tick, at several times the cost, and reports its first
+    /// fault as a [`Notice`](crate::Notice).
+    pub fn sync_test(mut self) -> Self {
+        self.options.sync_test = true;
+        self
+    }
+
+    /// The header of the room that this would create.
+    pub(crate) fn proposal(&self, game: &GameInfo) -> Result<Option<Header>, StartError> {
+        let Some(setup) = self.setup.clone() else { return Ok(None) };
+        let saved = self.saved.clone().map(|state| {
+            let too_short = || StartError::SavedState("it is shorter than a tick".into());
+            let tick = Tick::new(u32::from_le_bytes(*state.first_chunk().ok_or_else(too_short)?));
+            Ok(SavedMatch { tick, state })
+        });
+        Ok(Some(Header {
+            rules: self.rules.as_ref().unwrap_or(game.rules()).clone(),
+            saved: saved.transpose()?,
+            fingerprint: self.fingerprint(),
+            ..Header::new(game, setup)
+        }))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        math::fingerprint() ^ self.arithmetic
+    }
+
+    pub(super) fn into_hello(self, game: &GameInfo, secret: Secret) -> Result<Hello, StartError> {
+        let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
+        let (proposal, fingerprint) = (self.proposal(game)?.map(Box::new), self.fingerprint());
+        let Self { role, room, pool, token, build, .. } = self;
+        let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });
+        let hello = Hello { game, device, role, room, pool, token, secret, resume: None, proposal };
+        hello.validate().map_err(|error| StartError::Terms(error.to_string()))?;
+        Ok(hello)
+    }
+}
+
+/// Leaves out the token, so that no log can show it.
+impl std::fmt::Debug for Join {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut join = formatter.debug_struct("Join");
+        join.field("role", &self.role).field("room", &self.room).finish_non_exhaustive()
+    }
+}

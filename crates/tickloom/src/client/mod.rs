@@ -1,0 +1,361 @@
+//! The client: a timeline, the log, a clock and a vote, with no socket and no clock of its own.
+
+mod agreement;
+mod clock;
+mod connection;
+mod join;
+mod offline;
+mod outbox;
+mod pacing;
+mod play;
+mod receive;
+mod status;
+mod transport;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use connection::Action;
+pub use join::{InputDelay, Join};
+pub use offline::Offline;
+pub use status::{Failure, Notice, Stats, Status, SubmitError};
+use tickloom_protocol::Throttle;
+use tickloom_protocol::link::Urgency;
+use tickloom_protocol::wire::{Request, Role, Wanted};
+
+use self::clock::MatchClock;
+use self::connection::Connection;
+use self::join::Options;
+use self::outbox::Outbox;
+use self::pacing::Pacing;
+use self::play::Play;
+use crate::game::{Simulation, command};
+use crate::timeline::{Clock, Event, Tampering};
+use crate::{Game, MatchResult, PlayerId, PlayerSet, Presence, Rules, Secret, Setup};
+use crate::{StartError, Tick, limits, state};
+
+/// One machine's part in a match, as a player, a spectator or a referee.
+///
+/// A frame is [`submit`](Self::submit), [`update`](Self::update), and drawing
+/// [`state`](Self::state). The client does the saving, restoring, pacing, voting, healing and
+/// reconnecting. Games get one from `tickloom_net::Session` or from [`Offline`].
+pub struct Client<G: Game> {
+    game: Arc<G>,
+    options: Options,
+    connection: Connection,
+    clock: MatchClock,
+    pacing: Pacing,
+    outbox: Outbox,
+    players: PlayerSet,
+    /// The match and its first state, while a later state to start from is awaited.
+    loading: Option<(Simulation<G>, G::State)>,
+    play: Option<Play<G>>,
+    status: Status,
+    notices: Vec<Notice>,
+    /// The states that the relay has asked for in this update, with the most bytes for each.
+    wanted: Vec<(Wanted, u64)>,
+    goodbye_sent: bool,
+    requests: Throttle,
+    now: Duration,
+    /// The counts that no other part keeps.
+    traffic: Stats,
+    buffer: Vec<u8>,
+}
+
+impl<G: Game> Client<G> {
+    /// A client that is still to connect. `secret` must be random, or the one from before a restart.
+    pub fn new(game: impl Into<Arc<G>>, join: Join, secret: Secret) -> Result<Self, StartError> {
+        let (game, options) = (game.into(), join.options);
+        let hello = join.into_hello(&game.info(), secret)?;
+        if let Some(header) = &hello.proposal {
+            game.accept(&header.setup).map_err(StartError::Setup)?;
+        }
+        Ok(Self {
+            game,
+            options,
+            connection: Connection::new(hello),
+            clock: MatchClock::default(),
+            pacing: Pacing::default(),
+            outbox: Outbox::default(),
+            players: PlayerSet::EMPTY,
+            loading: None,
+            play: None,
+            status: Status::Joining,
+            notices: Vec::new(),
+            wanted: Vec::new(),
+            goodbye_sent: false,
+            requests: Throttle::default(),
+            now: Duration::ZERO,
+            traffic: Stats::default(),
+            buffer: Vec::new(),
+        })
+    }
+
+    /// Gives a command for this client's first seat. It shows on the next tick, and lands exactly
+    /// once, even if it is given before the match starts or while the link is down.
+    pub fn submit(&mut self, command: G::Command) -> Result<(), SubmitError> {
+        self.submit_encoded(None, |bytes| command::encode(&command, bytes))
+    }
+
+    /// Gives a command for one of this client's seats.
+    pub fn submit_as(&mut self, player: PlayerId, command: G::Command) -> Result<(), SubmitError> {
+        self.submit_encoded(Some(player), |bytes| command::encode(&command, bytes))
+    }
+
+    /// Gives a command that is encoded already, for one of this client's seats or for its first.
+    /// Bytes after the command travel, and are ignored.
+    pub fn submit_bytes(&mut self, player: Option<PlayerId>, command: &[u8]) -> Result<(), SubmitError> {
+        self.submit_encoded(player, |bytes| {
+            bytes.extend_from_slice(command);
+            Ok(())
+        })
+    }
+
+    fn submit_encoded(
+        &mut self,
+        player: Option<PlayerId>,
+        encode: impl FnOnce(&mut Vec<u8>) -> postcard::Result<()>,
+    ) -> Result<(), SubmitError> {
+        self.check_seat(player)?;
+        let mut bytes = self.outbox.buffer();
+        encode(&mut bytes).map_err(|error| SubmitError::Encoding(error.to_string()))?;
+        self.outbox.give(player, bytes)?;
+        self.traffic.commands_sent += 1;
+        Ok(())
+    }
+
+    fn check_seat(&self, player: Option<PlayerId>) -> Result<(), SubmitError> {
+        let is_player = matches!(self.connection.hello.role, Role::Player { .. });
+        if self.status.is_over() {
+            Err(SubmitError::Over)
+        } else if is_player && player.is_none_or(|player| self.players.contains(player)) {
+            Ok(())
+        } else {
+            Err(SubmitError::NoSeat)
+        }
+    }
+
+    /// Reads what has arrived, corrects wrong predictions, and runs the game up to the present.
+    /// Call it once a frame, at any frame rate.
+    pub fn update(&mut self, mut clock: impl Clock) {
+        self.now = clock.now().max(self.now);
+        self.notices.clear();
+        if let Some(play) = &mut self.play {
+            play.begin_update();
+        }
+        if let Err(failure) = self.receive(self.now) {
+            self.fail(failure);
+        }
+        if !self.status.is_over() {
+            self.keep_pace(self.now, clock);
+        }
+        self.upload_states();
+        if self.status.is_over() {
+            self.say_goodbye();
+        }
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        // A game that cannot play the match gives its seat back.
+        if !matches!(failure, Failure::Start(_)) {
+            self.connection.close();
+        }
+        if !self.status.is_over() {
+            self.status = Status::Failed(failure);
+        }
+    }
+
+    /// The state to draw, once the client is in a room. It is a prediction until the match has ended.
+    pub fn state(&self) -> Option<&G::State> {
+        self.play.as_ref().map(|play| play.timeline.state())
+    }
+
+    /// The tick of [`state`](Self::state). It never goes back, so after the end of the match it may
+    /// be a little past the [final one](Self::final_hash).
+    pub fn tick(&self) -> Tick {
+        self.play.as_ref().map_or(Tick::ZERO, |play| play.timeline.tick())
+    }
+
+    /// How far the match's clock is on its way to the next tick, from 0 to 1. Draw this far between
+    /// the previous state and the present one.
+    pub fn fraction(&self) -> f32 {
+        let Some(rate) = self.play.as_ref().map(|play| play.header().rate()) else { return 0.0 };
+        let past = self.clock.time().saturating_sub(rate.time_of(self.tick()));
+        (past.as_secs_f32() * rate.0 as f32).min(1.0)
+    }
+
+    /// The last tick that no correction can change any more.
+    pub fn confirmed_tick(&self) -> Tick {
+        self.play.as_ref().map_or(Tick::ZERO, |play| play.timeline.confirmed())
+    }
+
+    /// Where the client stands, as of the last update.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// Whether the relay has been heard lately. The client reconnects by itself.
+    pub fn is_connected(&self) -> bool {
+        let heard_at = self.connection.link().map(|link| link.heard_at());
+        self.connection.is_welcomed && heard_at.is_some_and(|at| self.now < at + limits::AWAY_AFTER)
+    }
+
+    /// The events of the last update, in the order in which they became known.
+    pub fn events(&self) -> &[Event<G::Event>] {
+        self.play.as_ref().map_or(&[], |play| play.timeline.events())
+    }
+
+    /// What else the last update learned: comings and goings, chat, desyncs.
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    /// This client's first seat, once it has one.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.players.first()
+    }
+
+    /// All this client's seats.
+    pub fn players(&self) -> PlayerSet {
+        self.players
+    }
+
+    /// The room's name, once it is known.
+    pub fn room(&self) -> Option<&str> {
+        self.connection.hello.room.as_deref()
+    }
+
+    /// What the match started from, once the client is in a room.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.play.as_ref().map(|play| &play.header().setup)
+    }
+
+    /// The room's rules, once the client is in one.
+    pub fn rules(&self) -> Option<&Rules> {
+        self.play.as_ref().map(|play| &play.header().rules)
+    }
+
+    /// The key to this client's seats. Store it with the [`room`](Self::room) to resume them after
+    /// a restart.
+    pub fn secret(&self) -> Secret {
+        self.connection.hello.secret
+    }
+
+    /// How the match ended, once the status is [`Status::Ended`].
+    pub fn result(&self) -> Option<&MatchResult> {
+        self.play.as_ref()?.result.as_ref().filter(|_| self.status == Status::Ended)
+    }
+
+    /// The tick and the hash of this client's own final state, once the match has ended.
+    pub fn final_hash(&self) -> Option<(Tick, u64)> {
+        let play = self.play.as_ref().filter(|_| self.status == Status::Ended)?;
+        let tick = play.final_tick()?;
+        Some((tick, state::hash(tick, play.timeline.state())))
+    }
+
+    /// The newest state that the players have agreed on, encoded for [`Join::saved_state`].
+    pub fn save(&self) -> Option<Vec<u8>> {
+        self.play.as_ref()?.agreement.encode(Wanted::Agreed)
+    }
+
+    /// The bytes that the last update added to the replay file, if [`Join::record`] asked for one.
+    pub fn recorded(&self) -> &[u8] {
+        self.play.as_ref().filter(|play| play.offset > 0).map_or(&[], Play::recorded)
+    }
+
+    /// Figures for an overlay.
+    pub fn stats(&self) -> Stats {
+        let path = self.connection.link().map(|link| *link.path()).unwrap_or_default();
+        let stats = Stats {
+            round_trip: path.round_trip().unwrap_or(self.clock.round_trip()),
+            loss: path.loss(),
+            input_delay: self.pacing.delay,
+            commands_applied: self.outbox.applied,
+            commands_moved: self.outbox.moved,
+            ..self.traffic
+        };
+        let Some(play) = &self.play else { return stats };
+        let work = play.timeline.counters();
+        Stats {
+            lead: play.timeline.tick().since(play.timeline.sealed()),
+            ticks: work.ticks,
+            steps: work.steps,
+            rollbacks: work.rollbacks,
+            ticks_resimulated: work.ticks_resimulated,
+            rollback_depth: work.last_depth,
+            max_rollback_depth: work.max_depth,
+            ticks_stalled: play.header().rate().ticks_in(self.pacing.stalled).into(),
+            heals: play.agreement.heals,
+            ..stats
+        }
+    }
+
+    /// Changes the input delay, at any time.
+    pub fn set_input_delay(&mut self, delay: InputDelay) {
+        self.options.input_delay = delay;
+    }
+
+    /// Sends a message to all other players. It is not part of the simulation or the log, so those
+    /// who are away miss it.
+    pub fn chat(&mut self, message: &[u8]) -> Result<(), SubmitError> {
+        self.request(&Request::Chat { team_only: false, bytes: message })
+    }
+
+    /// Sends a message to the other players on the team of this client's first seat.
+    pub fn chat_to_team(&mut self, message: &[u8]) -> Result<(), SubmitError> {
+        self.request(&Request::Chat { team_only: true, bytes: message })
+    }
+
+    /// Asks to stop the clock. A pause draws on this client's [allowance](Rules::allowance), and
+    /// ends when that does.
+    pub fn pause(&mut self) -> Result<(), SubmitError> {
+        self.request(&Request::Pause)
+    }
+
+    /// Ends any player's pause.
+    pub fn resume(&mut self) -> Result<(), SubmitError> {
+        self.request(&Request::Resume)
+    }
+
+    fn request(&mut self, request: &Request<'_>) -> Result<(), SubmitError> {
+        self.check_seat(None)?;
+        if let Request::Chat { bytes, .. } = request
+            && bytes.len() > limits::CHAT_BYTES
+        {
+            return Err(SubmitError::TooBig { size: bytes.len(), limit: limits::CHAT_BYTES });
+        }
+        let link = self.connection.room_link().ok_or(SubmitError::NotConnected)?;
+        // Half the relay's burst, so that what a stall has bunched up still gets through.
+        let cost = Duration::from_secs(1) / limits::REQUESTS_PER_SECOND;
+        if !self.requests.try_charge(self.now, cost, limits::REQUEST_BURST / 2) {
+            return Err(SubmitError::TooFast);
+        }
+        link.send(request, Urgency::Urgent);
+        Ok(())
+    }
+
+    /// Gives up this client's seats, after the commands given so far. Keep updating until
+    /// [`is_settled`](Self::is_settled), or the others will wait for the seat hold to run out.
+    pub fn quit(&mut self) {
+        if !self.status.is_over() {
+            self.status = Status::Removed(Presence::Quit);
+            if self.players.is_empty() && !self.connection.is_welcomed || self.connection.hello.role == Role::Spectator {
+                self.connection.close();
+            }
+        }
+    }
+
+    /// Corrupts this client's simulation, to test what follows: a lost vote, healing, eviction.
+    pub fn corrupt(&mut self, tampering: Tampering) {
+        if let Some(play) = &mut self.play {
+            play.timeline.tamper(tampering, None);
+        }
+    }
+
+    /// Like [`corrupt`](Self::corrupt), with a change of your own.
+    pub fn corrupt_with(&mut self, tampering: Tampering, change: impl Fn(&mut G::State) + Send + Sync + 'static) {
+        if let Some(play) = &mut self.play {
+            play.timeline.tamper(tampering, Some(Box::new(change)));
+        }
+    }
+}

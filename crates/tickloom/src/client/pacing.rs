@@ -1,0 +1,154 @@
+//! Keeps a client in step with the match: which tick to show, and which to date commands for.
+
+use std::time::Duration;
+
+use tickloom_protocol::Header;
+use tickloom_protocol::link::Path;
+use tickloom_protocol::wire::{Phase, Role};
+
+use super::play::Play;
+use super::{Client, InputDelay, Notice, Status};
+use crate::timeline::{Budget, Clock};
+use crate::{Game, Mode, PlayerSet, Tick, limits};
+
+/// How far beyond the slowest seal a spectator stays, so that jitter does not make it wait.
+const SPECTATOR_MARGIN: Duration = Duration::from_millis(150);
+/// The longest automatic input delay under rollback. Past it, rollbacks are the lesser evil.
+const MAX_AUTO_DELAY: Duration = Duration::from_millis(130);
+/// An automatic delay changes by one tick at a time, this often.
+const AUTO_DELAY_GAP: Duration = Duration::from_millis(500);
+/// A client this far behind says that it is catching up.
+const CATCH_UP_FROM: Duration = Duration::from_millis(250);
+/// A client that makes up no ground for this long is too slow.
+const TOO_SLOW_AFTER: Duration = Duration::from_secs(3);
+
+#[derive(Debug, Default)]
+pub(super) struct Pacing {
+    updated_at: Option<Duration>,
+    step_cost: Duration,
+    /// The input delay in force, in ticks.
+    pub(super) delay: u32,
+    delay_changed_at: Duration,
+    /// What the client can promise: its next command asks for a later tick.
+    pub(super) promise: Tick,
+    pub(super) stalled: Duration,
+    /// Since when every update has ended behind, and by how much the first of them did.
+    behind_since: Option<(Duration, u32)>,
+}
+
+impl Pacing {
+    fn choose_delay(&mut self, now: Duration, choice: InputDelay, header: &Header, path: Option<&Path>) {
+        let rate = header.rate();
+        let longest = rate.ticks_in(limits::AHEAD / 2);
+        match choice {
+            InputDelay::Ticks(ticks) => self.delay = ticks.min(longest),
+            InputDelay::Auto if now >= self.delay_changed_at + AUTO_DELAY_GAP => {
+                let Some((path, round_trip)) = path.and_then(|it| Some((it, it.round_trip()?))) else {
+                    return;
+                };
+                let wanted = match header.rules.mode {
+                    Mode::Lockstep { turn } => round_trip + 2 * path.deviation() + turn / 4 + rate.period(),
+                    _ => (round_trip / 2 + path.deviation()).min(MAX_AUTO_DELAY),
+                };
+                // It must be most of a tick out, or it would flutter between two.
+                let present = rate.time_of(Tick::new(self.delay));
+                if wanted.abs_diff(present) > rate.period() * 3 / 4 {
+                    self.delay = if wanted > present { longest.min(self.delay + 1) } else { self.delay - 1 };
+                    self.delay_changed_at = now;
+                }
+            }
+            InputDelay::Auto => {}
+        }
+    }
+
+    /// How many ticks after the present a command takes effect, beyond the next.
+    #[inline]
+    fn lead(&self, header: &Header) -> u32 {
+        match header.rules.mode {
+            Mode::Lockstep { turn } => self.delay.max(header.rate().ticks_in(turn)).max(1),
+            _ => self.delay,
+        }
+    }
+
+    #[inline]
+    fn watch_speed(&mut self, now: Duration, behind: u32) -> Option<Notice> {
+        let Some((since, was_behind)) = self.behind_since.filter(|_| behind > 0) else {
+            self.behind_since = (behind > 0).then_some((now, behind));
+            return None;
+        };
+        if now < since + TOO_SLOW_AFTER {
+            return None;
+        }
+        self.behind_since = Some((now, behind));
+        (behind >= was_behind).then_some(Notice::TooSlow { behind })
+    }
+}
+
+impl<G: Game> Client<G> {
+    /// Dates the new commands, runs the simulation up to the present, and sets the status.
+    #[inline]
+    pub(super) fn keep_pace(&mut self, now: Duration, clock: impl Clock) {
+        let pacing = &mut self.pacing;
+        let elapsed = now.saturating_sub(pacing.updated_at.replace(now).unwrap_or(now));
+        let Some(play) = &mut self.play else { return };
+        let (header, role) = (play.header(), self.connection.hello.role);
+        let (rate, phase) = (header.rate(), self.clock.phase());
+        if play.offset == 0 {
+            if let Some(Phase::Lobby { missing }) = phase {
+                self.status = Status::Lobby { missing };
+            }
+            return;
+        }
+
+        let lag = if role == Role::Spectator { spectator_lag(header, self.clock.round_trip()) } else { Duration::ZERO };
+        self.clock.advance(now, elapsed, lag);
+        let path = self.connection.link().map(|link| link.path());
+        pacing.choose_delay(now, self.options.input_delay, header, path);
+        let lead = pacing.lead(header);
+
+        // Without a relay there is no clock to wait for at the end.
+        let is_unpaced = role == Role::Referee || (play.result.is_some() && phase != Some(Phase::Running));
+        let due = if is_unpaced { play.limit() } else { rate.tick_at(self.clock.time()) };
+        let target = due.min(play.limit());
+        // A lockstep match waits for a slow machine. Under rollback its commands count from now.
+        let present = |play: &Play<G>| if play.predicts { target } else { Tick::ZERO };
+        let next = (play.timeline.tick() + 1).max(present(play));
+        self.outbox.date(next + lead, &mut play.timeline, play.predicts);
+
+        let mut link = self.connection.room_link();
+        if let Some(link) = &mut link {
+            self.outbox.send(link);
+        }
+        let limits = (self.options.time_budget, self.options.step_budget);
+        let mut budget = Budget::new(clock, now, limits, &mut pacing.step_cost);
+        play.advance((now, target), &mut budget, link, &mut self.notices);
+        pacing.promise = play.timeline.tick().max(present(play)) + lead;
+
+        let is_at_limit = play.timeline.tick() >= play.limit() && play.limit() < play.last_tick();
+        let behind = due.min(play.last_tick()).since(play.timeline.tick());
+        self.status = match phase {
+            _ if play.final_tick().is_some() => Status::Ended,
+            Some(Phase::Paused { by }) if behind == 0 => Status::Paused { by },
+            Some(Phase::Waiting { players }) if is_at_limit => Status::Waiting { players },
+            _ if is_at_limit && behind > 0 => Status::Waiting { players: PlayerSet::EMPTY },
+            _ if behind > rate.ticks_in(CATCH_UP_FROM) => Status::CatchingUp { behind },
+            _ => Status::Playing,
+        };
+        if matches!(self.status, Status::Waiting { .. }) {
+            pacing.stalled += elapsed;
+        }
+        let unsimulated = target.since(play.timeline.tick());
+        self.notices.extend(pacing.watch_speed(now, unsimulated).filter(|_| !is_unpaced));
+    }
+}
+
+/// How far behind its clock a spectator must stay for every tick to be sealed when it is due.
+fn spectator_lag(header: &Header, round_trip: Duration) -> Duration {
+    let rules = &header.rules;
+    let sealing = match rules.mode {
+        // A delayed spectator sees no entry behind a command that is dated past its clock.
+        Mode::Lockstep { turn } => turn,
+        _ => rules.grace,
+    };
+    sealing + 2 * rules.seal_interval + round_trip / 2 + SPECTATOR_MARGIN
+}

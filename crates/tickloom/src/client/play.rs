@@ -1,0 +1,196 @@
+//! A client inside a match: it reads the log into the timeline, and keeps that at the present.
+
+use std::time::Duration;
+
+use tickloom_protocol::link::Link;
+use tickloom_protocol::log::{Entry, Reader, Verdict};
+use tickloom_protocol::wire::{Frame, Role};
+use tickloom_protocol::{Header, ReplayEncoder, SavedMatch};
+
+use super::agreement::Agreement;
+use super::join::Options;
+use super::outbox::Outbox;
+use super::{Failure, Notice};
+use crate::game::{Simulation, command};
+use crate::timeline::{Budget, Clock, Settings, Timeline};
+use crate::{Game, MatchResult, Mode, State, Tick, limits, state};
+
+/// The log is read no further ahead of the simulation than this, which bounds a late joiner's memory.
+const READ_AHEAD_TICKS: u32 = 2 * limits::PREDICTION_TICKS;
+
+pub(super) struct Play<G: Game> {
+    pub(super) timeline: Timeline<G>,
+    pub(super) agreement: Agreement<G::State>,
+    /// Whether it runs ticks that are not sealed.
+    pub(super) predicts: bool,
+    reader: Reader,
+    /// How much of the log has been read.
+    pub(super) offset: u64,
+    pub(super) result: Option<MatchResult>,
+    recording: Option<Recording>,
+}
+
+struct Recording {
+    encoder: ReplayEncoder,
+    /// Entries that were read in this update.
+    entries: Vec<u8>,
+    /// The part of the file that this update has made.
+    file: Vec<u8>,
+}
+
+impl<G: Game> Play<G> {
+    /// Begins with `state` at `tick`, reading the log from `offset`.
+    pub(super) fn new(
+        simulation: Simulation<G>,
+        (tick, state): (Tick, G::State),
+        offset: u64,
+        role: Role,
+        options: &Options,
+    ) -> Self {
+        // To its reader and its recording, a match that is joined late is one that was saved.
+        let mut header = simulation.header().clone();
+        if tick > header.first_tick() {
+            let state = if options.record { state::encode(tick, &state) } else { Vec::new() };
+            header.saved = Some(SavedMatch { tick, state });
+        }
+        let recording = options.record.then(|| {
+            let mut file = Vec::new();
+            Recording { encoder: ReplayEncoder::begin(&header, &mut file), entries: Vec::new(), file }
+        });
+
+        let predicts = matches!(role, Role::Player { .. }) && header.rules.mode == Mode::Rollback;
+        let settings = Settings {
+            predicts,
+            snapshot_interval: options.snapshot_interval,
+            snapshot_memory: options.snapshot_memory,
+            confirmed_events_only: options.confirmed_events_only,
+        };
+        Self {
+            agreement: Agreement::new(role, options.snapshot_memory, tick, state.copy()),
+            timeline: Timeline::new(simulation, tick, state, settings),
+            predicts,
+            reader: Reader::new(&header),
+            offset,
+            result: None,
+            recording,
+        }
+    }
+
+    #[inline]
+    pub(super) fn header(&self) -> &Header {
+        self.timeline.simulation().header()
+    }
+
+    /// Forgets what the last update delivered.
+    #[inline]
+    pub(super) fn begin_update(&mut self) {
+        self.timeline.clear_events();
+        if let Some(recording) = &mut self.recording {
+            recording.file.clear();
+        }
+    }
+
+    /// The part of the replay file that this update has made.
+    pub(super) fn recorded(&self) -> &[u8] {
+        self.recording.as_ref().map_or(&[], |recording| &recording.file)
+    }
+
+    #[inline]
+    pub(super) fn wants_more_log(&self) -> bool {
+        self.timeline.sealed().since(self.timeline.working_tick()) < READ_AHEAD_TICKS
+    }
+
+    #[inline]
+    pub(super) fn read_entry(
+        &mut self,
+        frame: Frame<'_>,
+        outbox: &mut Outbox,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), Failure> {
+        let entry = self.reader.read(frame).map_err(Failure::protocol)?;
+        self.offset += frame.size as u64;
+        if let Some(recording) = &mut self.recording {
+            Frame::put(frame.kind, &mut recording.entries, |body| body.extend(frame.body));
+        }
+        match entry {
+            Some(Entry::Command { tick, player, number, bytes }) => {
+                let logged = (tick, player, number, bytes);
+                if !outbox.read_back(logged, &mut self.timeline, self.predicts)
+                    && let Some(command) = command::decode(bytes)
+                {
+                    self.timeline.change_inputs(tick).add_command(player, number, command);
+                }
+            }
+            Some(Entry::Presence { tick, player, presence }) => {
+                self.timeline.change_inputs(tick).add_presence(player, presence);
+                notices.push(Notice::Presence { player, presence, tick });
+            }
+            Some(Entry::Seal { tick }) => self.timeline.seal(tick),
+            Some(Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } }) => {
+                self.agreement.handle_verdict(tick, hash);
+            }
+            Some(Entry::Dissent { tick, player }) => notices.push(Notice::LostVote { player, tick }),
+            Some(Entry::End { result }) => {
+                self.timeline.stop_at(result.tick);
+                self.result = Some(result);
+            }
+            // The clock in every packet says more about pauses than the log does.
+            Some(Entry::Verdict { .. } | Entry::Pause { .. } | Entry::Resume { .. }) | None => {}
+        }
+        Ok(())
+    }
+
+    /// Called once all of this update's entries are read.
+    #[inline]
+    pub(super) fn end_reading(&mut self, outbox: &mut Outbox) {
+        if self.predicts {
+            outbox.outrun_seal(&mut self.timeline);
+        }
+        if let Some(Recording { encoder, entries, file }) = &mut self.recording {
+            encoder.append(entries, file);
+            entries.clear();
+        }
+    }
+
+    /// The furthest tick that may be run.
+    #[inline]
+    pub(super) fn limit(&self) -> Tick {
+        let reach = if self.predicts { limits::PREDICTION_TICKS } else { 0 };
+        (self.timeline.sealed() + reach).min(self.last_tick())
+    }
+
+    #[inline]
+    pub(super) fn last_tick(&self) -> Tick {
+        self.timeline.last_tick()
+    }
+
+    /// Runs toward `target` within the budget, and votes on what becomes final on the way.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        (now, target): (Duration, Tick),
+        budget: &mut Budget<'_, impl Clock>,
+        mut link: Option<&mut Link>,
+        notices: &mut Vec<Notice>,
+    ) {
+        loop {
+            if self.agreement.follow(&mut self.timeline, link.as_deref_mut(), notices) {
+                budget.count_other_work();
+            }
+            self.timeline.confirm(|_, _, _| {});
+            if !self.timeline.work(target, budget) {
+                break;
+            }
+        }
+        if let Some(link) = link {
+            self.agreement.ask(now, link);
+        }
+    }
+
+    /// The tick of the final state, once the match is over and that state is the one to draw.
+    #[inline]
+    pub(super) fn final_tick(&self) -> Option<Tick> {
+        self.result.as_ref()?;
+        self.timeline.final_tick().filter(|_| self.agreement.is_settled())
+    }
+}

@@ -1,0 +1,174 @@
+//! Acts on what the relay has said since the last update.
+
+use std::time::Duration;
+
+use tickloom_protocol::link::{Pace, Stream};
+use tickloom_protocol::log::{Entry, StateHash};
+use tickloom_protocol::wire::{Download, Farewell, Framed, Notification, Upload, Welcome};
+
+use super::play::Play;
+use super::{Client, Failure, Notice, Status};
+use crate::game::Simulation;
+use crate::{Game, Refusal, RefusalReason, Tick, limits};
+
+/// The most uploads that may wait. An honest relay asks for two at most.
+const MAX_UPLOADS: usize = 4;
+
+impl<G: Game> Client<G> {
+    #[inline]
+    pub(super) fn receive(&mut self, now: Duration) -> Result<(), Failure> {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        let result = self.read_bulk(now, &mut buffer).and_then(|()| self.read_live(&mut buffer));
+        if buffer.capacity() <= 2 * limits::COMMAND_BYTES {
+            self.buffer = buffer;
+        }
+        if let Some(play) = &mut self.play {
+            play.end_reading(&mut self.outbox);
+        }
+        result?;
+        self.connection.farewell.take().map_or(Ok(()), |farewell| self.handle_farewell(*farewell))
+    }
+
+    #[inline]
+    fn read_bulk(&mut self, now: Duration, buffer: &mut Vec<u8>) -> Result<(), Failure> {
+        while let Some(link) = self.connection.link_mut()
+            && let Some(frame) = link.read(Stream::Bulk, buffer).map_err(Failure::protocol)?
+        {
+            match Download::from_frame(frame).map_err(Failure::protocol)? {
+                Some(Download::Welcome { welcome }) => self.handle_welcome(*welcome)?,
+                Some(Download::Snapshot { tick, hash, offset, state }) => {
+                    let snapshot = self.decode_snapshot(tick, hash, state)?;
+                    self.handle_snapshot(now, Some((snapshot, offset)));
+                }
+                Some(Download::NoSnapshot) => self.handle_snapshot(now, None),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_live(&mut self, buffer: &mut Vec<u8>) -> Result<(), Failure> {
+        while let Some(play) = self.play.as_mut().filter(|play| play.wants_more_log())
+            && let Some(link) = self.connection.room_link()
+            && let Some(frame) = link.read(Stream::Live, buffer).map_err(Failure::protocol)?
+        {
+            if frame.kind < Entry::KINDS {
+                play.read_entry(frame, &mut self.outbox, &mut self.notices)?;
+                continue;
+            }
+            match Notification::from_frame(frame).map_err(Failure::protocol)? {
+                Some(Notification::Chat { from, team_only, bytes }) => {
+                    self.notices.push(Notice::Chat { from, team_only, message: bytes.to_vec() });
+                }
+                Some(Notification::WantState { wanted, max_bytes }) => {
+                    if self.wanted.len() + link.bulk_backlog() >= MAX_UPLOADS {
+                        return Err(Failure::protocol("it asks for states without end"));
+                    }
+                    self.wanted.push((wanted, max_bytes));
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers requests for states. It runs after the verdicts before them have been acted on.
+    #[inline]
+    pub(super) fn upload_states(&mut self) {
+        for (wanted, max_bytes) in self.wanted.drain(..) {
+            let Some((play, link)) = self.play.as_ref().zip(self.connection.room_link()) else { return };
+            let state = play.agreement.encode(wanted).filter(|state| state.len() as u64 <= max_bytes);
+            let mut frame = Vec::new();
+            Upload::State { wanted, state: state.as_deref() }.put_frame(&mut frame);
+            link.send_bulk(frame.into());
+        }
+    }
+
+    fn handle_welcome(&mut self, welcome: Welcome) -> Result<(), Failure> {
+        let Welcome { room, header, seats, snapshot_follows } = welcome;
+        if std::mem::replace(&mut self.connection.is_welcomed, true) {
+            return Err(Failure::protocol("it says welcome twice"));
+        }
+        self.connection.hello.room = Some(room);
+        self.players = seats.iter().map(|seat| seat.player).collect();
+        self.goodbye_sent = false;
+
+        let pace = match (header, &mut self.play) {
+            (None, Some(play)) => {
+                if !self.outbox.resume(&seats) {
+                    let detail = "another client has played this seat in the meantime";
+                    return Err(Refusal::new(RefusalReason::Replaced, detail).into());
+                }
+                play.agreement.resume();
+                Pace::client(play.header())
+            }
+            (Some(header), _) if !self.has_started() => {
+                if seats.iter().any(|seat| seat.player.index() >= header.setup.player_count()) {
+                    return Err(Failure::protocol("it gives this client a seat that does not exist"));
+                }
+                let pace = Pace::client(&header);
+                self.outbox.take_seats(&seats);
+                self.play = None;
+                self.loading = Some(Simulation::start(self.game.clone(), header)?);
+                if !snapshot_follows {
+                    self.handle_snapshot(Duration::ZERO, None);
+                }
+                pace
+            }
+            _ => return Err(Failure::protocol("its welcome does not answer the greeting")),
+        };
+        if let Some(link) = self.connection.link_mut() {
+            link.set_pace(pace);
+        }
+        Ok(())
+    }
+
+    /// Whether any of the log has been read. Before that, a new connection starts afresh.
+    pub(super) fn has_started(&self) -> bool {
+        self.play.as_ref().is_some_and(|play| play.offset > 0)
+    }
+
+    fn decode_snapshot(&self, tick: Tick, hash: StateHash, bytes: &[u8]) -> Result<(Tick, G::State), Failure> {
+        let playing = self.play.as_ref().map(|play| play.timeline.simulation());
+        let simulation = playing.or(self.loading.as_ref().map(|(simulation, _)| simulation));
+        let simulation = simulation.ok_or_else(|| Failure::protocol("a snapshot came first"))?;
+        let header = simulation.header();
+        let is_in_match = (header.first_tick()..=header.last_tick()).contains(&tick);
+        match simulation.decode(bytes) {
+            Ok(decoded) if decoded.0 == tick && is_in_match && StateHash::of(bytes) == hash => Ok(decoded),
+            Ok(_) => Err(Failure::protocol("a snapshot is not the agreed state")),
+            Err(error) => Err(crate::StartError::SavedState(error.to_string()).into()),
+        }
+    }
+
+    fn handle_snapshot(&mut self, now: Duration, snapshot: Option<((Tick, G::State), u64)>) {
+        if let Some((simulation, first_state)) = self.loading.take() {
+            let first = ((simulation.header().first_tick(), first_state), 0);
+            let (start, offset) = snapshot.unwrap_or(first);
+            let role = self.connection.hello.role;
+            self.play = Some(Play::new(simulation, start, offset, role, &self.options));
+        } else if let Some(play) = &mut self.play {
+            play.agreement.handle_borrowed(now, snapshot.map(|(state, _)| state));
+        }
+    }
+
+    fn handle_farewell(&mut self, farewell: Farewell) -> Result<(), Failure> {
+        let has_result = self.play.as_ref().is_some_and(|play| play.result.is_some());
+        match farewell {
+            Farewell::Redirect { url, room, token } => self.connection.redirect(url, room, token),
+            // With the whole log in hand, the client needs the relay no more.
+            _ if has_result || self.status.is_over() => self.connection.close(),
+            Farewell::Removed { presence } => {
+                self.status = Status::Removed(presence);
+                self.connection.close();
+            }
+            Farewell::Refused { refusal } => return Err(refusal.into()),
+            Farewell::Done => {
+                let detail = "the room needs this client no more";
+                return Err(Refusal::new(RefusalReason::RoomClosed, detail).into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! What a client tells its game, beside the state and the events.
+
+use std::time::Duration;
+
+use crate::state::Difference;
+use crate::{PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
+
+/// Where a client stands. Waiting is a status, not an error: commands can be given in all but the
+/// last three.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It has not entered a room yet, or still waits for the state to start from.
+    Joining,
+    /// The room waits for its players.
+    Lobby {
+        /// The seats that are still empty.
+        missing: PlayerSet,
+    },
+    /// The match runs. It may do so on prediction alone: see [`is_connected`](crate::Client::is_connected).
+    Playing,
+    /// The state to draw is well behind the match, and moves faster than real time.
+    CatchingUp {
+        /// By how many ticks.
+        behind: u32,
+    },
+    /// The next tick cannot be run yet.
+    Waiting {
+        /// The players that a lockstep match waits for. If there are none, it is the link to the
+        /// relay.
+        players: PlayerSet,
+    },
+    /// The match is paused.
+    Paused {
+        /// Who asked, or nobody if the relay was restarted.
+        by: Option<PlayerId>,
+    },
+    /// The match is over and the state is final. This is never a prediction.
+    Ended,
+    /// This client has lost its seats, by quitting, timing out or eviction.
+    Removed(Presence),
+    /// This client cannot go on.
+    Failed(Failure),
+}
+
+impl Status {
+    /// Whether this status will never change again.
+    pub fn is_over(&self) -> bool {
+        matches!(self, Self::Ended | Self::Removed(_) | Self::Failed(_))
+    }
+}
+
+/// Why a client cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Failure {
+    /// The relay said no.
+    #[error("the relay refused: {0}")]
+    Refused(#[from] Refusal),
+    /// The game cannot play the room's match.
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// The relay said something that cannot be understood.
+    #[error("the relay's messages cannot be read: {0}")]
+    Protocol(String),
+    /// The transport gave up.
+    #[error("{0}")]
+    Transport(String),
+}
+
+impl Failure {
+    pub(super) fn protocol(cause: impl ToString) -> Self {
+        Self::Protocol(cause.to_string())
+    }
+}
+
+/// Something that happened outside the simulation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A player comes or goes, on the same tick for everyone.
+    Presence {
+        /// Who.
+        player: PlayerId,
+        /// How.
+        presence: Presence,
+        /// When. It may be a little ahead.
+        tick: Tick,
+    },
+    /// Another player sent a message. Treat its bytes as untrusted.
+    Chat {
+        /// Who.
+        from: PlayerId,
+        /// Whether only its team got it.
+        team_only: bool,
+        /// What.
+        message: Vec<u8>,
+    },
+    /// A player's state differed from the agreed one. Everyone is told.
+    LostVote {
+        /// Who.
+        player: PlayerId,
+        /// On which tick.
+        tick: Tick,
+    },
+    /// This client's state differs from the agreed one, and it has begun to heal.
+    Desynced {
+        /// On which tick.
+        tick: Tick,
+    },
+    /// This client has the agreed state again.
+    Healed {
+        /// The tick on which it had differed.
+        tick: Tick,
+        /// What was wrong, with this client's values on the left. It is empty if the client could
+        /// only take a later state from another player.
+        differences: Vec<Difference>,
+    },
+    /// For some seconds, every update has used its whole budget without catching up.
+    TooSlow {
+        /// How many ticks the simulation is behind the match.
+        behind: u32,
+    },
+}
+
+/// Why a command or message was not taken. Nothing is refused later.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SubmitError {
+    /// It is over the limit for its kind.
+    #[error("it has {size} bytes, and the limit is {limit}")]
+    TooBig {
+        /// Its encoded size.
+        size: usize,
+        /// [`limits::COMMAND_BYTES`] or [`limits::CHAT_BYTES`].
+        limit: usize,
+    },
+    /// Too much has not reached the relay yet.
+    #[error(
+        "{} commands or {} bytes are waiting for the relay already",
+        limits::QUEUED_COMMANDS,
+        limits::QUEUED_COMMAND_BYTES
+    )]
+    QueueFull,
+    /// The client does not own that seat, or any.
+    #[error("this client does not own the seat")]
+    NoSeat,
+    /// The command's `Serialize` failed.
+    #[error("the command cannot be encoded: {0}")]
+    Encoding(String),
+    /// The client's part in the match is over.
+    #[error("the match is over for this client")]
+    Over,
+    /// Chat and pauses are not queued while there is no connection.
+    #[error("there is no connection to the relay")]
+    NotConnected,
+    /// Chat and pauses are limited to [`limits::REQUESTS_PER_SECOND`].
+    #[error("messages and pauses are coming too fast")]
+    TooFast,
+}
+
+/// Figures for an overlay. Counts run from the client's creation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The smoothed round trip to the relay.
+    pub round_trip: Duration,
+    /// The share of the relay's recent packets that were lost.
+    pub loss: f32,
+    /// How many ticks the drawn state is past the last seal.
+    pub lead: u32,
+    /// The input delay in force, in ticks.
+    pub input_delay: u32,
+    /// Ticks that were run for the first time.
+    pub ticks: u64,
+    /// Calls of the game's `step`.
+    pub steps: u64,
+    /// Corrections that restored a snapshot.
+    pub rollbacks: u64,
+    /// Ticks that were run again.
+    pub ticks_resimulated: u64,
+    /// How many ticks the latest rollback went back.
+    pub rollback_depth: u32,
+    /// How many ticks the deepest rollback went back.
+    pub max_rollback_depth: u32,
+    /// The time spent [waiting](Status::Waiting), in ticks.
+    pub ticks_stalled: u64,
+    /// Commands that were submitted.
+    pub commands_sent: u64,
+    /// Those of them that were read back from the log.
+    pub commands_applied: u64,
+    /// Those of them that run on another tick than they first asked for.
+    pub commands_moved: u64,
+    /// Desyncs that were mended.
+    pub heals: u64,
+    /// Connections that were made.
+    pub connections: u64,
+    /// Datagram bytes sent, without the transport's headers.
+    pub bytes_up: u64,
+    /// Datagram bytes received, without the transport's headers.
+    pub bytes_down: u64,
+    /// Datagrams sent.
+    pub packets_up: u64,
+    /// Datagrams received.
+    pub packets_down: u64,
+    /// Datagrams that were dropped as malformed.
+    pub malformed: u64,
+}
+
+impl Stats {
+    /// What rollback costs: 1 means that no tick was ever run twice.
+    pub fn steps_per_tick(&self) -> f32 {
+        if self.ticks == 0 { 1.0 } else { self.steps as f32 / self.ticks as f32 }
+    }
+}

@@ -1,0 +1,96 @@
+//! The half of a client that its transport drives.
+
+use std::time::Duration;
+
+use tickloom_protocol::link::Urgency;
+use tickloom_protocol::wire::Request;
+
+use super::{Action, Client, Failure, Status};
+use crate::{Game, Presence};
+
+/// For transports. A game that uses `tickloom-net` or [`Offline`](crate::Offline) calls none of these.
+///
+/// Once a frame: hand over what has arrived, [`update`](Self::update), and [`poll`](Self::poll)
+/// until there is nothing left. All times are on one clock.
+impl<G: Game> Client<G> {
+    /// A connection has been made, as [`Action::Connect`] asked.
+    pub fn handle_connected(&mut self, now: Duration) {
+        let resume = self.play.as_ref().map(|play| play.offset).filter(|_| self.has_started());
+        let hello = &mut self.connection.hello;
+        hello.resume = resume;
+        if resume.is_some() {
+            hello.proposal = None;
+        }
+        self.connection.open(now);
+        self.clock.handle_new_connection();
+        self.wanted.clear();
+        self.traffic.connections += 1;
+    }
+
+    /// The connection is lost. The client will ask for another if it still needs one.
+    pub fn handle_disconnected(&mut self, _now: Duration) {
+        // Only a quit is still worth delivering once the client's part is over.
+        if self.status.is_over() && self.status != Status::Removed(Presence::Quit) {
+            self.connection.close();
+        }
+        self.connection.restart();
+    }
+
+    /// No connection can be made, and the transport has given up.
+    pub fn handle_transport_failure(&mut self, cause: impl Into<String>) {
+        self.fail(Failure::Transport(cause.into()));
+        self.connection.close();
+    }
+
+    /// A datagram arrived at `arrival`. One that is malformed is dropped and counted.
+    #[inline]
+    pub fn handle_datagram(&mut self, arrival: Duration, datagram: &[u8]) {
+        self.traffic.packets_down += 1;
+        self.traffic.bytes_down += datagram.len() as u64;
+        let Ok(received) = self.connection.handle_datagram(arrival, datagram) else {
+            return self.traffic.malformed += 1;
+        };
+        if let Some(sample) = received.round_trip {
+            self.clock.handle_round_trip(arrival, sample);
+        }
+        if let Some(reading) = received.clock {
+            self.clock.handle_reading(arrival, reading);
+        }
+    }
+
+    /// The next thing for the transport to do.
+    #[inline]
+    pub fn poll(&mut self, now: Duration) -> Option<Action<'_>> {
+        if self.connection.is_dead(now) {
+            self.handle_disconnected(now);
+        }
+        let may_promise = self.has_started() && !self.status.is_over();
+        if let Some(link) = self.connection.room_link().filter(|link| may_promise && link.due_at() <= now) {
+            self.outbox.promise(self.pacing.promise, link);
+        }
+        let action = self.connection.poll(now);
+        if let Some(Action::Send(datagram)) = action {
+            self.traffic.packets_up += 1;
+            self.traffic.bytes_up += datagram.len() as u64;
+        }
+        action
+    }
+
+    /// Whether the client has said and heard its last word, and can be dropped with nothing lost.
+    pub fn is_settled(&self) -> bool {
+        self.status.is_over() && self.connection.is_closed()
+    }
+
+    /// Tells the relay that this client's part is over, after its last commands.
+    pub(super) fn say_goodbye(&mut self) {
+        let has_started = self.has_started();
+        let Some(link) = self.connection.room_link().filter(|_| !self.goodbye_sent) else { return };
+        if let Some(play) = self.play.as_mut().filter(|_| has_started && self.status != Status::Ended) {
+            self.outbox.date(self.pacing.promise + 1, &mut play.timeline, false);
+            self.outbox.send(link);
+        }
+        let quits = self.status != Status::Ended && !self.players.is_empty();
+        link.send(if quits { &Request::Quit } else { &Request::Done }, Urgency::Urgent);
+        self.goodbye_sent = true;
+    }
+}

@@ -1,0 +1,116 @@
+//! Delivers each event once, however often its tick is run.
+
+use super::schedule::Schedule;
+use crate::{Game, Tick};
+
+/// Something that a step [emitted](crate::Step::emit), or news about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event<E> {
+    /// The same for an event's prediction and for its confirmation or cancellation.
+    pub id: EventId,
+    /// The tick on which it happened.
+    pub tick: Tick,
+    /// How sure it is.
+    pub stage: EventStage,
+    /// What the step emitted.
+    pub value: E,
+}
+
+/// Tells one event from all others on the same client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId(u64);
+
+impl EventId {
+    /// The id as a number. They count up from 0.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// Every event is delivered once as predicted, and then once as confirmed or as cancelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventStage {
+    /// It has happened, as far as this client knows. Play the sound.
+    Predicted,
+    /// It has happened for everyone. Award the achievement.
+    Confirmed,
+    /// It did not happen after all, or not on that tick. Fade the sound out.
+    Cancelled,
+}
+
+pub(super) struct Events<E> {
+    /// What the latest step emitted.
+    pub(super) emitted: Vec<E>,
+    pub(super) delivered: Vec<Event<E>>,
+    /// Every event up to this tick is settled.
+    confirmed: Tick,
+    confirmed_only: bool,
+    next_id: u64,
+}
+
+impl<E: Clone + PartialEq> Events<E> {
+    pub(super) fn new(first_tick: Tick, confirmed_only: bool) -> Self {
+        let (emitted, delivered) = (Vec::new(), Vec::new());
+        Self { emitted, delivered, confirmed: first_tick, confirmed_only, next_id: 0 }
+    }
+
+    pub(super) fn confirmed(&self) -> Tick {
+        self.confirmed
+    }
+
+    /// Compares what `tick` has just emitted with what it emitted the last time that it ran.
+    #[inline]
+    pub(super) fn reconcile<G: Game<Event = E>>(&mut self, tick: Tick, schedule: &mut Schedule<G>) {
+        let is_settled = tick <= self.confirmed;
+        if is_settled || (self.emitted.is_empty() && schedule.slot(tick).predicted.is_empty()) {
+            return self.emitted.clear();
+        }
+        let predicted = schedule.predicted_mut(tick);
+        let mut deliver = |id, stage, value: &E| {
+            if !self.confirmed_only {
+                self.delivered.push(Event { id, tick, stage, value: value.clone() });
+            }
+        };
+        // The first `kept` are this run's events. An unchanged run finds each at once.
+        let mut kept = 0;
+        for value in self.emitted.drain(..) {
+            let earlier = predicted[kept..].iter().position(|(_, earlier)| *earlier == value);
+            let index = earlier.map(|offset| kept + offset).unwrap_or_else(|| {
+                let id = EventId(self.next_id);
+                self.next_id += 1;
+                deliver(id, EventStage::Predicted, &value);
+                predicted.push((id, value));
+                predicted.len() - 1
+            });
+            predicted[kept..=index].rotate_right(1);
+            kept += 1;
+        }
+        for (id, value) in predicted.drain(kept..) {
+            deliver(id, EventStage::Cancelled, &value);
+        }
+    }
+
+    /// Confirms the events of the next tick.
+    #[inline]
+    pub(super) fn confirm_next<G: Game<Event = E>>(&mut self, schedule: &mut Schedule<G>) {
+        self.confirmed = self.confirmed + 1;
+        let (tick, stage) = (self.confirmed, EventStage::Confirmed);
+        let settled = schedule.slot(tick).predicted.drain(..);
+        self.delivered.extend(settled.map(|(id, value)| Event { id, tick, stage, value }));
+    }
+
+    /// Gives up on the ticks through `tick`, which will never be run as they really were.
+    pub(super) fn skip_through<G: Game<Event = E>>(
+        &mut self,
+        tick: Tick,
+        shown: Tick,
+        schedule: &mut Schedule<G>,
+    ) {
+        while self.confirmed < tick.min(shown) {
+            self.reconcile(self.confirmed + 1, schedule);
+            self.confirmed = self.confirmed + 1;
+        }
+        self.confirmed = self.confirmed.max(tick);
+    }
+}
