@@ -11,6 +11,16 @@ pub use tickloom_protocol::{
     Presence, Replay, Rules, Seat, SeatKind, Setup, Tick, limits,
 };
 
+// Playing it.
+mod client;
+mod timeline;
+pub use client::{
+    Action, Client, Failure, InputDelay, Join, Notice, Offline, Stats, Status, SubmitError,
+};
+pub use tickloom_protocol::wire::Secret;
+pub use tickloom_protocol::{Refusal, RefusalReason};
+pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
+
 // Testing.
 pub mod check;
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Room;
-use crate::Throttle;
 use super::peer::Peer;
+use crate::Throttle;
 use crate::log::StateHash;
 use crate::wire::{Download, Framed, Wanted};
 use crate::{ConnectionId, Tick, limits};

@@ -242,6 +242,11 @@ impl Room {
         &self.header
     }
 
+    /// The bounds that its operator chose.
+    pub fn quotas(&self) -> Quotas {
+        self.quotas
+    }
+
     /// The whole log so far.
     pub fn log(&self) -> &[u8] {
         self.log.bytes()

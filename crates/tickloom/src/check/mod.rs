@@ -6,12 +6,13 @@ mod link;
 mod replay;
 mod run;
 mod sync_test;
+mod virtual_match;
 
 pub use hand_written::{StateImplFault, state_impl, state_impl_with};
 pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter, Incomparable};
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};
 pub use replay::{Mismatch, Playback};
 pub use run::Run;
-#[allow(unused_imports)]
 pub(crate) use sync_test::LiveSyncTest;
 pub use sync_test::{Rerun, Symptom, SyncFault, SyncPassed, SyncTest, SyncTestError, sync_test};
+pub use virtual_match::{Machine, VirtualMatch};

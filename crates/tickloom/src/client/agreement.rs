@@ -96,7 +96,8 @@ impl<S: State> Agreement<S> {
 
     /// Takes the relay's answer to a request for a state.
     pub(super) fn handle_borrowed(&mut self, now: Duration, borrowed: Option<(Tick, S)>) {
-        let Some(Healing { remedy: Remedy::Borrow { ask_at, denials }, .. }) = &mut self.healing else {
+        let Some(Healing { remedy: Remedy::Borrow { ask_at, denials }, .. }) = &mut self.healing
+        else {
             return;
         };
         self.borrowed = borrowed.filter(|(tick, _)| *tick >= self.base.tick);
@@ -123,7 +124,9 @@ impl<S: State> Agreement<S> {
         match &self.healing {
             None => self.verdicts.is_empty(),
             Some(Healing { remedy: Remedy::Resimulate, .. }) => false,
-            Some(Healing { remedy: Remedy::Borrow { denials, .. }, .. }) => *denials >= MAX_DENIALS_AT_END,
+            Some(Healing { remedy: Remedy::Borrow { denials, .. }, .. }) => {
+                *denials >= MAX_DENIALS_AT_END
+            }
         }
     }
 
@@ -158,7 +161,11 @@ impl<S: State> Agreement<S> {
         has_hashed
     }
 
-    fn hash<G: Game<State = S>>(&mut self, Final { tick, outcome }: Final, timeline: &mut Timeline<G>) {
+    fn hash<G: Game<State = S>>(
+        &mut self,
+        Final { tick, outcome }: Final,
+        timeline: &mut Timeline<G>,
+    ) {
         let header = timeline.simulation().header();
         let state = timeline.read_final(tick, self.spare.pop());
         let (hash, size) = state::hash_and_size(tick, &state);
@@ -183,7 +190,9 @@ impl<S: State> Agreement<S> {
     fn cast<G: Game>(&mut self, link: &mut Link, timeline: &Timeline<G>) {
         self.has_unsent = false;
         let last_tick = timeline.simulation().header().last_tick();
-        for open in self.open.iter_mut().filter(|open| !open.is_sent && self.role != Role::Spectator) {
+        for open in
+            self.open.iter_mut().filter(|open| !open.is_sent && self.role != Role::Spectator)
+        {
             let is_awaited = open.ballot.outcome.is_some() || open.vote == last_tick;
             let is_urgent = is_awaited || self.role == Role::Referee;
             let urgency = if is_urgent { Urgency::Urgent } else { Urgency::Lazy };
@@ -216,7 +225,9 @@ impl<S: State> Agreement<S> {
         }
         // Without a ballot in this very vote, an earlier one may still claim that the game is over.
         let index = self.open.partition_point(|open| open.vote <= vote).checked_sub(1);
-        let index = index.filter(|&index| self.open[index].vote == vote || self.open[index].ballot.outcome.is_some());
+        let index = index.filter(|&index| {
+            self.open[index].vote == vote || self.open[index].ballot.outcome.is_some()
+        });
         let Some(index) = index else {
             // This client never voted there. It is either not there yet, or ran past the agreed
             // end before it knew of it, or stopped at an end that only it saw.
@@ -245,7 +256,8 @@ impl<S: State> Agreement<S> {
     fn promote<G: Game<State = S>>(&mut self, index: usize, timeline: &mut Timeline<G>) {
         for Open { vote, ballot, state, .. } in self.open.drain(..=index) {
             if let Some(state) = state {
-                let old = std::mem::replace(&mut self.base, Held { vote, tick: ballot.tick, state });
+                let old =
+                    std::mem::replace(&mut self.base, Held { vote, tick: ballot.tick, state });
                 self.spare.extend(self.previous.replace(old).map(|held| held.state));
             }
         }
@@ -274,16 +286,28 @@ impl<S: State> Agreement<S> {
         self.healing = Some(Healing { tick, remedy });
     }
 
-    fn adopt<G: Game<State = S>>(&mut self, tick: Tick, state: S, timeline: &mut Timeline<G>, notices: &mut Vec<Notice>) {
+    fn adopt<G: Game<State = S>>(
+        &mut self,
+        tick: Tick,
+        state: S,
+        timeline: &mut Timeline<G>,
+        notices: &mut Vec<Notice>,
+    ) {
         timeline.reset(tick, state.copy());
         timeline.forget_through(tick);
-        self.base = Held { vote: timeline.simulation().header().vote_at_or_after(tick), tick, state };
+        self.base =
+            Held { vote: timeline.simulation().header().vote_at_or_after(tick), tick, state };
         if let Some(healing) = self.healing.take() {
             self.healed(healing.tick, Vec::new(), notices);
         }
     }
 
-    fn healed(&mut self, tick: Tick, differences: Vec<state::Difference>, notices: &mut Vec<Notice>) {
+    fn healed(
+        &mut self,
+        tick: Tick,
+        differences: Vec<state::Difference>,
+        notices: &mut Vec<Notice>,
+    ) {
         self.heals += 1;
         notices.push(Notice::Healed { tick, differences });
     }

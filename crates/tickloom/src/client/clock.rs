@@ -53,7 +53,8 @@ impl MatchClock {
     #[inline]
     pub(super) fn handle_reading(&mut self, now: Duration, mut reading: ClockReading) {
         if let Some((anchor, at)) = self.anchor.filter(|_| !self.is_stale)
-            && (anchor.stops, anchor.phase, reading.phase) == (reading.stops, Phase::Running, Phase::Running)
+            && (anchor.stops, anchor.phase, reading.phase)
+                == (reading.stops, Phase::Running, Phase::Running)
         {
             let elapsed = now.saturating_sub(at);
             reading.time = reading.time.max(anchor.time + elapsed - elapsed / FADE);
@@ -78,7 +79,8 @@ impl MatchClock {
             unslewed.min(goal)
         } else {
             let share = (error.as_secs_f32() * SLEW_GAIN).min(1.0 / MAX_SLEW as f32);
-            let slew = Duration::from_nanos((elapsed.as_secs_f32() * share * 1e9) as u64).min(error);
+            let slew =
+                Duration::from_nanos((elapsed.as_secs_f32() * share * 1e9) as u64).min(error);
             if goal > unslewed { unslewed + slew } else { unslewed - slew }
         };
         self.time = self.time.max(time);

@@ -95,7 +95,12 @@ impl Connection {
         }
     }
 
-    pub(super) fn redirect(&mut self, url: Option<String>, room: Option<String>, token: Option<String>) {
+    pub(super) fn redirect(
+        &mut self,
+        url: Option<String>,
+        room: Option<String>,
+        token: Option<String>,
+    ) {
         self.url = url.or(self.url.take());
         self.hello.room = room.or(self.hello.room.take());
         self.hello.token = token.or(self.hello.token.take());
@@ -110,7 +115,11 @@ impl Connection {
 
     /// Returns `Err` for a datagram that is malformed.
     #[inline]
-    pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) -> Result<Received, ()> {
+    pub(super) fn handle_datagram(
+        &mut self,
+        now: Duration,
+        datagram: &[u8],
+    ) -> Result<Received, ()> {
         let Some(link) = self.link_mut() else { return Ok(Received::default()) };
         let mut received = link.handle_datagram(now, datagram).map_err(drop)?;
         if let Some(farewell) = received.farewell.take() {
@@ -132,9 +141,9 @@ impl Connection {
                 self.stage = Stage::Connecting;
                 Some(Action::Connect { url: self.url.as_deref() })
             }
-            Stage::Open(link) => {
-                link.poll_transmit(now, None, &mut self.datagram).then_some(Action::Send(&self.datagram))
-            }
+            Stage::Open(link) => link
+                .poll_transmit(now, None, &mut self.datagram)
+                .then_some(Action::Send(&self.datagram)),
             Stage::Closing => {
                 self.stage = Stage::Closed;
                 Some(Action::Disconnect)

@@ -192,19 +192,20 @@ impl Join {
     }
 
     /// The header of the room that this would create.
-    pub(crate) fn proposal(&self, game: &GameInfo) -> Result<Option<Header>, StartError> {
-        let Some(setup) = self.setup.clone() else { return Ok(None) };
+    pub(crate) fn header(&self, game: &GameInfo) -> Result<Header, StartError> {
+        let no_setup = || StartError::Terms("creating a room needs `Join::or_create`".into());
+        let setup = self.setup.clone().ok_or_else(no_setup)?;
         let saved = self.saved.clone().map(|state| {
             let too_short = || StartError::SavedState("it is shorter than a tick".into());
             let tick = Tick::new(u32::from_le_bytes(*state.first_chunk().ok_or_else(too_short)?));
             Ok(SavedMatch { tick, state })
         });
-        Ok(Some(Header {
+        Ok(Header {
             rules: self.rules.as_ref().unwrap_or(game.rules()).clone(),
             saved: saved.transpose()?,
             fingerprint: self.fingerprint(),
             ..Header::new(game, setup)
-        }))
+        })
     }
 
     fn fingerprint(&self) -> u64 {
@@ -213,11 +214,12 @@ impl Join {
 
     pub(super) fn into_hello(self, game: &GameInfo, secret: Secret) -> Result<Hello, StartError> {
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
-        let (proposal, fingerprint) = (self.proposal(game)?.map(Box::new), self.fingerprint());
+        let proposal = self.setup.is_some().then(|| self.header(game).map(Box::new)).transpose()?;
+        let fingerprint = self.fingerprint();
         let Self { role, room, pool, token, build, .. } = self;
         let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });
         let hello = Hello { game, device, role, room, pool, token, secret, resume: None, proposal };
-        hello.validate().map_err(|error| StartError::Terms(error.to_string()))?;
+        hello.validate()?;
         Ok(hello)
     }
 }

@@ -104,7 +104,11 @@ impl<G: Game> Client<G> {
 
     /// Gives a command that is encoded already, for one of this client's seats or for its first.
     /// Bytes after the command travel, and are ignored.
-    pub fn submit_bytes(&mut self, player: Option<PlayerId>, command: &[u8]) -> Result<(), SubmitError> {
+    pub fn submit_bytes(
+        &mut self,
+        player: Option<PlayerId>,
+        command: &[u8],
+    ) -> Result<(), SubmitError> {
         self.submit_encoded(player, |bytes| {
             bytes.extend_from_slice(command);
             Ok(())
@@ -339,7 +343,9 @@ impl<G: Game> Client<G> {
     pub fn quit(&mut self) {
         if !self.status.is_over() {
             self.status = Status::Removed(Presence::Quit);
-            if self.players.is_empty() && !self.connection.is_welcomed || self.connection.hello.role == Role::Spectator {
+            if self.players.is_empty() && !self.connection.is_welcomed
+                || self.connection.hello.role == Role::Spectator
+            {
                 self.connection.close();
             }
         }
@@ -353,7 +359,11 @@ impl<G: Game> Client<G> {
     }
 
     /// Like [`corrupt`](Self::corrupt), with a change of your own.
-    pub fn corrupt_with(&mut self, tampering: Tampering, change: impl Fn(&mut G::State) + Send + Sync + 'static) {
+    pub fn corrupt_with(
+        &mut self,
+        tampering: Tampering,
+        change: impl Fn(&mut G::State) + Send + Sync + 'static,
+    ) {
         if let Some(play) = &mut self.play {
             play.timeline.tamper(tampering, Some(Box::new(change)));
         }

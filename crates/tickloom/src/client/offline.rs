@@ -35,8 +35,7 @@ impl<G: Game> Offline<G> {
     /// Starts the match that `join` would [create](Join::or_create), with its settings.
     pub fn with_join(game: impl Into<Arc<G>>, mut join: Join) -> Result<Self, StartError> {
         let game = game.into();
-        let no_setup = || StartError::Terms("an offline match needs a setup".into());
-        let mut header = join.proposal(&game.info())?.ok_or_else(no_setup)?;
+        let mut header = join.header(&game.info())?;
         // Packets cost nothing here, so ticks are confirmed at once, and nobody minds a long pause.
         let pace = header.rate().period().clamp(Duration::from_millis(4), Duration::from_secs(1));
         let rules = &mut header.rules;
@@ -46,8 +45,7 @@ impl<G: Game> Offline<G> {
         let required = header.setup.seats().iter().filter(|seat| seat.kind() == SeatKind::Required);
         join.role = Role::Player { seats: required.count().clamp(1, limits::SEATS) as u8 };
         let client = Client::new(game, join, Secret::from_bytes([0; 16]))?;
-        let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())
-            .map_err(|error| StartError::Terms(error.to_string()))?;
+        let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())?;
         let host = Host::new(room);
         Ok(Self { client, host, connection: None, updated_at: None, now: Duration::ZERO })
     }
@@ -67,7 +65,9 @@ impl<G: Game> Offline<G> {
     fn exchange(&mut self) {
         while let Some(action) = self.client.poll(self.now) {
             match (action, self.connection) {
-                (Action::Send(datagram), Some(id)) => self.host.handle_datagram(self.now, id, datagram),
+                (Action::Send(datagram), Some(id)) => {
+                    self.host.handle_datagram(self.now, id, datagram)
+                }
                 (Action::Connect { .. }, _) => {
                     self.connection = Some(self.host.connect(self.now));
                     self.client.handle_connected(self.now);

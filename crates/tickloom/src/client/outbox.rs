@@ -59,7 +59,11 @@ impl Outbox {
         }
     }
 
-    pub(super) fn give(&mut self, player: Option<PlayerId>, bytes: Vec<u8>) -> Result<(), SubmitError> {
+    pub(super) fn give(
+        &mut self,
+        player: Option<PlayerId>,
+        bytes: Vec<u8>,
+    ) -> Result<(), SubmitError> {
         let (size, limit) = (bytes.len(), limits::COMMAND_BYTES);
         if size > limit {
             return Err(SubmitError::TooBig { size, limit });
@@ -114,7 +118,14 @@ impl Outbox {
             if let Some(command) = command::decode(&bytes).filter(|_| predicts) {
                 timeline.change_inputs(asked).add_command(player, number, command);
             }
-            self.dated.push_back(Dated { player, number, asked, predicted: asked, bytes, is_sent: false });
+            self.dated.push_back(Dated {
+                player,
+                number,
+                asked,
+                predicted: asked,
+                bytes,
+                is_sent: false,
+            });
             self.has_unsent = true;
         }
     }
@@ -126,7 +137,10 @@ impl Outbox {
         }
         for dated in self.dated.iter_mut().filter(|dated| !dated.is_sent) {
             let Dated { player, number, asked, bytes, .. } = dated;
-            link.send(&Request::Command { tick: *asked, player: *player, number: *number, bytes }, Urgency::Urgent);
+            link.send(
+                &Request::Command { tick: *asked, player: *player, number: *number, bytes },
+                Urgency::Urgent,
+            );
             dated.is_sent = true;
         }
     }
@@ -177,7 +191,9 @@ impl Outbox {
         let present = timeline.tick().max(timeline.sealed() + 1);
         for dated in self.dated.iter_mut().take_while(|dated| dated.predicted < present) {
             let Dated { player, number, .. } = *dated;
-            if let Some(command) = timeline.change_inputs(dated.predicted).remove_command(player, number) {
+            if let Some(command) =
+                timeline.change_inputs(dated.predicted).remove_command(player, number)
+            {
                 timeline.change_inputs(present).add_command(player, number, command);
             }
             dated.predicted = present;

@@ -37,23 +37,33 @@ pub(super) struct Pacing {
 }
 
 impl Pacing {
-    fn choose_delay(&mut self, now: Duration, choice: InputDelay, header: &Header, path: Option<&Path>) {
+    fn choose_delay(
+        &mut self,
+        now: Duration,
+        choice: InputDelay,
+        header: &Header,
+        path: Option<&Path>,
+    ) {
         let rate = header.rate();
         let longest = rate.ticks_in(limits::AHEAD / 2);
         match choice {
             InputDelay::Ticks(ticks) => self.delay = ticks.min(longest),
             InputDelay::Auto if now >= self.delay_changed_at + AUTO_DELAY_GAP => {
-                let Some((path, round_trip)) = path.and_then(|it| Some((it, it.round_trip()?))) else {
+                let Some((path, round_trip)) = path.and_then(|it| Some((it, it.round_trip()?)))
+                else {
                     return;
                 };
                 let wanted = match header.rules.mode {
-                    Mode::Lockstep { turn } => round_trip + 2 * path.deviation() + turn / 4 + rate.period(),
+                    Mode::Lockstep { turn } => {
+                        round_trip + 2 * path.deviation() + turn / 4 + rate.period()
+                    }
                     _ => (round_trip / 2 + path.deviation()).min(MAX_AUTO_DELAY),
                 };
                 // It must be most of a tick out, or it would flutter between two.
                 let present = rate.time_of(Tick::new(self.delay));
                 if wanted.abs_diff(present) > rate.period() * 3 / 4 {
-                    self.delay = if wanted > present { longest.min(self.delay + 1) } else { self.delay - 1 };
+                    self.delay =
+                        if wanted > present { longest.min(self.delay + 1) } else { self.delay - 1 };
                     self.delay_changed_at = now;
                 }
             }
@@ -100,14 +110,19 @@ impl<G: Game> Client<G> {
             return;
         }
 
-        let lag = if role == Role::Spectator { spectator_lag(header, self.clock.round_trip()) } else { Duration::ZERO };
+        let lag = if role == Role::Spectator {
+            spectator_lag(header, self.clock.round_trip())
+        } else {
+            Duration::ZERO
+        };
         self.clock.advance(now, elapsed, lag);
         let path = self.connection.link().map(|link| link.path());
         pacing.choose_delay(now, self.options.input_delay, header, path);
         let lead = pacing.lead(header);
 
         // Without a relay there is no clock to wait for at the end.
-        let is_unpaced = role == Role::Referee || (play.result.is_some() && phase != Some(Phase::Running));
+        let is_unpaced =
+            role == Role::Referee || (play.result.is_some() && phase != Some(Phase::Running));
         let due = if is_unpaced { play.limit() } else { rate.tick_at(self.clock.time()) };
         let target = due.min(play.limit());
         // A lockstep match waits for a slow machine. Under rollback its commands count from now.

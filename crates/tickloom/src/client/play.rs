@@ -55,7 +55,11 @@ impl<G: Game> Play<G> {
         }
         let recording = options.record.then(|| {
             let mut file = Vec::new();
-            Recording { encoder: ReplayEncoder::begin(&header, &mut file), entries: Vec::new(), file }
+            Recording {
+                encoder: ReplayEncoder::begin(&header, &mut file),
+                entries: Vec::new(),
+                file,
+            }
         });
 
         let predicts = matches!(role, Role::Player { .. }) && header.rules.mode == Mode::Rollback;
@@ -85,7 +89,8 @@ impl<G: Game> Play<G> {
     #[inline]
     pub(super) fn begin_update(&mut self) {
         self.timeline.clear_events();
-        if let Some(recording) = &mut self.recording {
+        // The header waits for the first entry, since a client in a lobby may start afresh.
+        if let Some(recording) = self.recording.as_mut().filter(|_| self.offset > 0) {
             recording.file.clear();
         }
     }
@@ -129,7 +134,9 @@ impl<G: Game> Play<G> {
             Some(Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } }) => {
                 self.agreement.handle_verdict(tick, hash);
             }
-            Some(Entry::Dissent { tick, player }) => notices.push(Notice::LostVote { player, tick }),
+            Some(Entry::Dissent { tick, player }) => {
+                notices.push(Notice::LostVote { player, tick })
+            }
             Some(Entry::End { result }) => {
                 self.timeline.stop_at(result.tick);
                 self.result = Some(result);

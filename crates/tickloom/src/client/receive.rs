@@ -77,8 +77,11 @@ impl<G: Game> Client<G> {
     #[inline]
     pub(super) fn upload_states(&mut self) {
         for (wanted, max_bytes) in self.wanted.drain(..) {
-            let Some((play, link)) = self.play.as_ref().zip(self.connection.room_link()) else { return };
-            let state = play.agreement.encode(wanted).filter(|state| state.len() as u64 <= max_bytes);
+            let Some((play, link)) = self.play.as_ref().zip(self.connection.room_link()) else {
+                return;
+            };
+            let state =
+                play.agreement.encode(wanted).filter(|state| state.len() as u64 <= max_bytes);
             let mut frame = Vec::new();
             Upload::State { wanted, state: state.as_deref() }.put_frame(&mut frame);
             link.send_bulk(frame.into());
@@ -105,7 +108,9 @@ impl<G: Game> Client<G> {
             }
             (Some(header), _) if !self.has_started() => {
                 if seats.iter().any(|seat| seat.player.index() >= header.setup.player_count()) {
-                    return Err(Failure::protocol("it gives this client a seat that does not exist"));
+                    return Err(Failure::protocol(
+                        "it gives this client a seat that does not exist",
+                    ));
                 }
                 let pace = Pace::client(&header);
                 self.outbox.take_seats(&seats);
@@ -129,14 +134,21 @@ impl<G: Game> Client<G> {
         self.play.as_ref().is_some_and(|play| play.offset > 0)
     }
 
-    fn decode_snapshot(&self, tick: Tick, hash: StateHash, bytes: &[u8]) -> Result<(Tick, G::State), Failure> {
+    fn decode_snapshot(
+        &self,
+        tick: Tick,
+        hash: StateHash,
+        bytes: &[u8],
+    ) -> Result<(Tick, G::State), Failure> {
         let playing = self.play.as_ref().map(|play| play.timeline.simulation());
         let simulation = playing.or(self.loading.as_ref().map(|(simulation, _)| simulation));
         let simulation = simulation.ok_or_else(|| Failure::protocol("a snapshot came first"))?;
         let header = simulation.header();
         let is_in_match = (header.first_tick()..=header.last_tick()).contains(&tick);
         match simulation.decode(bytes) {
-            Ok(decoded) if decoded.0 == tick && is_in_match && StateHash::of(bytes) == hash => Ok(decoded),
+            Ok(decoded) if decoded.0 == tick && is_in_match && StateHash::of(bytes) == hash => {
+                Ok(decoded)
+            }
             Ok(_) => Err(Failure::protocol("a snapshot is not the agreed state")),
             Err(error) => Err(crate::StartError::SavedState(error.to_string()).into()),
         }

@@ -65,7 +65,9 @@ impl<G: Game> Client<G> {
             self.handle_disconnected(now);
         }
         let may_promise = self.has_started() && !self.status.is_over();
-        if let Some(link) = self.connection.room_link().filter(|link| may_promise && link.due_at() <= now) {
+        if let Some(link) =
+            self.connection.room_link().filter(|link| may_promise && link.due_at() <= now)
+        {
             self.outbox.promise(self.pacing.promise, link);
         }
         let action = self.connection.poll(now);
@@ -85,7 +87,9 @@ impl<G: Game> Client<G> {
     pub(super) fn say_goodbye(&mut self) {
         let has_started = self.has_started();
         let Some(link) = self.connection.room_link().filter(|_| !self.goodbye_sent) else { return };
-        if let Some(play) = self.play.as_mut().filter(|_| has_started && self.status != Status::Ended) {
+        if let Some(play) =
+            self.play.as_mut().filter(|_| has_started && self.status != Status::Ended)
+        {
             self.outbox.date(self.pacing.promise + 1, &mut play.timeline, false);
             self.outbox.send(link);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom_protocol::{Header, Refusal};
+use tickloom_protocol::{Header, InvalidTerms, Refusal};
 
 use super::{Game, Inputs, Step};
 use crate::state::{self, DecodeError};
@@ -23,6 +23,13 @@ pub enum StartError {
     SavedState(String),
 }
 
+#[doc(hidden)]
+impl From<InvalidTerms> for StartError {
+    fn from(error: InvalidTerms) -> Self {
+        Self::Terms(error.to_string())
+    }
+}
+
 pub(crate) struct Simulation<G> {
     game: Arc<G>,
     header: Header,
@@ -37,7 +44,7 @@ impl<G> Clone for Simulation<G> {
 impl<G: Game> Simulation<G> {
     /// Checks that `game` can play this match, and returns the state at its first tick too.
     pub(crate) fn start(game: Arc<G>, header: Header) -> Result<(Self, G::State), StartError> {
-        header.validate().map_err(|error| StartError::Terms(error.to_string()))?;
+        header.validate()?;
         Refusal::compare_games(&header.game, game.info().id())
             .map_err(|refusal| StartError::Terms(refusal.to_string()))?;
         game.accept(&header.setup).map_err(StartError::Setup)?;

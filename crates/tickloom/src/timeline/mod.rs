@@ -85,7 +85,12 @@ pub(crate) struct Timeline<G: Game> {
 }
 
 impl<G: Game> Timeline<G> {
-    pub(crate) fn new(simulation: Simulation<G>, tick: Tick, state: G::State, settings: Settings) -> Self {
+    pub(crate) fn new(
+        simulation: Simulation<G>,
+        tick: Tick,
+        state: G::State,
+        settings: Settings,
+    ) -> Self {
         let mut timeline = Self {
             settings,
             working: Cursor { state, tick, finish: None },
@@ -287,7 +292,8 @@ impl<G: Game> Timeline<G> {
             let (state, inputs) = (&mut self.working.state, &self.schedule.slot(tick).inputs);
             let outcome = self.simulation.step(state, tick, inputs, &mut self.events.emitted);
             let is_voted_on = tick == self.simulation.header().vote_at_or_after(tick);
-            if let Some(tamper) = self.tamper.as_ref().filter(|_| is_voted_on || outcome.is_some()) {
+            if let Some(tamper) = self.tamper.as_ref().filter(|_| is_voted_on || outcome.is_some())
+            {
                 tamper.strike(&self.simulation, tick, state);
             }
             self.working.finish = outcome.map(|outcome| (tick, outcome));
@@ -295,7 +301,8 @@ impl<G: Game> Timeline<G> {
             self.counters.ticks_resimulated += u64::from(tick <= front);
 
             // Nothing returns to a tick before the seal, and a finished state is never left.
-            let is_due = tick >= self.sealed && tick.since(self.saved_at) >= self.settings.snapshot_interval;
+            let is_due =
+                tick >= self.sealed && tick.since(self.saved_at) >= self.settings.snapshot_interval;
             if self.settings.predicts && (is_due || is_voted_on) && self.working.finish.is_none() {
                 self.save();
             }
@@ -324,7 +331,8 @@ impl<G: Game> Timeline<G> {
         self.saved_at = self.working.tick;
         self.snapshots.save(self.saved_at, &mut self.working.state);
         let header = self.simulation.header();
-        self.snapshots.thin(self.settings.snapshot_memory, |tick| tick == header.vote_at_or_after(tick));
+        self.snapshots
+            .thin(self.settings.snapshot_memory, |tick| tick == header.vote_at_or_after(tick));
     }
 
     /// The next state to vote on, once it is verified. [`read_final`](Self::read_final) copies it.
@@ -348,7 +356,10 @@ impl<G: Game> Timeline<G> {
             return copy_reusing(spare, &self.working.state);
         }
         let mut state = spare.unwrap_or_else(|| self.working.state.copy());
-        assert!(self.snapshots.read(tick, &mut state), "a tick that is voted on keeps its snapshot");
+        assert!(
+            self.snapshots.read(tick, &mut state),
+            "a tick that is voted on keeps its snapshot"
+        );
         state
     }
 
@@ -360,7 +371,10 @@ impl<G: Game> Timeline<G> {
     /// Confirms the events of the verified ticks, and drops the snapshots that only they needed.
     /// `each` sees every tick's inputs once, in order. Take every [`Final`] before this.
     #[inline]
-    pub(crate) fn confirm(&mut self, mut each: impl FnMut(&Simulation<G>, Tick, &Inputs<G::Command>)) {
+    pub(crate) fn confirm(
+        &mut self,
+        mut each: impl FnMut(&Simulation<G>, Tick, &Inputs<G::Command>),
+    ) {
         let verified = self.verified();
         while self.events.confirmed() < verified {
             self.events.confirm_next(&mut self.schedule);

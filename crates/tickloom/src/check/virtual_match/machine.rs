@@ -1,0 +1,196 @@
+//! One simulated machine: a client, its link, its clock and its frames.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tickloom_protocol::ConnectionId;
+
+use crate::check::{Direction, LinkProfile, Wire};
+use crate::{Action, Client, Game, Join, Rng, StartError};
+
+/// How often a connection is attempted while there is no answer.
+const ATTEMPT_GAP: Duration = Duration::from_millis(500);
+
+/// What a packet is to the transport. A connection takes a round trip to make, as a real one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Packet {
+    Open { attempt: u32 },
+    Opened { attempt: u32, id: ConnectionId },
+    Data(ConnectionId),
+    Close(ConnectionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Socket {
+    Closed,
+    Opening { retry_at: Duration },
+    Open(ConnectionId),
+}
+
+/// One machine in a [`VirtualMatch`](super::VirtualMatch).
+pub struct Machine<G: Game> {
+    client: Client<G>,
+    game: Arc<G>,
+    join: Join,
+    pub(super) up: Wire<Packet>,
+    pub(super) down: Wire<Packet>,
+    socket: Socket,
+    attempt: u32,
+    pub(super) next_frame: Duration,
+    frame_period: Duration,
+    /// Its clock runs at `rate` from this pair of true time and own time.
+    clock_origin: (Duration, Duration),
+    clock_rate: f64,
+    work: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
+    last_update_cost: Duration,
+}
+
+impl<G: Game> Machine<G> {
+    pub(super) fn new(
+        now: Duration,
+        game: Arc<G>,
+        join: Join,
+        link: &LinkProfile,
+        rng: &mut Rng,
+    ) -> Result<Self, StartError> {
+        let secret = crate::Secret::from_bytes([(); 16].map(|()| rng.next_u32() as u8));
+        let frame_period = Duration::from_secs(1) / 60;
+        Ok(Self {
+            client: Client::new(game.clone(), join.clone(), secret)?,
+            game,
+            join,
+            up: Wire::new(link, Direction::Up, rng.next_u64()),
+            down: Wire::new(link, Direction::Down, rng.next_u64()),
+            socket: Socket::Closed,
+            attempt: 0,
+            next_frame: now + frame_period.mul_f32(rng.f32()),
+            frame_period,
+            // No two machines' clocks start together.
+            clock_origin: (now, Duration::from_millis(rng.below(1_000_000).into())),
+            clock_rate: 1.0,
+            work: None,
+            last_update_cost: Duration::ZERO,
+        })
+    }
+
+    /// Its client.
+    pub fn client(&self) -> &Client<G> {
+        &self.client
+    }
+
+    /// Its client.
+    pub fn client_mut(&mut self) -> &mut Client<G> {
+        &mut self.client
+    }
+
+    /// Changes its link. Packets on their way keep their arrival times.
+    pub fn set_link(&mut self, link: &LinkProfile) {
+        self.up.set_profile(link);
+        self.down.set_profile(link);
+    }
+
+    /// Sets its frames a second, which are 60 at first.
+    pub fn set_frame_rate(&mut self, frames_per_second: u32) {
+        self.frame_period = Duration::from_secs(1) / frames_per_second.clamp(1, 1000);
+    }
+
+    /// Makes its clock drift: at 0.97 it runs 3% slow.
+    pub fn set_clock_rate(&mut self, rate: f64) {
+        self.clock_origin = (self.next_frame, self.own_time(self.next_frame));
+        self.clock_rate = rate.clamp(0.5, 2.0);
+    }
+
+    /// Makes its updates take time. `spent` returns all the time that its game's steps have cost.
+    pub fn set_work_meter(&mut self, spent: impl Fn() -> Duration + Send + Sync + 'static) {
+        self.work = Some(Box::new(spent));
+    }
+
+    /// How long its last update took, by the [work meter](Self::set_work_meter).
+    pub fn last_update_cost(&self) -> Duration {
+        self.last_update_cost
+    }
+
+    /// Suspends its process for a while. Packets queue up.
+    pub fn freeze(&mut self, duration: Duration) {
+        self.next_frame = self.next_frame.saturating_add(duration);
+    }
+
+    /// Kills its process, and after `downtime` starts a new one that knows only its seat's secret.
+    pub fn restart(&mut self, downtime: Duration) {
+        self.client = Client::new(self.game.clone(), self.join.clone(), self.client.secret())
+            .expect("the same request made a client before");
+        self.socket = Socket::Closed;
+        self.freeze(downtime);
+    }
+
+    fn own_time(&self, now: Duration) -> Duration {
+        let (origin, own_origin) = self.clock_origin;
+        let elapsed = now.saturating_sub(origin);
+        own_origin + if self.clock_rate == 1.0 { elapsed } else { elapsed.mul_f64(self.clock_rate) }
+    }
+
+    /// Receives, updates and sends.
+    pub(super) fn run_frame(&mut self, now: Duration) {
+        self.receive(now);
+        let began = self.own_time(now);
+        let meter = || self.work.as_ref().map_or(Duration::ZERO, |spent| spent());
+        let spent_before = meter();
+        self.client.update(|| began + (meter() - spent_before));
+        self.last_update_cost = meter() - spent_before;
+        self.send(now + self.last_update_cost);
+        self.next_frame = now + self.frame_period.max(self.last_update_cost);
+    }
+
+    fn receive(&mut self, now: Duration) {
+        while let Some((arrival, packet, bytes)) = self.down.receive(now) {
+            let arrival = self.own_time(arrival);
+            match (packet, self.socket) {
+                (Packet::Data(id), Socket::Open(open)) if id == open => {
+                    self.client.handle_datagram(arrival, &bytes);
+                }
+                (Packet::Close(id), Socket::Open(open)) if id == open => {
+                    self.socket = Socket::Closed;
+                    self.client.handle_disconnected(arrival);
+                }
+                (Packet::Opened { attempt, id }, Socket::Opening { .. })
+                    if attempt == self.attempt =>
+                {
+                    self.socket = Socket::Open(id);
+                    self.client.handle_connected(self.own_time(now));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn send(&mut self, now: Duration) {
+        let own_time = self.own_time(now);
+        while let Some(action) = self.client.poll(own_time) {
+            match (action, self.socket) {
+                (Action::Send(datagram), Socket::Open(id)) => {
+                    self.up.send(now, Packet::Data(id), datagram)
+                }
+                (Action::Send(_), _) => {}
+                (Action::Connect { .. }, _) => {
+                    self.attempt += 1;
+                    self.socket = Socket::Opening { retry_at: now };
+                }
+                (Action::Disconnect, socket) => {
+                    if let Socket::Open(id) = socket {
+                        self.up.send(now, Packet::Close(id), &[]);
+                    }
+                    self.socket = Socket::Closed;
+                }
+            }
+        }
+        if matches!(self.socket, Socket::Opening { retry_at } if retry_at <= now) {
+            self.up.send(now, Packet::Open { attempt: self.attempt }, &[]);
+            self.socket = Socket::Opening { retry_at: now + ATTEMPT_GAP };
+        }
+    }
+
+    /// Whether its transport has this connection open.
+    pub(super) fn connection(&self) -> Option<ConnectionId> {
+        if let Socket::Open(id) = self.socket { Some(id) } else { None }
+    }
+}

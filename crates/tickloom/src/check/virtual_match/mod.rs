@@ -1,0 +1,287 @@
+//! A whole match under a virtual clock: the real room and real clients, over simulated links.
+
+mod machine;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use machine::Machine;
+use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::{ConnectionId, DesyncReport, Host, Output, Room};
+
+use self::machine::Packet;
+use super::LinkProfile;
+use crate::{Client, Game, Join, Replay, Rng, StartError};
+
+/// The room's name.
+const ROOM: &str = "virtual";
+
+/// A relay and its clients in one process, on one virtual clock. The same seed and the same calls
+/// give the same match, packet for packet, as fast as the processor goes.
+pub struct VirtualMatch<G: Game> {
+    game: Arc<G>,
+    now: Duration,
+    rng: Rng,
+    host: Host,
+    /// The relay is dead until then.
+    down_until: Option<Duration>,
+    /// What the relay has stored beside its log.
+    seating: Vec<u8>,
+    machines: Vec<Machine<G>>,
+    connections: BTreeMap<ConnectionId, usize>,
+    /// The referee to start when the room asks for one.
+    referee: Option<(Arc<G>, Join, LinkProfile)>,
+    referees: Vec<usize>,
+    reports: Vec<DesyncReport>,
+}
+
+impl<G: Game> VirtualMatch<G> {
+    /// Opens the room that `creator` would [create](Join::or_create), with nobody in it. The seed
+    /// decides the network's chances.
+    pub fn new(game: impl Into<Arc<G>>, creator: &Join, seed: u64) -> Result<Self, StartError> {
+        Self::with_quotas(game.into(), creator, seed, Quotas::default())
+    }
+
+    #[doc(hidden)]
+    pub fn with_quotas(
+        game: Arc<G>,
+        creator: &Join,
+        seed: u64,
+        quotas: Quotas,
+    ) -> Result<Self, StartError> {
+        let header = creator.header(&game.info())?;
+        game.accept(&header.setup).map_err(StartError::Setup)?;
+        let room = Room::new(Duration::ZERO, ROOM, header, quotas)?;
+        Ok(Self {
+            game,
+            now: Duration::ZERO,
+            rng: Rng::new(seed),
+            host: Host::new(room),
+            down_until: None,
+            seating: Vec::new(),
+            machines: Vec::new(),
+            connections: BTreeMap::new(),
+            referee: None,
+            referees: Vec::new(),
+            reports: Vec::new(),
+        })
+    }
+
+    /// Starts a machine that joins the room, and returns its index.
+    ///
+    /// A player gets the lowest seat that is free when its greeting arrives. To give the machines
+    /// their seats in order, use [`seat`](Self::seat).
+    pub fn add(&mut self, join: Join, link: &LinkProfile) -> Result<usize, StartError> {
+        self.add_build(self.game.clone(), join, link)
+    }
+
+    /// Like [`add`](Self::add), for a machine with another build of the game.
+    pub fn add_build(
+        &mut self,
+        game: Arc<G>,
+        join: Join,
+        link: &LinkProfile,
+    ) -> Result<usize, StartError> {
+        let machine = Machine::new(self.now, game, join.room(ROOM), link, &mut self.rng)?;
+        self.machines.push(machine);
+        Ok(self.machines.len() - 1)
+    }
+
+    /// Like [`add`](Self::add), but the machine joins over a perfect link before this returns, which
+    /// takes a few frames. Its real link applies from then on.
+    pub fn seat(&mut self, join: Join, link: &LinkProfile) -> Result<usize, StartError> {
+        self.seat_build(self.game.clone(), join, link)
+    }
+
+    /// Like [`seat`](Self::seat), for a machine with another build of the game.
+    pub fn seat_build(
+        &mut self,
+        game: Arc<G>,
+        join: Join,
+        link: &LinkProfile,
+    ) -> Result<usize, StartError> {
+        let index = self.add_build(game, join, &LinkProfile::default())?;
+        let (seated, deadline) = (self.room().players().count(), self.now + Duration::from_secs(1));
+        // It stops before the machine's next frame, so that the caller misses none of its updates.
+        while self.room().players().count() == seated && self.now < deadline {
+            self.run_until(self.now + Duration::from_millis(1), |_, _, _| {});
+        }
+        self.machines[index].set_link(link);
+        Ok(index)
+    }
+
+    /// Gives the relay a referee, which is started as one more machine when a vote needs it.
+    pub fn provide_referee(&mut self, game: Arc<G>, join: Join, link: &LinkProfile) {
+        self.referee = Some((game, join, link.clone()));
+        self.host.room_mut().set_referee_available(true);
+    }
+
+    /// Kills the relay. After `downtime` it starts again from what it had stored.
+    pub fn restart_relay(&mut self, downtime: Duration) {
+        self.down_until = Some(self.now + downtime);
+        self.connections.clear();
+    }
+
+    /// Runs until the clock reads `time`.
+    ///
+    /// `frame` gets the time, a machine's index and its client after each of that machine's updates:
+    /// it can read what the update delivered, and submit commands for the next.
+    pub fn run_until(
+        &mut self,
+        time: Duration,
+        mut frame: impl FnMut(Duration, usize, &mut Client<G>),
+    ) {
+        loop {
+            let arrivals = self.machines.iter().filter_map(|machine| machine.up.due_at());
+            let frames = self.machines.iter().map(|machine| machine.next_frame);
+            let relay = self.down_until.unwrap_or_else(|| self.host.due_at());
+            let next = arrivals.chain(frames).fold(relay, Duration::min);
+            if next > time {
+                break;
+            }
+            self.now = self.now.max(next);
+            self.run_relay(relay <= self.now);
+            for (index, machine) in self.machines.iter_mut().enumerate() {
+                if machine.next_frame <= self.now {
+                    machine.run_frame(self.now);
+                    frame(self.now, index, machine.client_mut());
+                }
+            }
+        }
+        self.now = self.now.max(time);
+    }
+
+    /// Runs until every client [is settled](Client::is_settled), but not past `deadline`. Returns
+    /// whether they are.
+    pub fn run_to_end(
+        &mut self,
+        deadline: Duration,
+        mut frame: impl FnMut(Duration, usize, &mut Client<G>),
+    ) -> bool {
+        while !self.is_settled() && self.now < deadline {
+            self.run_until(deadline.min(self.now + Duration::from_millis(100)), &mut frame);
+        }
+        self.is_settled()
+    }
+
+    fn is_settled(&self) -> bool {
+        self.machines.iter().all(|machine| machine.client().is_settled())
+    }
+
+    fn run_relay(&mut self, mut is_due: bool) {
+        if self.down_until.take_if(|until| *until <= self.now).is_some() {
+            let (replay, quotas) = (self.replay(), self.room().quotas());
+            let mut room = Room::restore(self.now, ROOM, &replay, &self.seating, quotas)
+                .expect("a room can be restored from its own files");
+            room.set_referee_available(self.referee.is_some());
+            self.host.replace_room(room);
+        }
+        for (index, machine) in self.machines.iter_mut().enumerate() {
+            while let Some((_, packet, bytes)) = machine.up.receive(self.now) {
+                match packet {
+                    _ if self.down_until.is_some() => continue,
+                    Packet::Open { attempt } => {
+                        let id = self.host.connect(self.now);
+                        self.connections.insert(id, index);
+                        machine.down.send(self.now, Packet::Opened { attempt, id }, &[]);
+                    }
+                    Packet::Data(id) if self.connections.contains_key(&id) => {
+                        self.host.handle_datagram(self.now, id, &bytes);
+                    }
+                    // As QUIC's stateless reset does.
+                    Packet::Data(id) => machine.down.send(self.now, Packet::Close(id), &[]),
+                    Packet::Close(id) => {
+                        self.connections.remove(&id);
+                        self.host.room_mut().handle_disconnect(id);
+                    }
+                    Packet::Opened { .. } => {}
+                }
+                is_due = true;
+            }
+        }
+        if is_due && self.down_until.is_none() {
+            self.drain_relay();
+        }
+    }
+
+    fn drain_relay(&mut self) {
+        let mut wants_referee = false;
+        while let Some(output) = self.host.poll(self.now) {
+            match output {
+                Output::Transmit { to, datagram } => {
+                    if let Some(&index) = self.connections.get(&to) {
+                        self.machines[index].down.send(self.now, Packet::Data(to), datagram);
+                    }
+                }
+                Output::Close(id) => {
+                    if let Some(index) = self.connections.remove(&id) {
+                        self.machines[index].down.send(self.now, Packet::Close(id), &[]);
+                    }
+                }
+                Output::Seating(seating) => self.seating = seating,
+                Output::Report(report) => self.reports.push(*report),
+                Output::RefereeWanted => wants_referee = true,
+                Output::Record(_) | Output::Started | Output::Ended => {}
+            }
+        }
+        if let Some((game, join, link)) = self.referee.clone().filter(|_| wants_referee) {
+            let started = self.add_build(game, join, &link);
+            self.referees.extend(started);
+        }
+    }
+
+    /// Hands the room a datagram as if a machine had sent it, to test what it makes of bad ones.
+    #[doc(hidden)]
+    pub fn inject(&mut self, machine: usize, datagram: &[u8]) {
+        if let Some(id) = self.machines[machine].connection() {
+            self.machines[machine].up.send(self.now, Packet::Data(id), datagram);
+        }
+    }
+
+    /// The virtual time since the room was opened.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    /// Every machine, in the order in which they were started.
+    pub fn machines(&self) -> &[Machine<G>] {
+        &self.machines
+    }
+
+    /// The machine with this index.
+    pub fn machine(&mut self, index: usize) -> &mut Machine<G> {
+        &mut self.machines[index]
+    }
+
+    /// The client of the machine with this index.
+    pub fn client(&self, index: usize) -> &Client<G> {
+        self.machines[index].client()
+    }
+
+    /// The indexes of the referees that the room has asked for.
+    pub fn referees(&self) -> &[usize] {
+        &self.referees
+    }
+
+    /// The match so far, from the relay's log.
+    pub fn replay(&self) -> Replay {
+        Replay::from_log(self.room().header().clone(), self.room().log().to_vec())
+            .expect("a room's log can be read")
+    }
+
+    #[doc(hidden)]
+    pub fn room(&self) -> &Room {
+        self.host.room()
+    }
+
+    #[doc(hidden)]
+    pub fn host_mut(&mut self) -> &mut Host {
+        &mut self.host
+    }
+
+    #[doc(hidden)]
+    pub fn reports(&self) -> &[DesyncReport] {
+        &self.reports
+    }
+}
