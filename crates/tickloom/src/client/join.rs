@@ -198,7 +198,7 @@ impl Join {
         let saved = self.saved.clone().map(|state| {
             let too_short = || StartError::SavedState("it is shorter than a tick".into());
             let tick = Tick::new(u32::from_le_bytes(*state.first_chunk().ok_or_else(too_short)?));
-            Ok(SavedMatch { tick, state })
+            Ok::<_, StartError>(SavedMatch { tick, state })
         });
         Ok(Header {
             rules: self.rules.as_ref().unwrap_or(game.rules()).clone(),

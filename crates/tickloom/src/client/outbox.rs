@@ -77,11 +77,6 @@ impl Outbox {
         Ok(())
     }
 
-    /// Whether every command is at least on its way.
-    pub(super) fn is_flushed(&self) -> bool {
-        self.given.is_empty() && !self.has_unsent
-    }
-
     /// Takes the seats from a first welcome.
     pub(super) fn take_seats(&mut self, seats: &[OwnSeat]) {
         self.seats = seats.to_vec();

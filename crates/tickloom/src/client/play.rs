@@ -11,6 +11,7 @@ use super::agreement::Agreement;
 use super::join::Options;
 use super::outbox::Outbox;
 use super::{Failure, Notice};
+use crate::check::LiveSyncTest;
 use crate::game::{Simulation, command};
 use crate::timeline::{Budget, Clock, Settings, Timeline};
 use crate::{Game, MatchResult, Mode, State, Tick, limits, state};
@@ -28,6 +29,8 @@ pub(super) struct Play<G: Game> {
     pub(super) offset: u64,
     pub(super) result: Option<MatchResult>,
     recording: Option<Recording>,
+    /// The sync test, with the tick that it has reached.
+    sync_test: Option<(LiveSyncTest<G>, Tick)>,
 }
 
 struct Recording {
@@ -70,6 +73,9 @@ impl<G: Game> Play<G> {
             confirmed_events_only: options.confirmed_events_only,
         };
         Self {
+            sync_test: options
+                .sync_test
+                .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
             agreement: Agreement::new(role, options.snapshot_memory, tick, state.copy()),
             timeline: Timeline::new(simulation, tick, state, settings),
             predicts,
@@ -184,7 +190,14 @@ impl<G: Game> Play<G> {
             if self.agreement.follow(&mut self.timeline, link.as_deref_mut(), notices) {
                 budget.count_other_work();
             }
-            self.timeline.confirm(|_, _, _| {});
+            self.timeline.confirm(|tick, inputs| {
+                // Healing from another client's state skips ticks, and leaves the test behind.
+                self.sync_test.take_if(|(_, reached)| *reached + 1 != tick);
+                if let Some((test, reached)) = &mut self.sync_test {
+                    *reached = tick;
+                    notices.extend(test.step(inputs).map(Box::new).map(Notice::SyncFault));
+                }
+            });
             if !self.timeline.work(target, budget) {
                 break;
             }

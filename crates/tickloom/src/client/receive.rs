@@ -97,6 +97,7 @@ impl<G: Game> Client<G> {
         self.players = seats.iter().map(|seat| seat.player).collect();
         self.goodbye_sent = false;
 
+        let has_started = self.has_started();
         let pace = match (header, &mut self.play) {
             (None, Some(play)) => {
                 if !self.outbox.resume(&seats) {
@@ -106,7 +107,7 @@ impl<G: Game> Client<G> {
                 play.agreement.resume();
                 Pace::client(play.header())
             }
-            (Some(header), _) if !self.has_started() => {
+            (Some(header), _) if !has_started => {
                 if seats.iter().any(|seat| seat.player.index() >= header.setup.player_count()) {
                     return Err(Failure::protocol(
                         "it gives this client a seat that does not exist",

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::check::SyncFault;
 use crate::state::Difference;
 use crate::{PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
 
@@ -116,6 +117,8 @@ pub enum Notice {
         /// only take a later state from another player.
         differences: Vec<Difference>,
     },
+    /// The [sync test](crate::Join::sync_test) has found that the game is not deterministic.
+    SyncFault(Box<SyncFault>),
     /// For some seconds, every update has used its whole budget without catching up.
     TooSlow {
         /// How many ticks the simulation is behind the match.

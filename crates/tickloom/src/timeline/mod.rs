@@ -371,16 +371,13 @@ impl<G: Game> Timeline<G> {
     /// Confirms the events of the verified ticks, and drops the snapshots that only they needed.
     /// `each` sees every tick's inputs once, in order. Take every [`Final`] before this.
     #[inline]
-    pub(crate) fn confirm(
-        &mut self,
-        mut each: impl FnMut(&Simulation<G>, Tick, &Inputs<G::Command>),
-    ) {
+    pub(crate) fn confirm(&mut self, mut each: impl FnMut(Tick, &Inputs<G::Command>)) {
         let verified = self.verified();
         while self.events.confirmed() < verified {
             self.events.confirm_next(&mut self.schedule);
             let tick = self.events.confirmed();
             if tick <= self.end() {
-                each(&self.simulation, tick, &self.schedule.slot(tick).inputs);
+                each(tick, &self.schedule.slot(tick).inputs);
             }
         }
         self.snapshots.forget_before(verified);
