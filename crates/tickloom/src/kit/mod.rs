@@ -6,6 +6,7 @@
 //! | Whether, where and when two things touch | [`Shape`] |
 //! | Things that fall, slide and collide | [`Body`] and [`Physics`] |
 //! | Behaviour that goes through phases | [`Machine`] and [`Chart`] |
+//! | Drawing between ticks, with no jumps | [`Smoother`] |
 //!
 //! The geometry works on `f32`, `f64`, [`Fixed`](crate::math::Fixed) and
 //! [`Decimal`](crate::math::Decimal) alike.
@@ -16,6 +17,7 @@ mod grid;
 mod machine;
 mod physics;
 mod shape;
+mod smoothing;
 mod sweep;
 
 pub use aabb::Aabb;
@@ -24,6 +26,7 @@ pub use grid::{Grid, GridPoint};
 pub use machine::{Chart, Machine, Transition};
 pub use physics::{Physics, Solver};
 pub use shape::{Contact, Shape};
+pub use smoothing::{Moment, Smoother};
 pub use sweep::Hit;
 
 #[cfg(doctest)]

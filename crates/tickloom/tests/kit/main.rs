@@ -35,6 +35,7 @@ mod grid;
 mod machine;
 mod physics;
 mod shapes;
+mod smoothing;
 
 fn point<T: Real>(x: f64, y: f64) -> Vec2<T> {
     Vec2::new(x, y).map(T::from_f64)
