@@ -43,6 +43,9 @@ pub struct Config {
     pub finished_kept: usize,
     /// Bounds on what strangers can make grow.
     pub limits: Limits,
+    /// Join tokens, the webhook, metrics and Redis.
+    #[cfg(feature = "operations")]
+    pub operations: crate::operations::Operations,
 }
 
 impl Default for Config {
@@ -59,6 +62,8 @@ impl Default for Config {
             batching: Duration::from_millis(2),
             finished_kept: 16,
             limits: Limits::default(),
+            #[cfg(feature = "operations")]
+            operations: Default::default(),
         }
     }
 }
@@ -73,6 +78,9 @@ impl Config {
     }
 
     pub(crate) fn needs_tokens(&self) -> bool {
+        #[cfg(feature = "operations")]
+        return !self.operations.token_keys.is_empty();
+        #[cfg(not(feature = "operations"))]
         false
     }
 

@@ -31,7 +31,8 @@ const STORED_NAME: &str = "identity.pem";
 pub(crate) struct Identity {
     files: Option<CertificateFiles>,
     folder: Option<Arc<Folder>>,
-    authority: String,
+    /// `HOST:PORT`, which also names the relay in a cluster.
+    pub(crate) authority: String,
     plain: bool,
     current: Mutex<Current>,
 }
@@ -116,14 +117,19 @@ impl fmt::Debug for Identity {
 }
 
 /// The cheapest key exchange and cipher come first.
-#[allow(deprecated, reason = "a post-quantum exchange would make a handshake several times dearer")]
-pub(crate) fn provider() -> CryptoProvider {
+fn provider() -> CryptoProvider {
     use ring::cipher_suite::{TLS13_AES_128_GCM_SHA256, TLS13_CHACHA20_POLY1305_SHA256};
     CryptoProvider {
         cipher_suites: vec![TLS13_AES_128_GCM_SHA256, TLS13_CHACHA20_POLY1305_SHA256],
         kx_groups: vec![ring::kx_group::X25519, ring::kx_group::SECP256R1],
-        ..ring::default_provider()
+        ..client_provider()
     }
+}
+
+/// For connections to servers that are not ours to tune.
+#[allow(deprecated, reason = "a post-quantum exchange would make a handshake several times dearer")]
+pub(crate) fn client_provider() -> CryptoProvider {
+    ring::default_provider()
 }
 
 fn authority(config: &Config, bound: SocketAddr) -> Result<String, Error> {

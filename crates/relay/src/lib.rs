@@ -10,6 +10,9 @@
 //! # Ok::<(), tickloom_relay::Error>(())
 //! ```
 //!
+//! The `operations` feature adds what a server needs: join tokens, results, a webhook, metrics and
+//! Redis. The `load` feature adds the load generator.
+//!
 //! # Inside
 //!
 //! One thread is the *door*. It reads the UDP socket, shakes hands, and decides where each newcomer
@@ -21,8 +24,12 @@ mod config;
 mod door;
 mod error;
 mod identity;
+#[cfg(feature = "load")]
+pub mod load;
 mod mail;
 mod metrics;
+#[cfg(feature = "operations")]
+pub mod operations;
 mod relay;
 mod shard;
 mod store;

@@ -50,6 +50,10 @@ pub(crate) struct Metrics {
     pub(crate) handshakes_shed: Count,
     pub(crate) rooms_restored: Count,
     pub(crate) storage_failures: Count,
+    #[cfg(feature = "operations")]
+    pub(crate) webhook_failures: Count,
+    #[cfg(feature = "operations")]
+    pub(crate) redis_up: Count,
 
     pub(crate) commands: Count,
     pub(crate) commands_moved: Count,

@@ -25,6 +25,10 @@ impl Pass {
         if is_referee && shows_secret {
             return Ok(Self::default());
         }
+        #[cfg(feature = "operations")]
+        if config.needs_tokens() {
+            return crate::operations::check_token(&config.operations.token_keys, hello);
+        }
         if !is_referee || (secret.is_none() && is_local) {
             return Ok(Self::default());
         }

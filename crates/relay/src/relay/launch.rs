@@ -60,6 +60,8 @@ pub(super) fn launch(config: Config) -> Result<Relay, Error> {
     let mut relay = Relay {
         shared: shared.clone(),
         address,
+        #[cfg(feature = "operations")]
+        metrics_address: None,
         finished: Mutex::new(finished_queue),
         carriers: Vec::new(),
         services: Vec::new(),
@@ -67,6 +69,10 @@ pub(super) fn launch(config: Config) -> Result<Relay, Error> {
 
     let report_bytes = shared.config.limits.stored_report_bytes;
     let mut archive = Archive::new(shared.folder.clone(), shared.metrics.clone(), report_bytes);
+    #[cfg(feature = "operations")]
+    let cluster = relay.start_operations(&mut archive)?;
+    #[cfg(not(feature = "operations"))]
+    let cluster = None;
     relay.add_service("archive", move |_| {
         job_queue.iter().map_while(|job| job).for_each(|job| archive.perform(job));
     })?;
@@ -80,7 +86,8 @@ pub(super) fn launch(config: Config) -> Result<Relay, Error> {
     }
     let mailboxes: Vec<_> = others.iter().map(|(_, mailbox)| mailbox.clone()).collect();
     let crew = Crew::new(Shard::new(shared.clone(), poll, udp.clone())?, mailboxes.clone());
-    let door = Door::new(shared.clone(), Ports { udp, listener, endpoint }, crew, None, survivors);
+    let door =
+        Door::new(shared.clone(), Ports { udp, listener, endpoint }, crew, cluster, survivors);
     relay.carriers.push(spawn(&shared, "door", move |_| {
         let _stop_shards = StopShards(mailboxes);
         door.run();

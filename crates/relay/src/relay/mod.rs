@@ -19,8 +19,10 @@ use crate::{Config, Error, lock};
 
 /// A relay on threads of its own. Dropping it stops it.
 pub struct Relay {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     address: SocketAddr,
+    #[cfg(feature = "operations")]
+    pub(crate) metrics_address: Option<SocketAddr>,
     finished: Mutex<Receiver<FinishedMatch>>,
     /// The door and the other shards.
     carriers: Vec<JoinHandle<()>>,
@@ -148,8 +150,8 @@ impl Relay {
         self.shared.door.post([Notice::Stop]);
         // A thread's panic has been printed already.
         self.carriers.drain(..).for_each(|thread| _ = thread.join());
-        self.shared.has_stopped.store(true, Relaxed);
         _ = self.shared.jobs.send(None);
+        self.shared.has_stopped.store(true, Relaxed);
         self.services.iter().for_each(|service| service.thread().unpark());
         self.services.drain(..).for_each(|thread| _ = thread.join());
     }

@@ -152,7 +152,8 @@ impl Hosted {
             let (ending, tick) = (result.ending, result.tick);
             tracing::info!(room = ?name, id = %self.id, %ending, %tick, "match ended");
             let (id, header, log) = (self.id.clone(), header.clone(), log.to_vec());
-            errands.shared.archive(Job::Finish(Box::new(Finished { id, header, log })));
+            let finished = Finished { id, room: name.into(), header, log };
+            errands.shared.archive(Job::Finish(Box::new(finished)));
         }
 
         // Until the last connection has gone, a late vote can still show a desync.

@@ -17,10 +17,10 @@ use connection::Place;
 pub(crate) use hosted::Hosted;
 use hosted::{Errands, Outbox};
 use mio::{Events, Poll, Token};
-use table::Table;
+pub(crate) use table::Table;
 use tickloom_protocol::wire::{Farewell, Hello, Phase, Role};
 use tickloom_protocol::{ConnectionId, Refusal, RefusalReason};
-pub(crate) use timers::Timers;
+use timers::Timers;
 
 use crate::mail::{Clearance, Mailbox, Notice, Order, RoomSlot, slot_of};
 use crate::relay::Shared;

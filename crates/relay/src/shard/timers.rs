@@ -21,7 +21,8 @@ impl Timers {
     /// Makes sure that `slot` rings no later than the millisecond of `due`.
     pub(crate) fn arm(&mut self, slot: usize, now: Duration, due: Duration) {
         let now = now.as_millis() as u64;
-        let due = (due.as_micros() as u64).div_ceil(1_000).clamp(now + 1, now + HORIZON_MS);
+        let due = u64::try_from(due.as_micros()).unwrap_or(u64::MAX).div_ceil(1_000);
+        let due = due.clamp(now + 1, now + HORIZON_MS);
         if self.armed.len() <= slot {
             self.armed.resize(slot + 1, None);
         }

@@ -30,6 +30,8 @@ pub(crate) enum Job {
 
 pub(crate) struct Finished {
     pub(crate) id: MatchId,
+    #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only results show it"))]
+    pub(crate) room: String,
     pub(crate) header: Header,
     pub(crate) log: Vec<u8>,
 }
@@ -40,6 +42,8 @@ pub(crate) struct Archive {
     /// The stored reports and their sizes, oldest first.
     reports: VecDeque<(PathBuf, u64)>,
     max_report_bytes: u64,
+    #[cfg(feature = "operations")]
+    pub(crate) webhook: Option<crate::operations::Deliveries>,
 }
 
 impl Archive {
@@ -54,23 +58,51 @@ impl Archive {
             .filter(|(path, _)| path.extension().is_some_and(|it| it == "tkd"))
             .collect();
         reports.sort();
-        Self { folder, metrics, reports: reports.into(), max_report_bytes }
+        Self {
+            folder,
+            metrics,
+            reports: reports.into(),
+            max_report_bytes,
+            #[cfg(feature = "operations")]
+            webhook: None,
+        }
     }
 
     pub(crate) fn perform(&mut self, job: Job) {
-        let Some(folder) = self.folder.clone() else { return };
-        match job {
-            Job::Finish(finished) => {
-                let stored = replace(&folder.finished(&finished.id, "tkr"), &finished.replay());
-                self.check(&finished.id, "replay", stored);
+        match (job, self.folder.clone()) {
+            (Job::Finish(finished), folder) => {
+                if let Some(folder) = folder {
+                    let stored = replace(&folder.finished(&finished.id, "tkr"), &finished.replay());
+                    self.check(&finished.id, "replay", stored);
+                }
+                #[cfg(feature = "operations")]
+                self.publish(*finished);
             }
-            Job::Report(id, report) => {
+            (Job::Report(id, report), Some(folder)) => {
                 let path = folder.reports().join(format!("{id}-{}.tkd", report.vote));
                 let stored = self.store_report(path, &report.to_bytes());
                 self.check(&id, "desync report", stored);
             }
-            Job::ForbidResuming(id) => folder.forbid_resuming(&id),
-            Job::Retire { id, has_started } => folder.retire(&id, has_started),
+            (Job::ForbidResuming(id), Some(folder)) => folder.forbid_resuming(&id),
+            (Job::Retire { id, has_started }, Some(folder)) => folder.retire(&id, has_started),
+            (_, None) => {}
+        }
+    }
+
+    /// The webhook comes first, so that a crash between the two repeats it and does not lose it.
+    #[cfg(feature = "operations")]
+    fn publish(&self, finished: Finished) {
+        let id = finished.id.clone();
+        let path = self.folder.as_ref().map(|folder| folder.finished(&id, "json"));
+        // A room that was restored after its end has published its result already.
+        let is_wanted = path.as_ref().map_or(self.webhook.is_some(), |path| !path.exists());
+        let result = is_wanted.then(|| crate::operations::describe(finished, path.is_some()));
+        let Some(result) = result.flatten() else { return };
+        if let Some(webhook) = &self.webhook {
+            webhook.add(id.to_string(), result.clone());
+        }
+        if let Some(path) = path {
+            self.check(&id, "result", replace(&path, result.as_bytes()));
         }
     }
 

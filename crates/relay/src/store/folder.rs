@@ -82,6 +82,19 @@ impl Folder {
         fs::read(self.root.join("private").join(name)).ok()
     }
 
+    #[cfg(feature = "operations")]
+    pub(crate) fn forget(&self, name: &str) {
+        // It is at worst recalled once more.
+        _ = fs::remove_file(self.root.join("private").join(name));
+    }
+
+    /// The names of all that is remembered.
+    #[cfg(feature = "operations")]
+    pub(crate) fn memories(&self) -> impl Iterator<Item = String> {
+        let entries = fs::read_dir(self.root.join("private")).into_iter().flatten();
+        entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+    }
+
     pub(super) fn finished(&self, id: &MatchId, extension: &str) -> PathBuf {
         self.root.join(format!("{id}.{extension}"))
     }

@@ -1,5 +1,6 @@
 //! The three ways in which datagrams travel: QUIC, WebTransport and WebSocket.
 
+mod lazy_acks;
 mod quic;
 mod rate;
 pub(crate) mod tuning;

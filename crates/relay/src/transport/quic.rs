@@ -28,11 +28,20 @@ impl Quic {
         self.connection.handle_event(event);
     }
 
+    #[cfg(feature = "load")]
+    pub(crate) fn is_open(&self) -> bool {
+        !self.connection.is_handshaking() && !self.is_closed()
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.connection.is_closed()
+    }
+
     pub(crate) fn handle_timeout(&mut self, now: Instant) {
         self.connection.handle_timeout(now);
     }
 
-    pub(super) fn receive(&mut self, now: Instant) -> Option<Bytes> {
+    pub(crate) fn receive(&mut self, now: Instant) -> Option<Bytes> {
         while let Some(event) = self.connection.poll() {
             let outcome = match (event, &mut self.session) {
                 (Event::Connected, None) => self.begin(),
@@ -61,7 +70,7 @@ impl Quic {
         Ok(())
     }
 
-    pub(super) fn send(&mut self, datagram: Bytes) {
+    pub(crate) fn send(&mut self, datagram: Bytes) {
         let datagram = match &self.session {
             None => Some(datagram),
             Some(session) => session.wrap(&datagram),
@@ -70,18 +79,18 @@ impl Quic {
         _ = datagram.map(|datagram| self.connection.datagrams().send(datagram, true));
     }
 
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.wants_close = true;
     }
 
-    pub(super) fn flush(
+    pub(crate) fn flush(
         &mut self,
         now: Instant,
         sender: &mut Sender,
         notices: &mut Vec<Notice>,
     ) -> Status {
         self.transmit(now, sender);
-        if self.wants_close && !self.connection.is_closed() {
+        if self.wants_close && !self.is_closed() {
             let code = self.session.as_ref().map_or(VarInt::from_u32(0), |_| Session::NO_ERROR);
             self.connection.close(now, code, Bytes::new());
             self.transmit(now, sender);
@@ -90,7 +99,7 @@ impl Quic {
             notices.push(Notice::Quic(self.handle, event));
         }
         let due = self.outbound.blocked_until(now).or(self.connection.poll_timeout());
-        match (self.connection.is_drained(), self.connection.is_closed()) {
+        match (self.connection.is_drained(), self.is_closed()) {
             (true, _) => Status::Gone,
             (false, true) => Status::Closing(due),
             (false, false) => Status::Open(due),

@@ -12,6 +12,7 @@ use quinn_proto::{
 };
 use ring::hmac;
 
+use super::lazy_acks::{ACK_DELAY, LazyAcks};
 use crate::identity::Identity;
 
 /// The application protocol of native clients.
@@ -37,7 +38,7 @@ pub(crate) fn server(identity: &Arc<Identity>, reset_key: &[u8]) -> Endpoint {
         .max_concurrent_uni_streams(VarInt::from_u32(ONE_WAY_STREAMS));
     let crypto = QuicServerConfig::try_from(identity.tls(&[NATIVE, HTTP3]))
         .expect("the provider has the cipher that QUIC starts with");
-    let mut server = ServerConfig::with_crypto(Arc::new(crypto));
+    let mut server = ServerConfig::with_crypto(Arc::new(LazyAcks(Arc::new(crypto))));
     server.transport_config(Arc::new(transport));
 
     let mut endpoint = EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, reset_key)));
@@ -51,7 +52,7 @@ pub(crate) fn transport() -> TransportConfig {
     let mut acknowledgements = AckFrequencyConfig::default();
     acknowledgements
         .ack_eliciting_threshold(VarInt::from_u32(16))
-        .max_ack_delay(Some(Duration::from_millis(250)))
+        .max_ack_delay(Some(ACK_DELAY))
         .reordering_threshold(VarInt::from_u32(0));
     let mut transport = TransportConfig::default();
     transport

@@ -1,0 +1,183 @@
+//! One load from start to end: connect, hold, count, leave. Each part has a deadline.
+
+use std::time::{Duration, SystemTime};
+
+use tickloom_protocol::wire::Farewell;
+use tickloom_protocol::{Header, Setup};
+
+use super::{Cost, Crowd, LoadError, Percentiles, Plan, Puppet, Report, Schedule};
+use crate::operations::{Token, TokenRole, Usage};
+use crate::{hex, random};
+
+/// Under a relay's default limits on handshakes.
+const JOINS_PER_SECOND: f64 = 800.0;
+const MAX_JOINING: usize = 200;
+/// The load gives up if no further player gets in for this long.
+const JOIN_PATIENCE: Duration = Duration::from_secs(15);
+/// How long the last commands have to arrive, and then how long leaving may take.
+const SETTLING: Duration = Duration::from_secs(5);
+const CHECK_GAP: Duration = Duration::from_millis(100);
+/// A command begins with the time at which it was given, in microseconds.
+const STAMP_BYTES: usize = size_of::<u64>();
+
+/// Puts `plan` on the relay at `url`. `relay_usage` says what the relay has cost so far, if it can,
+/// and `progress` gets a line for people about once a second.
+pub fn run(
+    url: &str,
+    plan: &Plan,
+    mut relay_usage: impl FnMut() -> Option<Usage>,
+    mut progress: impl FnMut(&str),
+) -> Result<Report, LoadError> {
+    plan.validate()?;
+    let (room_size, own_usage) = (plan.room_size.into(), || Usage::of_process(std::process::id()));
+    let players = plan.players.next_multiple_of(room_size);
+    let mut crowd = Crowd::new(url, plan.round_trip)?;
+    let mut progress = once_a_second(&mut progress);
+    connect(&mut crowd, url, plan, players, &mut progress)?;
+
+    let (relay_before, own_before, dials) = (relay_usage(), own_usage(), crowd.dials);
+    let (mut schedule, start) = (Schedule::new(&plan.traffic, players, room_size), crowd.now());
+    let mut delays = Delays::new(plan.round_trip);
+    while let elapsed = crowd.now() - start
+        && elapsed < plan.duration
+    {
+        let now = start + elapsed;
+        while let Some((player, size)) = schedule.pop(elapsed) {
+            let mut command = (now.as_micros() as u64).to_le_bytes().to_vec();
+            command.resize(size.max(STAMP_BYTES), player as u8);
+            crowd[player].command(now, command);
+        }
+        crowd.turn(|now, command| delays.count(now, command));
+        progress(now, &|| format!("{players} players, {} s", elapsed.as_secs()));
+    }
+    let (relay_after, own_after, seconds) =
+        (relay_usage(), own_usage(), (crowd.now() - start).as_secs_f64());
+    let cores = |(before, after): (Usage, Usage)| {
+        after.cpu.saturating_sub(before.cpu).as_secs_f64() / seconds
+    };
+
+    let commands: u64 = crowd.puppets().map(|puppet| u64::from(puppet.given)).sum();
+    let lost = |crowd: &Crowd| {
+        let read = crowd.puppets().flat_map(|puppet| &puppet.read).map(|&read| u64::from(read));
+        (commands * room_size as u64).saturating_sub(read.sum())
+    };
+    settle(&mut crowd, &mut delays, |crowd| lost(crowd) == 0);
+    let faults = crowd.puppets().map(|it| u64::from(it.faults) + u64::from(!it.is_playing())).sum();
+    let (lost, reconnects) = (lost(&crowd), crowd.dials - dials);
+    let report = Report {
+        ok: lost == 0 && faults == 0 && reconnects == 0,
+        players,
+        seconds,
+        commands,
+        deliveries: delays.buckets.iter().sum(),
+        lost,
+        faults,
+        reconnects,
+        delay_ms: delays.percentiles(),
+        generator_cores: own_before.zip(own_after).map(cores),
+        relay: relay_before.zip(relay_after).map(|usages| Cost {
+            cores: cores(usages),
+            cpu_micros_per_player: cores(usages) * 1e6 / players as f64,
+            bytes_per_player: usages.1.resident_bytes / players as u64,
+        }),
+    };
+    (0..players).for_each(|player| crowd[player].quit());
+    settle(&mut crowd, &mut delays, |crowd| crowd.puppets().all(|it| it.farewell.is_some()));
+    Ok(report)
+}
+
+fn once_a_second(show: &mut impl FnMut(&str)) -> impl FnMut(Duration, &dyn Fn() -> String) {
+    let mut shown = 0;
+    move |now, line| {
+        if std::mem::replace(&mut shown, now.as_secs()) != now.as_secs() {
+            show(&line());
+        }
+    }
+}
+
+fn connect(
+    crowd: &mut Crowd,
+    url: &str,
+    plan: &Plan,
+    players: usize,
+    progress: &mut impl FnMut(Duration, &dyn Fn() -> String),
+) -> Result<(), LoadError> {
+    let (terms, run) =
+        (Header::new(&plan.game, Setup::new(0, plan.room_size)), hex(&random::<4>()));
+    let expiry = SystemTime::now() + Duration::from_secs(60 * 60);
+    let (mut added, mut playing) = (0, 0);
+    let (mut checked_at, mut grew_at) = (Duration::ZERO, Duration::ZERO);
+    while playing < players {
+        let now = crowd.now();
+        let due = (now.as_secs_f64() * JOINS_PER_SECOND) as usize;
+        while added < players.min(due).min(playing + MAX_JOINING) {
+            let room = format!("load-{run}-{}", added / usize::from(plan.room_size));
+            let mut puppet = Puppet::new(Some(&room), &terms);
+            let token = Token::new(TokenRole::Player, expiry).with_room(room);
+            puppet.hello.token = plan.token_key.as_ref().map(|key| token.sign(key));
+            added = crowd.add(url, puppet)? + 1;
+        }
+        crowd.turn(|_, _| {});
+        progress(now, &|| format!("{playing} of {players} players are in"));
+        if now < checked_at + CHECK_GAP {
+            continue;
+        }
+        let count = crowd.puppets().filter(|puppet| puppet.is_playing()).count();
+        (checked_at, grew_at) = (now, if count > playing { now } else { grew_at });
+        playing = playing.max(count);
+        let refusal = crowd.puppets().find_map(|puppet| match &puppet.farewell {
+            Some(Farewell::Refused { refusal }) => {
+                Some(format!("the relay refused one: {refusal}"))
+            }
+            _ => None,
+        });
+        let silence = "no more get in: is the relay running, with this certificate, and do its \
+                       limits allow so many connections from one address?";
+        if let Some(why) = refusal.or((now >= grew_at + JOIN_PATIENCE).then(|| silence.into())) {
+            return Err(LoadError(format!("{playing} of {players} players are in, and {why}")));
+        }
+    }
+    Ok(())
+}
+
+fn settle(crowd: &mut Crowd, delays: &mut Delays, is_done: impl Fn(&Crowd) -> bool) {
+    let deadline = crowd.now() + SETTLING;
+    while !is_done(crowd) && crowd.now() < deadline {
+        let next_check = crowd.now() + CHECK_GAP;
+        while crowd.now() < next_check {
+            crowd.turn(|now, command| delays.count(now, command));
+        }
+    }
+}
+
+/// A histogram in tenths of a millisecond. Its last bucket takes all that is longer.
+struct Delays {
+    buckets: Vec<u64>,
+    round_trip: Duration,
+}
+
+impl Delays {
+    fn new(round_trip: Duration) -> Self {
+        Self { buckets: vec![0; 100_000], round_trip }
+    }
+
+    fn count(&mut self, now: Duration, command: &[u8]) {
+        let given_at = command.first_chunk().copied().map_or(0, u64::from_le_bytes);
+        let delay = now.saturating_sub(Duration::from_micros(given_at) + self.round_trip);
+        let bucket = (delay.as_micros().div_ceil(100) as usize).min(self.buckets.len() - 1);
+        self.buckets[bucket] += 1;
+    }
+
+    fn percentiles(&self) -> Percentiles {
+        let total: u64 = self.buckets.iter().sum();
+        let at = |share: f64| {
+            let (wanted, mut seen) = ((total as f64 * share).ceil() as u64, 0);
+            let reaches = |count: &u64| {
+                seen += count;
+                seen >= wanted
+            };
+            self.buckets.iter().position(reaches).unwrap_or(0) as f64 / 10.0
+        };
+        Percentiles { p50: at(0.5), p99: at(0.99), p999: at(0.999), max: at(1.0) }
+    }
+}

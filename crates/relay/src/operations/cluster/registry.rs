@@ -1,0 +1,178 @@
+//! What a cluster keeps in Redis. Commands never pass through it.
+//!
+//! ```text
+//! tickloom:1:relays        a hash: each relay's HOST:PORT, and its card
+//! tickloom:1:room:NAME     the relay that has the room
+//! tickloom:1:queue:KEY     the relay that keeps the quick-match queue
+//! tickloom:1:cases:BENCH   a list of rooms that want a referee
+//! tickloom:1:run           which run of Redis the relays last saw
+//! tickloom:1:settling      set for a moment after that has changed
+//! ```
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use redis::{Client, Connection, RedisResult, cmd};
+use serde::{Deserialize, Serialize};
+
+const PREFIX: &str = "tickloom:1";
+const TIMEOUT: Duration = Duration::from_secs(1);
+/// After Redis has lost its data, no room is placed until every relay has had time to list its own.
+const SETTLING: Duration = Duration::from_millis(2_500);
+/// A relay that has not renewed its card for this long gets nothing new.
+const ALIVE: Duration = Duration::from_secs(3);
+const FORGOTTEN: Duration = Duration::from_secs(10 * 60);
+const CASE_LIFE: Duration = Duration::from_secs(5);
+const MAX_CASES: i64 = 256;
+const KEYS_PER_CALL: usize = 512;
+
+/// Keys: run, settling, relays. Arguments: the run's id, the settling time, this relay, its card.
+const REGISTER: &str = "
+    if redis.call('GETSET', KEYS[1], ARGV[1]) ~= ARGV[1] then
+        redis.call('SET', KEYS[2], 1, 'PX', ARGV[2])
+    end
+    return redis.call('HSET', KEYS[3], ARGV[3], ARGV[4])";
+
+/// Keys: run, settling, the place. Arguments: the relay to give it to or '', for how long, and the
+/// relay that may be replaced or ''. It returns who has it, '' for nobody, or nil while settling.
+const PLACE: &str = "
+    local owner = redis.call('GET', KEYS[3])
+    if owner and owner ~= ARGV[3] then return owner end
+    if redis.call('EXISTS', KEYS[1]) == 0 or redis.call('EXISTS', KEYS[2]) == 1 then return nil end
+    if ARGV[1] == '' then return owner or '' end
+    redis.call('SET', KEYS[3], ARGV[1], 'PX', ARGV[2])
+    return ARGV[1]";
+
+/// Keys: places. Arguments: this relay, and for how long, or 0 to let go. It returns how many of
+/// them another relay has.
+const HOLD: &str = "
+    local foreign = 0
+    for _, key in ipairs(KEYS) do
+        local owner = redis.call('GET', key)
+        if owner and owner ~= ARGV[1] then foreign = foreign + 1
+        elseif ARGV[2] == '0' then redis.call('DEL', key)
+        else redis.call('SET', key, ARGV[1], 'PX', ARGV[2]) end
+    end
+    return foreign";
+
+/// What a relay tells the others about itself.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Card {
+    pub(super) url: String,
+    pub(super) connections: u64,
+    pub(super) capacity: u64,
+    pub(super) takes_rooms: bool,
+    /// What it has referees for.
+    pub(super) benches: BTreeSet<String>,
+    /// By Redis's clock, so that the relays' own need not agree.
+    pub(super) written_at_ms: u64,
+}
+
+pub(super) fn room_key(name: &str) -> String {
+    format!("{PREFIX}:room:{name}")
+}
+
+pub(super) fn queue_key(key: &str) -> String {
+    format!("{PREFIX}:queue:{key}")
+}
+
+fn ms(time: Duration) -> u64 {
+    time.as_millis() as u64
+}
+
+pub(super) struct Registry {
+    connection: Connection,
+    run_id: String,
+    pub(super) own_name: String,
+    /// A relay that has fallen silent keeps only its URL, where its rooms may come back.
+    pub(super) relays: BTreeMap<String, Card>,
+}
+
+impl Registry {
+    pub(super) fn connect(client: &Client, own_name: String) -> RedisResult<Self> {
+        let mut connection = client.get_connection_with_timeout(TIMEOUT)?;
+        connection.set_read_timeout(Some(TIMEOUT))?;
+        connection.set_write_timeout(Some(TIMEOUT))?;
+        let info: redis::InfoDict = cmd("INFO").arg("server").query(&mut connection)?;
+        let run_id = info.get("run_id").unwrap_or_default();
+        Ok(Self { connection, run_id, own_name, relays: BTreeMap::new() })
+    }
+
+    /// Renews this relay's card and reads the others. Returns whether Redis had none for it.
+    pub(super) fn register(&mut self, mut card: Card) -> RedisResult<bool> {
+        let (seconds, micros): (u64, u64) = cmd("TIME").query(&mut self.connection)?;
+        let (now, relays) = (seconds * 1_000 + micros / 1_000, format!("{PREFIX}:relays"));
+        card.written_at_ms = now;
+        let card = serde_json::to_string(&card).expect("a card is plain data");
+        let is_new = (guarded(REGISTER, &relays))
+            .arg((&self.run_id, ms(SETTLING), &self.own_name, card))
+            .query(&mut self.connection)?;
+
+        let cards: BTreeMap<String, String> =
+            cmd("HGETALL").arg(&relays).query(&mut self.connection)?;
+        self.relays.clear();
+        for (name, card) in cards {
+            let card: Card = serde_json::from_str(&card).unwrap_or_default();
+            match Duration::from_millis(now.saturating_sub(card.written_at_ms)) {
+                age if age < ALIVE => _ = self.relays.insert(name, card),
+                age if age < FORGOTTEN => {
+                    self.relays.insert(name, Card { url: card.url, ..Card::default() });
+                }
+                _ => cmd("HDEL").arg((&relays, name)).exec(&mut self.connection)?,
+            }
+        }
+        Ok(is_new)
+    }
+
+    /// Gives `key` to `candidate`, unless a relay other than `replaced` has it. Returns who has it
+    /// then, which is empty for nobody, or `None` while Redis is settling.
+    pub(super) fn place(
+        &mut self,
+        key: &str,
+        candidate: Option<&str>,
+        replaced: Option<&str>,
+        lease: Duration,
+    ) -> RedisResult<Option<String>> {
+        let arguments = (candidate.unwrap_or_default(), ms(lease), replaced.unwrap_or_default());
+        guarded(PLACE, key).arg(arguments).query(&mut self.connection)
+    }
+
+    /// Renews this relay's hold on rooms, or lets go with no lease. Returns how many another has.
+    pub(super) fn hold<'a>(
+        &mut self,
+        rooms: impl IntoIterator<Item = &'a String>,
+        lease: Duration,
+    ) -> RedisResult<u64> {
+        let keys: Vec<_> = rooms.into_iter().map(|name| room_key(name)).collect();
+        let mut hold = |keys: &[String]| {
+            let arguments = (HOLD, keys.len(), keys, &self.own_name, ms(lease));
+            cmd("EVAL").arg(arguments).query::<u64>(&mut self.connection)
+        };
+        keys.chunks(KEYS_PER_CALL).map(&mut hold).sum()
+    }
+
+    pub(super) fn post_case(&mut self, bench: &str, url: &str, room: &str) -> RedisResult<()> {
+        let key = format!("{PREFIX}:cases:{bench}");
+        (redis::pipe().cmd("RPUSH").arg((&key, format!("{url} {room}"))))
+            .cmd("LTRIM")
+            .arg((&key, -MAX_CASES, -1))
+            .cmd("PEXPIRE")
+            .arg((&key, ms(CASE_LIFE)))
+            .exec(&mut self.connection)
+    }
+
+    /// A relay's URL and the name of its room.
+    pub(super) fn take_case(&mut self, bench: &str) -> RedisResult<Option<(String, String)>> {
+        let key = format!("{PREFIX}:cases:{bench}");
+        let case: Option<String> = cmd("LPOP").arg(key).query(&mut self.connection)?;
+        Ok(case.and_then(|case| case.split_once(' ').map(|(url, room)| (url.into(), room.into()))))
+    }
+}
+
+/// A script whose keys are the two that guard against lost data, and `key`.
+fn guarded(script: &str, key: &str) -> redis::Cmd {
+    let mut command = cmd("EVAL");
+    command.arg((script, 3, format!("{PREFIX}:run"), format!("{PREFIX}:settling"), key));
+    command
+}

@@ -1,0 +1,196 @@
+//! Join tokens: how a studio's backend tells a relay who may do what.
+
+mod terms;
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use terms::{RulesClaim, SetupClaim};
+use tickloom_protocol::wire::{Hello, Role};
+use tickloom_protocol::{PlayerId, PlayerSet, Refusal, RefusalReason, Rules, Setup, limits};
+
+use super::jwt;
+use crate::door::Pass;
+use crate::{Key, unix_time};
+
+/// A token that was just made may come from a clock that is this far ahead.
+const CLOCK_LEEWAY: Duration = Duration::from_secs(30);
+
+/// What a token lets its bearer be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TokenRole {
+    /// It takes seats.
+    #[default]
+    Player,
+    /// It watches.
+    Spectator,
+    /// It decides disputes: those of every room, unless the token names one.
+    Referee,
+}
+
+/// The claims of a join token: a JSON Web Token that any backend can make.
+///
+/// ```
+/// use std::time::{Duration, SystemTime};
+/// use tickloom_relay::Key;
+/// use tickloom_relay::operations::{Token, TokenRole};
+///
+/// let expiry = SystemTime::now() + Duration::from_secs(300);
+/// let token = Token::new(TokenRole::Player, expiry).with_room("final").with_seats([1]);
+/// let text = token.sign(&Key::generate());
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Token {
+    exp: serde_json::Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nbf: Option<f64>,
+    #[serde(default)]
+    role: TokenRole,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    room: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seats: Option<Vec<u8>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setup: Option<SetupClaim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<RulesClaim>,
+}
+
+impl Token {
+    /// A token that names no room. A player can use it for quick matches only.
+    pub fn new(role: TokenRole, expiry: SystemTime) -> Self {
+        Self {
+            exp: expiry.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().into(),
+            nbf: None,
+            role,
+            room: None,
+            seats: None,
+            pool: None,
+            game: None,
+            version: None,
+            setup: None,
+            rules: None,
+        }
+    }
+
+    /// Names the one room that it is for.
+    #[must_use]
+    pub fn with_room(self, room: impl Into<String>) -> Self {
+        Self { room: Some(room.into()), ..self }
+    }
+
+    /// Names the seats, counted from 0. Without them its bearer can take any that are free.
+    #[must_use]
+    pub fn with_seats(self, seats: impl IntoIterator<Item = u8>) -> Self {
+        Self { seats: Some(seats.into_iter().collect()), ..self }
+    }
+
+    /// Names the pool for a quick match, such as a region or a band of skill.
+    #[must_use]
+    pub fn with_pool(self, pool: impl Into<String>) -> Self {
+        Self { pool: Some(pool.into()), ..self }
+    }
+
+    /// Names the game that its bearer must play.
+    #[must_use]
+    pub fn with_game(self, name: impl Into<String>, version: u32) -> Self {
+        Self { game: Some(name.into()), version: Some(version), ..self }
+    }
+
+    /// Fixes the setup of the room, if its bearer is the first to arrive.
+    #[must_use]
+    pub fn with_setup(self, setup: &Setup) -> Self {
+        Self { setup: Some(setup.into()), ..self }
+    }
+
+    /// Fixes the rules of the room, if its bearer is the first to arrive.
+    #[must_use]
+    pub fn with_rules(self, rules: &Rules) -> Self {
+        Self { rules: Some(rules.into()), ..self }
+    }
+
+    /// The token as text, for a client to show.
+    pub fn sign(&self, key: &Key) -> String {
+        jwt::seal(&serde_json::to_vec(self).expect("claims are plain data"), key)
+    }
+
+    fn check_time(&self) -> Result<(), Refusal> {
+        let now = unix_time().as_secs_f64();
+        let why = if let age @ 0.0.. = now - self.exp.as_f64().unwrap_or(0.0) {
+            format!("the token expired {age:.0} s ago; get a new one")
+        } else if self.nbf.is_some_and(|start| now + CLOCK_LEEWAY.as_secs_f64() < start) {
+            "the token is not valid yet".into()
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::new(RefusalReason::TokenExpired, why))
+    }
+
+    fn check_use(&self, hello: &Hello) -> Result<(), Refusal> {
+        let role = match hello.role {
+            Role::Player { .. } => TokenRole::Player,
+            Role::Spectator => TokenRole::Spectator,
+            Role::Referee => TokenRole::Referee,
+        };
+        let (reason, why) = match (self, &hello.room) {
+            _ if self.role != role => {
+                let why = format!("the token is for a {:?}, not a {role:?}", self.role);
+                (RefusalReason::TokenRole, why.to_lowercase())
+            }
+            (Self { room: Some(own), .. }, Some(asked)) if own != asked => {
+                (RefusalReason::TokenRoom, format!("the token is for {own:?}, not {asked:?}"))
+            }
+            (Self { room: None, .. }, Some(asked)) if role != TokenRole::Referee => {
+                (RefusalReason::TokenRoom, format!("the token names no room, so not {asked:?}"))
+            }
+            (Self { game: Some(game), .. }, _) if *game != hello.game.name => {
+                (RefusalReason::Game, format!("the token is for {game:?}, not {}", hello.game))
+            }
+            (Self { version: Some(version), .. }, _) if *version != hello.game.version => {
+                (RefusalReason::Version, format!("the token is for v{version}, not {}", hello.game))
+            }
+            _ => return Ok(()),
+        };
+        Err(Refusal::new(reason, why))
+    }
+
+    fn into_pass(self) -> Result<Pass, String> {
+        if self.room.as_ref().is_some_and(|room| !(1..=limits::NAME_BYTES).contains(&room.len())) {
+            return Err(format!("a room's name has 1 to {} bytes", limits::NAME_BYTES));
+        }
+        if self.seats.iter().flatten().any(|&seat| usize::from(seat) >= limits::SEATS) {
+            return Err(format!("seats are numbered from 0 to {}", limits::SEATS - 1));
+        }
+        let seats = |seats: Vec<u8>| seats.into_iter().map(PlayerId::new).collect::<PlayerSet>();
+        Ok(Pass {
+            room: self.room,
+            seats: self.seats.map(seats),
+            pool: self.pool,
+            setup: self.setup.map(Setup::try_from).transpose()?,
+            rules: self.rules.map(Rules::from),
+        })
+    }
+}
+
+pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Pass, Refusal> {
+    let missing = || Refusal::new(RefusalReason::TokenMissing, "this relay needs a join token");
+    let forged = || {
+        Refusal::new(RefusalReason::TokenForged, "the token is not signed with this relay's key")
+    };
+    let malformed =
+        |why| Refusal::new(RefusalReason::Malformed, format!("the token's claims: {why}"));
+
+    let claims = jwt::open(hello.token.as_deref().ok_or_else(missing)?, keys).ok_or_else(forged)?;
+    let token: Token = serde_json::from_slice(&claims).map_err(|it| malformed(it.to_string()))?;
+    token.check_time()?;
+    token.check_use(hello)?;
+    token.into_pass().map_err(malformed)
+}

@@ -1,0 +1,179 @@
+//! Posts each result to the operator's backend, signed, until that takes it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+
+use ring::hmac;
+use ureq::http::Uri;
+
+use crate::metrics::Metrics;
+use crate::relay::Shared;
+use crate::store::Folder;
+use crate::{Error, Key, identity, unix_time};
+
+/// The most results that wait in memory, at each of two stages.
+const MAX_WAITING: usize = 8_192;
+const REQUEST_TIME: Duration = Duration::from_secs(10);
+/// The gap doubles from 1 s to 512 s, so the tries span about two hours.
+const TRIES: u32 = 24;
+const MAX_DOUBLINGS: u32 = 9;
+/// How long a relay that stops goes on with the results that are due.
+const LAST_ROUND: Duration = Duration::from_secs(5);
+/// The folder remembers a result under its id and this, until it is delivered.
+const UNSENT: &str = ".unsent";
+
+/// An HTTP endpoint that gets each match's result, with the headers of Standard Webhooks.
+#[derive(Clone)]
+pub struct Webhook {
+    url: Uri,
+    key: Key,
+}
+
+impl Webhook {
+    /// Posts to `url`, and signs with `key`.
+    pub fn new(url: &str, key: Key) -> Result<Self, Error> {
+        let is_web = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https"));
+        let url = url.parse().ok().filter(is_web);
+        let error = || Error::Config("the webhook is not an http:// or https:// URL".into());
+        Ok(Self { url: url.ok_or_else(error)?, key })
+    }
+
+    pub(super) fn start(&self, shared: &Shared) -> (Deliveries, Courier) {
+        let (sender, arrivals) = mpsc::sync_channel(MAX_WAITING);
+        let tls = ureq::tls::TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(Arc::new(identity::client_provider()));
+        let agent = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .timeout_global(Some(REQUEST_TIME))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None);
+        let agent = agent.build().into();
+        let courier = Courier { webhook: self.clone(), agent, arrivals, due: BTreeMap::new() };
+        let (folder, metrics) = (shared.folder.clone(), shared.metrics.clone());
+        let deliveries = Deliveries { sender, folder, metrics };
+        deliveries.add_unsent();
+        (deliveries, courier)
+    }
+}
+
+/// Leaves out the URL, which can hold a secret.
+impl fmt::Debug for Webhook {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Webhook(..)")
+    }
+}
+
+/// The way to the courier, which ends once this is dropped.
+pub(crate) struct Deliveries {
+    sender: SyncSender<(String, String)>,
+    folder: Option<Arc<Folder>>,
+    metrics: Arc<Metrics>,
+}
+
+impl Deliveries {
+    pub(crate) fn add(&self, id: String, result: String) {
+        let remember =
+            |folder: &Arc<Folder>| folder.remember(&(id.clone() + UNSENT), result.as_ref());
+        if let Some(Err(cause)) = self.folder.as_ref().map(remember) {
+            tracing::error!(%id, %cause, "a result will not be posted after a restart");
+        }
+        self.queue(id, result);
+    }
+
+    fn add_unsent(&self) {
+        let Some(folder) = &self.folder else { return };
+        for name in folder.memories() {
+            if let Some(id) = name.strip_suffix(UNSENT)
+                && let Some(Ok(result)) = folder.recall(&name).map(String::from_utf8)
+            {
+                self.queue(id.into(), result);
+            }
+        }
+    }
+
+    fn queue(&self, id: String, result: String) {
+        if self.sender.try_send((id.clone(), result)).is_err() {
+            self.metrics.webhook_failures.add(1);
+            tracing::error!(%id, "too many results wait for the webhook");
+        }
+    }
+}
+
+pub(super) struct Courier {
+    webhook: Webhook,
+    agent: ureq::Agent,
+    arrivals: Receiver<(String, String)>,
+    /// Each result with the tries that it has had, by when it is next due and its id.
+    due: BTreeMap<(Instant, String), (String, u32)>,
+}
+
+impl Courier {
+    pub(super) fn run(mut self, shared: &Shared) {
+        let mut stop_at = None;
+        loop {
+            let now = Instant::now();
+            if shared.has_stopped() && now >= *stop_at.get_or_insert(now + LAST_ROUND) {
+                return;
+            }
+            let is_open = self.take_arrival(now);
+            let first = self.due.first_entry().filter(|first| first.key().0 <= Instant::now());
+            match first.map(|first| first.remove_entry()) {
+                Some(((_, id), (result, tries))) => self.attempt(id, result, tries, shared),
+                None if is_open => {}
+                None => return,
+            }
+        }
+    }
+
+    /// Waits for a new result until an old one is due. Returns whether more can come.
+    fn take_arrival(&mut self, now: Instant) -> bool {
+        let next = self.due.keys().next().map(|(due, _)| due.saturating_duration_since(now));
+        let wait = next.unwrap_or(Duration::MAX).min(Duration::from_secs(1));
+        if self.due.len() >= MAX_WAITING {
+            std::thread::sleep(wait);
+            return true;
+        }
+        let arrival = self.arrivals.recv_timeout(wait);
+        let is_open = arrival != Err(RecvTimeoutError::Disconnected);
+        self.due.extend(arrival.map(|(id, result)| ((now, id), (result, 0))));
+        is_open
+    }
+
+    fn attempt(&mut self, id: String, result: String, tries: u32, shared: &Shared) {
+        let Err(cause) = self.post(&id, &result) else {
+            return shared.folder.iter().for_each(|folder| folder.forget(&(id.clone() + UNSENT)));
+        };
+        shared.metrics.webhook_failures.add(1);
+        if tries + 1 == TRIES {
+            return tracing::error!(%id, %cause, "gave up on the webhook until the next start");
+        }
+        tracing::warn!(%id, %cause, "the webhook failed, and will be tried again");
+        let gap = Duration::from_secs(1 << tries.min(MAX_DOUBLINGS));
+        self.due.insert((Instant::now() + gap, id), (result, tries + 1));
+    }
+
+    fn post(&self, id: &str, result: &str) -> Result<(), String> {
+        let time = unix_time().as_secs();
+        let tag = hmac::sign(&self.webhook.key.hmac(), format!("{id}.{time}.{result}").as_bytes());
+        let response = (self.agent.post(&self.webhook.url))
+            .content_type("application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", time)
+            .header(
+                "webhook-signature",
+                format!("v1,{}", data_encoding::BASE64.encode(tag.as_ref())),
+            )
+            .send(result);
+        match response.map(|response| response.status()) {
+            Ok(status) if status.is_success() => Ok(()),
+            Ok(status) => Err(format!("it answered {status}")),
+            // This error quotes the URL.
+            Err(ureq::Error::BadUri(_)) => Err("its URL cannot be used".into()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Who gets in.
+
+use std::time::{Duration, SystemTime};
+
+use data_encoding::BASE64URL_NOPAD;
+use ring::hmac;
+use tickloom_protocol::wire::Role;
+use tickloom_protocol::{PlayerId, RefusalReason, Seat, SeatKind, Setup};
+use tickloom_relay::load::{Crowd, Puppet};
+use tickloom_relay::operations::{Token, TokenRole};
+use tickloom_relay::{CertificateFiles, Config, Key, Relay};
+
+use crate::support::*;
+
+const SECRET: &str = "0123456789abcdef0123456789abcdef";
+
+fn key() -> Key {
+    Key::new(SECRET).unwrap()
+}
+
+fn guarded() -> (Relay, Crowd) {
+    start(|config| config.operations.token_keys = vec![Key::generate(), key()])
+}
+
+fn token(role: TokenRole) -> Token {
+    Token::new(role, SystemTime::now() + Duration::from_secs(600))
+}
+
+fn bearing(mut puppet: Puppet, token: String) -> Puppet {
+    puppet.hello.token = Some(token);
+    puppet
+}
+
+fn player() -> Puppet {
+    Puppet::new(Some("final"), &endless(2))
+}
+
+/// As a backend with no library of ours would make it.
+fn by_hand(claims: &str) -> String {
+    let parts = [r#"{"alg":"HS256"}"#, claims].map(|part| BASE64URL_NOPAD.encode(part.as_bytes()));
+    let (signed, key) = (parts.join("."), hmac::Key::new(hmac::HMAC_SHA256, SECRET.as_bytes()));
+    format!("{signed}.{}", BASE64URL_NOPAD.encode(hmac::sign(&key, signed.as_bytes()).as_ref()))
+}
+
+#[test]
+fn each_bad_token_is_refused_with_its_own_reason() {
+    let (relay, mut crowd) = guarded();
+    let good = token(TokenRole::Player).with_room("final");
+    let expired = Token::new(TokenRole::Player, SystemTime::now() - Duration::from_secs(2));
+    let cases = [
+        (expired.with_room("final").sign(&key()), RefusalReason::TokenExpired),
+        (by_hand(r#"{"exp":9e9,"nbf":8e9,"room":"final"}"#), RefusalReason::TokenExpired),
+        (good.sign(&Key::generate()), RefusalReason::TokenForged),
+        ("not a token".into(), RefusalReason::TokenForged),
+        (good.clone().with_room("other").sign(&key()), RefusalReason::TokenRoom),
+        (token(TokenRole::Player).sign(&key()), RefusalReason::TokenRoom),
+        (token(TokenRole::Spectator).with_room("final").sign(&key()), RefusalReason::TokenRole),
+        (good.clone().with_game("dice", 2).sign(&key()), RefusalReason::Version),
+        (by_hand(r#"{"room":"final"}"#), RefusalReason::Malformed),
+        (by_hand(r#"{"exp":9e9,"room":"final","rules":{"grace":1}}"#), RefusalReason::Malformed),
+    ];
+    // Once before the room exists, and once after.
+    for _ in 0..2 {
+        for (token, reason) in cases.clone() {
+            assert_eq!(refusal(&mut crowd, &relay, bearing(player(), token)), Some(reason));
+        }
+        assert_eq!(refusal(&mut crowd, &relay, player()), Some(RefusalReason::TokenMissing));
+        let referee = bearing(with_role(Role::Referee, Some("final")), good.sign(&key()));
+        assert_eq!(refusal(&mut crowd, &relay, referee), Some(RefusalReason::TokenRole));
+        assert_eq!(refusal(&mut crowd, &relay, bearing(player(), good.sign(&key()))), None);
+    }
+}
+
+#[test]
+fn token_decides_room_seat_setup_and_rules_whatever_the_player_proposes() {
+    let (relay, mut crowd) = guarded();
+    let claims = r#"{"exp": 9000000000, "sub": "anyone", "room": "cup", "seats": [1],
+        "setup": {"seed": 42, "options": "bWFw",
+                  "seats": [{"team": 0}, {"team": 1, "loadout": "/w"}, {"team": 1, "kind": "drop_in"}]},
+        "rules": {"grace_ms": 250}}"#;
+    let puppet = bearing(Puppet::new(None, &lasting(8, 1)), by_hand(claims));
+    assert_eq!(refusal(&mut crowd, &relay, puppet), None);
+
+    let seats =
+        [Seat::new(0), Seat::new(1).with_loadout([255]), Seat::new(1).with_kind(SeatKind::DropIn)];
+    let header = crowd[0].header.clone().unwrap();
+    assert_eq!(header.setup, Setup::from_seats(42, seats).with_options("map"));
+    assert_eq!((header.rules.grace, header.rules.last_tick), (Duration::from_millis(250), None));
+    assert_eq!(crowd[0].hello.room.as_deref(), Some("cup"));
+    assert_eq!(crowd[0].seat, Some(PlayerId::new(1)));
+
+    let same = token(TokenRole::Player).with_setup(&header.setup).with_rules(&header.rules);
+    let puppet = bearing(player(), same.with_room("final").sign(&key()));
+    assert_eq!(refusal(&mut crowd, &relay, puppet), None);
+    assert_eq!(crowd[1].header, Some(header));
+}
+
+#[test]
+fn seat_secret_outlasts_the_token_but_makes_no_referee() {
+    let (relay, mut crowd) = guarded();
+    for _ in 0..2 {
+        let token = token(TokenRole::Player).with_room("final").sign(&key());
+        crowd.add(&relay.url(), bearing(player(), token)).unwrap();
+    }
+    exchange(&mut crowd, &[0, 1]);
+    crowd[0].hello.token = None;
+    crowd.hang_up(0);
+    exchange(&mut crowd, &[0, 1]);
+
+    let mut referee = with_role(Role::Referee, Some("final"));
+    referee.hello.secret = crowd[0].hello.secret;
+    assert_eq!(refusal(&mut crowd, &relay, referee), Some(RefusalReason::TokenMissing));
+}
+
+#[test]
+fn listening_beyond_loopback_needs_a_key_or_the_word_open() {
+    let mut config = Config::default();
+    config.listen = "0.0.0.0:0".parse().unwrap();
+    assert!(Relay::start(config).unwrap_err().to_string().contains("beyond loopback"));
+}
+
+#[test]
+fn certificate_files_are_read_again_and_a_bad_pair_is_not_used() {
+    let folder = tempfile::tempdir().unwrap();
+    let [chain, key] = ["chain.pem", "key.pem"].map(|name| folder.path().join(name));
+    let pair = || rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+    let (old, new) = (pair(), pair());
+    std::fs::write(&chain, old.cert.pem()).unwrap();
+    std::fs::write(&key, old.signing_key.serialize_pem()).unwrap();
+    let files = CertificateFiles { chain: chain.clone(), key: key.clone() };
+    let (relay, mut crowd) = start(|config| config.certificate = Some(files));
+    assert!(!relay.url().contains("cert="));
+    let pinned = |certificate: &rcgen::Certificate| {
+        let hash = ring::digest::digest(&ring::digest::SHA256, certificate.der());
+        format!("{}&cert={}", relay.url(), data_encoding::HEXLOWER.encode(hash.as_ref()))
+    };
+
+    std::fs::write(&chain, new.cert.pem()).unwrap();
+    until(&mut crowd, |crowd| crowd.now() > Duration::from_millis(2_500));
+    crowd.add(&pinned(&old.cert), player()).unwrap();
+    until(&mut crowd, |crowd| crowd[0].seat.is_some());
+
+    std::fs::write(&key, new.signing_key.serialize_pem()).unwrap();
+    crowd.add(&pinned(&new.cert), player()).unwrap();
+    exchange(&mut crowd, &[0, 1]);
+}

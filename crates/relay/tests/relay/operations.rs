@@ -1,0 +1,103 @@
+//! What an operator's tools see: metrics, health and the webhook.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+
+use ring::hmac;
+use tickloom_relay::operations::Webhook;
+use tickloom_relay::{Config, Key, Relay};
+
+use crate::support::*;
+
+const SECRET: &str = "the webhook's secret, of 32 bytes or more";
+
+fn get(relay: &Relay, path: &str) -> String {
+    let (mut stream, mut response) =
+        (TcpStream::connect(relay.metrics_addr().unwrap()).unwrap(), String::new());
+    stream.write_all(format!("GET {path} HTTP/1.1\r\nhost: relay\r\n\r\n").as_bytes()).unwrap();
+    stream.read_to_string(&mut response).unwrap();
+    response
+}
+
+pub fn metric(relay: &Relay, series: &str) -> f64 {
+    let page = get(relay, "/metrics");
+    let value = page.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+    value.unwrap_or_else(|| panic!("{series} is not in {page}")).parse().unwrap()
+}
+
+pub fn with_metrics(config: &mut Config) {
+    config.operations.metrics = Some("127.0.0.1:0".parse().unwrap());
+}
+
+#[test]
+fn metrics_show_the_share_of_matches_that_desynced() {
+    let (relay, mut crowd) = start(with_metrics);
+    for (room, error) in [("clean", 0), ("spoiled", 1)] {
+        let players = fill(&mut crowd, &relay, room, &endless(3));
+        exchange(&mut crowd, &players);
+        crowd[players[0]].error = error;
+        until(&mut crowd, |crowd| error == 0 || crowd[players[0]].farewell.is_some());
+        players.iter().for_each(|&player| crowd[player].quit());
+        finish(&mut crowd, &relay);
+    }
+    let labels = r#"{game="dice",version="1",platform="load"}"#;
+    assert_eq!(metric(&relay, &format!("tickloom_matches_total{labels}")), 2.0);
+    assert_eq!(metric(&relay, &format!("tickloom_matches_desynced_total{labels}")), 1.0);
+    assert_eq!(metric(&relay, "tickloom_evictions_total"), 1.0);
+    assert_eq!(metric(&relay, "tickloom_forwarding_delay_seconds_count"), 6.0);
+}
+
+#[test]
+fn draining_relay_is_healthy_but_not_ready_and_a_silent_caller_blocks_nobody() {
+    let (relay, _) = start(with_metrics);
+    let _silent = TcpStream::connect(relay.metrics_addr().unwrap()).unwrap();
+    let status = |path| get(&relay, path)[9..12].to_owned();
+    assert_eq!(["/healthz", "/readyz", "/other"].map(status), ["200", "200", "404"]);
+    relay.drain();
+    assert_eq!(["/healthz", "/readyz"].map(status), ["200", "503"]);
+}
+
+/// Answers one request with `status`, checks its signature, and returns its id and body.
+fn take_post(backend: &TcpListener, status: u16) -> (String, serde_json::Value) {
+    let (stream, _) = backend.accept().unwrap();
+    let mut reader = BufReader::new(&stream);
+    let lines = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+    let field = |line: String| line.split_once(": ").map(|(a, b)| (a.to_lowercase(), b.to_owned()));
+    let headers: HashMap<_, _> = lines.filter_map(field).collect();
+    let mut body = vec![0; headers["content-length"].parse().unwrap()];
+    reader.read_exact(&mut body).unwrap();
+    let response = format!("HTTP/1.1 {status} X\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
+    (&stream).write_all(response.as_bytes()).unwrap();
+
+    let (id, time) = (&headers["webhook-id"], &headers["webhook-timestamp"]);
+    let signature = headers["webhook-signature"].strip_prefix("v1,").unwrap();
+    let signature = data_encoding::BASE64.decode(signature.as_bytes()).unwrap();
+    let signed = [format!("{id}.{time}.").as_bytes(), &body].concat();
+    hmac::verify(&hmac::Key::new(hmac::HMAC_SHA256, SECRET.as_bytes()), &signed, &signature)
+        .unwrap();
+    (id.clone(), serde_json::from_slice(&body).unwrap())
+}
+
+#[test]
+fn webhook_is_signed_and_tried_until_it_is_taken_even_across_a_restart() {
+    let (backend, folder) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), tempfile::tempdir().unwrap());
+    let url = format!("http://{}/results", backend.local_addr().unwrap());
+    let configure = |config: &mut Config| {
+        config.operations.webhook = Some(Webhook::new(&url, Key::new(SECRET).unwrap()).unwrap());
+        config.folder = Some(folder.path().into());
+    };
+    let (relay, mut crowd) = start(configure);
+    fill(&mut crowd, &relay, "final", &lasting(2, 10));
+    finish(&mut crowd, &relay);
+
+    let first = take_post(&backend, 500);
+    assert_eq!([&first.1["room"], &first.1["id"]], ["final", &first.0]);
+    assert_eq!(take_post(&backend, 302), first);
+    drop(relay);
+    let (relay, _) = start(configure);
+    assert_eq!(take_post(&backend, 204), first);
+    drop(relay);
+    assert!(files(&folder.path().join("private"), "unsent").is_empty());
+}
