@@ -31,6 +31,8 @@ pub const OUTCOME_BYTES: usize = 256;
 pub const STATE_BYTES: usize = 32 * 1024 * 1024;
 /// The deepest nesting in an encoded command or state.
 pub const NESTING: usize = 128;
+/// How many more items than bytes a command may hold. Only empty ones, like `()`, can come near it.
+pub const EMPTY_ITEMS: usize = 1024;
 
 /// The commands a second that the relay takes from one seat. More wait their turn.
 pub const COMMANDS_PER_SECOND: u32 = 256;

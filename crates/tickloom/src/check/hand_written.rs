@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Visitor};
 
 use crate::state::with_serde::read::{Reader, Source};
 use crate::state::with_serde::write::to_value;
@@ -132,8 +132,9 @@ impl Source for Random<'_> {
         }
     }
 
-    fn text(&mut self) -> Result<String, DecodeError> {
-        Ok((0..self.rng.below(6)).map(|_| char::from(b'a' + self.rng.below(26) as u8)).collect())
+    fn text<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value, DecodeError> {
+        let letters = (0..self.rng.below(6)).map(|_| char::from(b'a' + self.rng.below(26) as u8));
+        visitor.visit_string(letters.collect())
     }
 
     fn length(&mut self) -> Result<usize, DecodeError> {

@@ -118,11 +118,11 @@ impl<G: Game> Client<G> {
     fn submit_encoded(
         &mut self,
         player: Option<PlayerId>,
-        encode: impl FnOnce(&mut Vec<u8>) -> postcard::Result<()>,
+        encode: impl FnOnce(&mut Vec<u8>) -> Result<(), String>,
     ) -> Result<(), SubmitError> {
         self.check_seat(player)?;
         let mut bytes = self.outbox.buffer();
-        encode(&mut bytes).map_err(|error| SubmitError::Encoding(error.to_string()))?;
+        encode(&mut bytes).map_err(SubmitError::Encoding)?;
         self.outbox.give(player, bytes)?;
         self.traffic.commands_sent += 1;
         Ok(())

@@ -148,7 +148,8 @@ pub enum SubmitError {
     /// The client does not own that seat, or any.
     #[error("this client does not own the seat")]
     NoSeat,
-    /// The command's `Serialize` failed.
+    /// The command's `Serialize` failed, or made bytes that every machine would skip: see
+    /// [`limits::NESTING`] and [`limits::EMPTY_ITEMS`].
     #[error("the command cannot be encoded: {0}")]
     Encoding(String),
     /// The client's part in the match is over.

@@ -3,10 +3,8 @@
 use std::fmt;
 
 use super::State;
-use crate::Tick;
+use crate::{Tick, limits};
 
-/// How deep boxes and containers may nest, which bounds the stack.
-const MAX_DEPTH: u32 = 200;
 /// Decoding may allocate this much, and [`MEMORY_PER_INPUT_BYTE`] more for each byte of input. A
 /// `None` takes 4 bytes to write and any amount to hold, so the input's size alone is no bound.
 const BASE_MEMORY: usize = 16 << 20;
@@ -20,7 +18,7 @@ const MIN_ITEM_COST: usize = 16;
 /// parts come from. After an error it holds a mix of old and new fields.
 pub fn decode<S: State>(bytes: &[u8], state: &mut S) -> Result<Tick, DecodeError> {
     let memory = bytes.len().saturating_mul(MEMORY_PER_INPUT_BYTE).saturating_add(BASE_MEMORY);
-    let mut input = Decoder { rest: bytes, levels_left: MAX_DEPTH, memory };
+    let mut input = Decoder { rest: bytes, levels_left: limits::NESTING, memory };
     let tick = Tick::decode(&mut input)?;
     state.decode_into(&mut input)?;
     match input.rest.len() {
@@ -32,14 +30,14 @@ pub fn decode<S: State>(bytes: &[u8], state: &mut S) -> Result<Tick, DecodeError
 /// Where [`State::decode`] reads. Numbers and containers read themselves: `u32::decode(input)?`.
 pub struct Decoder<'a> {
     rest: &'a [u8],
-    levels_left: u32,
+    levels_left: usize,
     memory: usize,
 }
 
 impl<'a> Decoder<'a> {
     /// A decoder with no limits, for bytes that this process has just written.
     pub(crate) fn trusting(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, levels_left: u32::MAX, memory: usize::MAX }
+        Self { rest: bytes, levels_left: usize::MAX, memory: usize::MAX }
     }
 
     /// The next `count` bytes.
@@ -73,7 +71,7 @@ impl<'a> Decoder<'a> {
         read: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
     ) -> Result<T, DecodeError> {
         if self.levels_left == 0 {
-            return Err(DecodeError::new(format_args!("it nests more than {MAX_DEPTH} deep")));
+            return Err(DecodeError::too_deep());
         }
         self.levels_left -= 1;
         let result = read(self);
@@ -82,9 +80,7 @@ impl<'a> Decoder<'a> {
     }
 
     pub(super) fn allocate(&mut self, size: usize) -> Result<(), DecodeError> {
-        self.memory = (self.memory.checked_sub(size)).ok_or_else(|| {
-            DecodeError::new("it claims far more items than its bytes could hold")
-        })?;
+        self.memory = self.memory.checked_sub(size).ok_or_else(DecodeError::too_many_items)?;
         Ok(())
     }
 }
@@ -113,8 +109,22 @@ impl DecodeError {
     }
 
     #[cold]
-    fn truncated() -> Self {
+    pub(crate) fn truncated() -> Self {
         Self::new("it ends too early")
+    }
+
+    #[cold]
+    pub(crate) fn too_deep() -> Self {
+        Self::new(format_args!("it nests more than {} deep", limits::NESTING))
+    }
+
+    #[cold]
+    pub(crate) fn too_many_items() -> Self {
+        Self::new("it claims far more items than its bytes could hold")
+    }
+
+    pub(crate) fn reason(&self) -> &str {
+        &self.0.reason
     }
 
     /// Records that this happened inside the field `name`.

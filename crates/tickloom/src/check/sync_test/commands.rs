@@ -13,8 +13,8 @@ use crate::{PlayerId, Tick};
 /// chance once in 2,048 commands.
 const DECODINGS: usize = 12;
 
-pub(super) fn unreadable(tick: Tick, player: PlayerId, error: &postcard::Error) -> SyncFault {
-    SyncFault::new(tick, Symptom::UndecodableCommand(player, error.to_string()), Vec::new())
+pub(super) fn unreadable(tick: Tick, player: PlayerId, error: String) -> SyncFault {
+    SyncFault::new(tick, Symptom::UndecodableCommand(player, error), Vec::new())
 }
 
 pub(super) fn check_stable<C: Serialize + DeserializeOwned>(

@@ -141,8 +141,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
                 {
                     let mut bytes = Vec::new();
                     command::encode(&given, &mut bytes)
-                        .and_then(|()| postcard::from_bytes::<G::Command>(&bytes).map(drop))
-                        .map_err(|error| commands::unreadable(tick, player, &error))?;
+                        .map_err(|error| commands::unreadable(tick, player, error))?;
                     // A client's `submit` would refuse a bigger one.
                     turn.commands
                         .extend((bytes.len() <= limits::COMMAND_BYTES).then_some((player, bytes)));

@@ -1,8 +1,8 @@
-//! Builds a serde type from the canonical encoding, or from any other supply of plain values.
+//! Builds a serde type from the canonical encoding, from a command, or from any other supply of plain values.
 
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 
 use crate::state::{DecodeError, Decoder, State};
 
@@ -15,10 +15,19 @@ impl de::Error for DecodeError {
 }
 
 /// Where a [`Reader`] gets its values.
-pub(crate) trait Source {
-    /// An integer, a float, a `bool` or a `char`.
-    fn scalar<T: State>(&mut self) -> Result<T>;
-    fn text(&mut self) -> Result<String>;
+pub(crate) trait Source: Sized {
+    /// Whether a container may reserve memory for the [`length`](Self::length) that it is given.
+    const VOUCHES_FOR_LENGTHS: bool = false;
+
+    /// An integer, a float or a `bool`.
+    fn scalar<T: State + DeserializeOwned>(&mut self) -> Result<T>;
+    fn character(&mut self) -> Result<char> {
+        self.scalar()
+    }
+    fn text<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value>;
+    fn blob<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value> {
+        visitor.visit_byte_buf(de::Deserialize::deserialize(Reader(self))?)
+    }
     fn length(&mut self) -> Result<usize>;
     /// Which of `count` variants comes next.
     fn tag(&mut self, count: usize) -> Result<u32>;
@@ -34,8 +43,8 @@ impl Source for Decoder<'_> {
         T::decode(self)
     }
 
-    fn text(&mut self) -> Result<String> {
-        String::decode(self)
+    fn text<'de, V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value> {
+        visitor.visit_string(String::decode(self)?)
     }
 
     fn length(&mut self) -> Result<usize> {
@@ -89,7 +98,7 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
         deserialize_u64 => visit_u64, deserialize_i64 => visit_i64,
         deserialize_u128 => visit_u128, deserialize_i128 => visit_i128,
         deserialize_f32 => visit_f32, deserialize_f64 => visit_f64,
-        deserialize_bool => visit_bool, deserialize_char => visit_char,
+        deserialize_bool => visit_bool,
     }
 
     serde::forward_to_deserialize_any!(identifier ignored_any);
@@ -104,12 +113,16 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
         ))
     }
 
+    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_char(self.0.character()?)
+    }
+
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         self.deserialize_string(visitor)
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_string(self.0.text()?)
+        self.0.text(visitor)
     }
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -117,7 +130,7 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
     }
 
     fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_byte_buf(de::Deserialize::deserialize(self)?)
+        self.0.blob(visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -183,7 +196,6 @@ impl<'de, S: Source> de::Deserializer<'de> for Reader<'_, S> {
     }
 }
 
-/// It gives no size hint, so that a false length reserves nothing.
 struct Items<'a, S> {
     source: &'a mut S,
     names: Names,
@@ -202,6 +214,10 @@ impl<'de, S: Source> de::SeqAccess<'de> for Items<'_, S> {
                 None => error.in_item(index),
             }
         })
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        S::VOUCHES_FOR_LENGTHS.then(|| self.indices.len())
     }
 }
 
