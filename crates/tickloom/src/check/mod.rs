@@ -1,5 +1,6 @@
 //! Ways to find out whether a game is deterministic and plays well over a bad network.
 
+mod campaign;
 mod hand_written;
 mod history;
 mod link;
@@ -8,6 +9,7 @@ mod run;
 mod sync_test;
 mod virtual_match;
 
+pub use campaign::{CampaignFault, CampaignRun, campaign};
 pub use hand_written::{StateImplFault, state_impl, state_impl_with};
 pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter, Incomparable};
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};

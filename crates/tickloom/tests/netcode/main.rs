@@ -1,5 +1,18 @@
 //! Clients and a room, over simulated links, under a virtual clock.
 
+mod admission;
 mod any_network;
+mod campaign;
+mod clocks;
+mod coming_back;
+mod commands;
+mod desyncs;
+mod events;
+mod leaving;
 mod ledger;
+mod lockstep;
+mod offline;
+mod results;
+mod spectators;
 mod table;
+mod work_budget;

@@ -43,6 +43,7 @@ pub struct Machine<G: Game> {
     clock_rate: f64,
     work: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
     last_update_cost: Duration,
+    updates: bool,
 }
 
 impl<G: Game> Machine<G> {
@@ -70,6 +71,7 @@ impl<G: Game> Machine<G> {
             clock_rate: 1.0,
             work: None,
             last_update_cost: Duration::ZERO,
+            updates: true,
         })
     }
 
@@ -115,6 +117,12 @@ impl<G: Game> Machine<G> {
         self.next_frame = self.next_frame.saturating_add(duration);
     }
 
+    /// Has it go on answering the relay without ever updating, as a client that withholds its votes
+    /// does.
+    pub fn stop_updating(&mut self) {
+        self.updates = false;
+    }
+
     /// Kills its process, and after `downtime` starts a new one that knows only its seat's secret.
     pub fn restart(&mut self, downtime: Duration) {
         self.client = Client::new(self.game.clone(), self.join.clone(), self.client.secret())
@@ -135,7 +143,9 @@ impl<G: Game> Machine<G> {
         let began = self.own_time(now);
         let meter = || self.work.as_ref().map_or(Duration::ZERO, |spent| spent());
         let spent_before = meter();
-        self.client.update(|| began + (meter() - spent_before));
+        if self.updates {
+            self.client.update(|| began + (meter() - spent_before));
+        }
         self.last_update_cost = meter() - spent_before;
         self.send(now + self.last_update_cost);
         self.next_frame = now + self.frame_period.max(self.last_update_cost);

@@ -165,7 +165,8 @@ impl<G: Game> VirtualMatch<G> {
         self.is_settled()
     }
 
-    fn is_settled(&self) -> bool {
+    /// Whether every client [is settled](Client::is_settled).
+    pub fn is_settled(&self) -> bool {
         self.machines.iter().all(|machine| machine.client().is_settled())
     }
 

@@ -1,0 +1,154 @@
+//! Watches one machine through a campaign, and holds what it did and saw against the log.
+
+use std::collections::BTreeMap;
+
+use tickloom_protocol::log::Entry;
+
+use crate::game::command;
+use crate::{Client, EventId, EventStage, Game, PlayerId, Replay, Tick};
+
+/// A command ends in its process's number and its own, which makes each one unique.
+const STAMP_BYTES: usize = 8;
+
+pub(super) struct Witness<G: Game> {
+    pub(super) seat: Option<PlayerId>,
+    pub(super) has_quit: bool,
+    /// Its simulation was corrupted, so its events need not be the true ones.
+    pub(super) is_corrupted: bool,
+    /// How many commands each of its processes has given.
+    given: Vec<u32>,
+    drawn: Tick,
+    /// The first tick that this process has events for.
+    first_tick: Option<Tick>,
+    unsettled: BTreeMap<EventId, G::Event>,
+    confirmed: Vec<(Tick, G::Event)>,
+    fault: Option<String>,
+}
+
+impl<G: Game> Witness<G> {
+    pub(super) fn new(seat: Option<PlayerId>) -> Self {
+        Self {
+            seat,
+            has_quit: false,
+            is_corrupted: false,
+            given: vec![0],
+            drawn: Tick::ZERO,
+            first_tick: None,
+            unsettled: BTreeMap::new(),
+            confirmed: Vec::new(),
+            fault: None,
+        }
+    }
+
+    /// A new process takes over the machine.
+    pub(super) fn restart(&mut self) {
+        self.given.push(0);
+        (self.drawn, self.first_tick) = (Tick::ZERO, None);
+        self.unsettled.clear();
+        self.confirmed.clear();
+    }
+
+    pub(super) fn submit(
+        &mut self,
+        client: &mut Client<G>,
+        command: &G::Command,
+        padded_to: usize,
+    ) {
+        let process = self.given.len() - 1;
+        let mut bytes = Vec::new();
+        if command::encode(command, &mut bytes).is_ok() {
+            bytes.resize(bytes.len().max(padded_to), 0);
+            bytes.extend(
+                [process as u32, self.given[process]].into_iter().flat_map(u32::to_le_bytes),
+            );
+            self.given[process] += u32::from(client.submit_bytes(None, &bytes).is_ok());
+        }
+    }
+
+    /// Looks at what an update has delivered.
+    pub(super) fn observe(&mut self, client: &Client<G>) {
+        if client.tick() < self.drawn {
+            self.fault.get_or_insert(format!(
+                "drew tick {} after tick {}",
+                client.tick(),
+                self.drawn
+            ));
+        }
+        self.drawn = client.tick();
+        for event in client.events() {
+            let earlier = match event.stage {
+                EventStage::Predicted => self.unsettled.insert(event.id, event.value.clone()),
+                EventStage::Confirmed | EventStage::Cancelled => self.unsettled.remove(&event.id),
+            };
+            let expected = (event.stage != EventStage::Predicted).then_some(&event.value);
+            if earlier.as_ref() != expected {
+                self.fault.get_or_insert(format!(
+                    "an event of tick {} was {:?} out of turn",
+                    event.tick, event.stage
+                ));
+            }
+            if event.stage == EventStage::Confirmed {
+                self.first_tick.get_or_insert(event.tick);
+                self.confirmed.push((event.tick, event.value.clone()));
+            }
+        }
+    }
+
+    pub(super) fn check_frames(&self) -> Result<(), String> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// `truth` is every event of a straight run.
+    pub(super) fn check_events(&self, truth: &[(Tick, G::Event)]) -> Result<(), String> {
+        if !self.unsettled.is_empty() {
+            return Err(format!(
+                "{} events were never confirmed or cancelled",
+                self.unsettled.len()
+            ));
+        }
+        // A first process with a seat has seen it all. Others may have started from a snapshot.
+        let from = if self.seat.is_some() && self.given.len() == 1 {
+            Some(Tick::ZERO)
+        } else {
+            self.first_tick
+        };
+        let expected = truth.iter().filter(|(tick, _)| from.is_some_and(|from| *tick >= from));
+        if self.is_corrupted || expected.eq(&self.confirmed) {
+            Ok(())
+        } else {
+            Err("its confirmed events are not those of a straight run".into())
+        }
+    }
+
+    /// Each process's commands must be in the log once and in order. Only one that was killed, or
+    /// whose match was cut short, may have lost its last ones.
+    pub(super) fn check_commands(&self, replay: &Replay, all_landed: bool) -> Result<(), String> {
+        let (mut process, mut next, mut latest) = (0, 0, Tick::ZERO);
+        for entry in replay.entries() {
+            let Entry::Command { tick, player, bytes, .. } = entry else { continue };
+            let Some(stamp) =
+                bytes.last_chunk::<STAMP_BYTES>().filter(|_| Some(player) == self.seat)
+            else {
+                continue;
+            };
+            let stamp = u64::from_le_bytes(*stamp);
+            let (giver, number) = (stamp as u32 as usize, (stamp >> 32) as u32);
+            if giver > process {
+                (process, next) = (giver, 0);
+            }
+            if (giver, number) != (process, next) || tick < latest {
+                return Err(format!(
+                    "the log has its command {number} on tick {tick}, where {next} is due"
+                ));
+            }
+            (next, latest) = (next + 1, tick);
+        }
+        let last_process = self.given.len() - 1;
+        let (landed, given) =
+            (if process == last_process { next } else { 0 }, self.given[last_process]);
+        if all_landed && landed != given {
+            return Err(format!("it gave {given} commands, and the log has {landed}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The relay decides the result from the players' reports, and neither lies nor silence bend it.
+
+use std::sync::Arc;
+
+use tickloom::check::LinkProfile;
+use tickloom::{Ending, Join, Offence, Outcome, Presence, Setup, Status};
+
+use crate::ledger::{Ledger, Order};
+use crate::table::*;
+
+fn winner(table: &Table) -> (Ending, Option<Outcome>) {
+    let result = table.net.room().result().unwrap();
+    (result.ending, result.outcome.clone())
+}
+
+/// The first player's build says that it wins on tick 100. The second really does, at 8 s.
+fn play_with_liar(links: &[LinkProfile], has_referee: bool) -> Table {
+    let mut table = Table::empty(1, Setup::new(1, links.len() as u8), rules(300));
+    let rigged = Arc::new(Ledger { rigged: Some((player(0), 100)), ..Ledger::default() });
+    table.net.seat_build(rigged, Join::player(), &links[0]).unwrap();
+    links[1..].iter().for_each(|link| _ = table.net.seat(Join::player(), link).unwrap());
+    if has_referee {
+        table.provide_referee();
+    }
+    table.run_until(seconds(8));
+    table.client(1).submit(Order::Win).unwrap();
+    table.finish();
+    table
+}
+
+#[test]
+fn lie_about_the_result_is_outvoted() {
+    let table = play_with_liar(&vec![lossy(80, 0.05); 3], false);
+    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+    table.assert_in_sync([1, 2]);
+    assert!(table.net.now() < seconds(12));
+}
+
+#[test]
+fn lie_about_the_result_is_overruled_even_while_the_opponent_is_away() {
+    let table = play_with_liar(&[link(60), with_outage(link(60), seconds(1)..seconds(40))], true);
+    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+}
+
+/// Has a client read the log and acknowledge it, as its transport does, but never update.
+fn withhold(table: &mut Table, index: usize) {
+    table.net.machine(index).stop_updating();
+}
+
+#[test]
+fn player_who_withholds_votes_blocks_nobody_and_is_evicted_after_a_minute() {
+    let mut table = Table::new(1, rules(100), &vec![link(60); 3]);
+    table.run_until(seconds(5));
+    withhold(&mut table, 0);
+    table.run_until(seconds(60));
+    assert_eq!(table.presences_of(0), [Presence::Joined]);
+    table.run_until(seconds(110));
+    assert_eq!(
+        table.presences_of(0),
+        [Presence::Joined, Presence::Evicted(Offence::WithheldVotes)]
+    );
+    table.assert_in_sync([1, 2]);
+    assert_eq!(table.net.room().stats().votes_agreed, 100);
+}
+
+#[test]
+fn loser_gains_nothing_by_withholding_the_result() {
+    for (has_referee, winner_quits) in [(true, false), (false, false), (false, true)] {
+        let mut table = Table::new(1, rules(600), &[link(60), link(60)]);
+        if has_referee {
+            table.provide_referee();
+        }
+        table.run_until(seconds(5));
+        withhold(&mut table, 0);
+        table.client(1).submit(Order::Win).unwrap();
+        table.run_until(seconds(7));
+        if winner_quits {
+            table.client(1).quit();
+        }
+        table.run_until(seconds(if has_referee { 20 } else { 70 }));
+        let ending = if has_referee { Ending::Finished } else { Ending::Forfeit };
+        assert_eq!(winner(&table), (ending, Some(Outcome::winner(player(1)))));
+    }
+}
+
+#[test]
+fn end_of_the_match_is_never_announced_on_a_prediction() {
+    let mut table = Table::new(1, rules(60), &[link(400), link(400)]);
+    table.run_until(seconds(3));
+    table.client(1).submit(Order::Win).unwrap();
+    table.run_until(ms(3_100));
+    table.client(0).submit(Order::Win).unwrap();
+    // The first player sees itself win for a while, and must never be told so.
+    table.run_with(seconds(6), |_, client| {
+        assert_eq!(client.result().is_some(), *client.status() == Status::Ended);
+        assert!(client.result().is_none_or(|it| it.outcome == Some(Outcome::winner(player(1)))));
+    });
+    table.finish();
+    table.assert_in_sync([0, 1]);
+    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+}
