@@ -8,9 +8,13 @@ use tickloom_protocol::wire::{ClockReading, Phase};
 /// so that a drifting clock or a slower route is followed too.
 const FADE: u32 = 20;
 /// Slewing runs at most this share faster or slower than real time.
-const MAX_SLEW: u32 = 10;
-/// An error is slewed away over about this many seconds' inverse: 2 is half a second.
+const MAX_SLEW: f32 = 0.1;
+/// The share of an error that is slewed away in a second.
 const SLEW_GAIN: f32 = 2.0;
+/// How fast a lasting error is put down to this machine's clock. With [`SLEW_GAIN`] it makes a
+/// critically damped loop, so a drifting machine ends up level with the others and not behind them.
+const DRIFT_GAIN: f32 = SLEW_GAIN * SLEW_GAIN / 4.0;
+const MAX_DRIFT: f32 = 0.05;
 /// Past this error the clock jumps ahead, or stands still, instead of slewing.
 const MAX_ERROR: Duration = Duration::from_millis(250);
 
@@ -25,6 +29,8 @@ pub(super) struct MatchClock {
     /// The match's time as the game sees it. It never goes back.
     time: Duration,
     has_run: bool,
+    /// The share by which the relay's clock runs faster than this machine's.
+    drift: f32,
 }
 
 impl MatchClock {
@@ -46,7 +52,9 @@ impl MatchClock {
 
     #[inline]
     pub(super) fn handle_round_trip(&mut self, now: Duration, sample: Duration) {
-        let faded = self.round_trip.map(|(shortest, at)| shortest + now.saturating_sub(at) / FADE);
+        // Half of it is added to the anchor, so on a slower route the two fades cancel out.
+        let faded =
+            self.round_trip.map(|(shortest, at)| shortest + now.saturating_sub(at) * 2 / FADE);
         self.round_trip = Some((faded.map_or(sample, |faded| faded.min(sample)), now));
     }
 
@@ -78,10 +86,15 @@ impl MatchClock {
         } else if !is_running || error > MAX_ERROR || !self.has_run {
             unslewed.min(goal)
         } else {
-            let share = (error.as_secs_f32() * SLEW_GAIN).min(1.0 / MAX_SLEW as f32);
-            let slew =
-                Duration::from_nanos((elapsed.as_secs_f32() * share * 1e9) as u64).min(error);
-            if goal > unslewed { unslewed + slew } else { unslewed - slew }
+            let behind = if goal > unslewed { error.as_secs_f32() } else { -error.as_secs_f32() };
+            let seconds = elapsed.min(MAX_ERROR).as_secs_f32();
+            let share = self.drift + behind * SLEW_GAIN;
+            if share.abs() < MAX_SLEW {
+                self.drift =
+                    (self.drift + behind * DRIFT_GAIN * seconds).clamp(-MAX_DRIFT, MAX_DRIFT);
+            }
+            let slew = Duration::from_nanos((seconds * share.abs().min(MAX_SLEW) * 1e9) as u64);
+            if share > 0.0 { unslewed + slew } else { unslewed - slew }
         };
         self.time = self.time.max(time);
         self.has_run |= is_running;

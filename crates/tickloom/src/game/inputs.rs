@@ -46,7 +46,7 @@ impl<C> Inputs<C> {
 
     /// Whether it has allocated, and so is worth reusing.
     pub(crate) fn has_memory(&self) -> bool {
-        self.commands.capacity() > 0
+        self.commands.capacity() > 0 || self.presences.capacity() > 0
     }
 
     pub(crate) fn clear(&mut self) {

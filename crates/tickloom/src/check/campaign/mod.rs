@@ -209,7 +209,8 @@ impl<'a, G: Game> Trial<'a, G> {
             return Err(format!("the match ended as {}: {statuses:?}", result.ending));
         }
 
-        let mut truth = Playback::<G>::new(game.clone(), &replay).map_err(|error| error.to_string())?;
+        let mut truth =
+            Playback::<G>::new(game.clone(), &replay).map_err(|error| error.to_string())?;
         let mut events = Vec::new();
         while truth.step() {
             events.extend(truth.events().iter().map(|event| (truth.tick(), event.clone())));
