@@ -20,7 +20,7 @@ fn everyone_converges_once_the_network_heals() {
     for seed in first..first + count {
         match campaign(&game, seed, |players| Setup::new(seed, players), bot) {
             Ok(run) => total += run,
-            Err(fault) => faults.push(fault.to_string()),
+            Err(fault) => faults.push(format!("{fault}\n{}", fault.plan)),
         }
     }
     let repeat =

@@ -52,7 +52,8 @@ fn drawn_state_keeps_moving_and_shows_own_commands_while_rollbacks_never_let_up(
     (table.chance, table.idle) = (0.5, vec![0]);
     for second in 3..20 {
         assert!(dearest_update(&mut table, seconds(second)) < ms(18));
-        assert!(table.client(0).tick().get() + 4 >= table.client(1).tick().get());
+        let ticks = [0, 1].map(|index| table.net.client(index).tick());
+        assert!(ticks[0] + 4 >= ticks[1], "{ticks:?} after {second} s");
         table.client(0).submit(Order::Note(second as u32 - 3)).unwrap();
         table.run_until(table.net.now() + ms(100));
         assert_eq!(table.client(0).state().unwrap().notes[0].0, second as u32 - 2);

@@ -26,6 +26,8 @@ pub struct CampaignFault {
     pub seed: u64,
     /// What was seen.
     pub what: String,
+    /// The mode and the faults that the seed picked, one to a line.
+    pub plan: String,
 }
 
 /// What one seed of a [`campaign`] went through.
@@ -70,12 +72,16 @@ pub fn campaign<G: Game, C: Into<Option<G::Command>>>(
     setup: impl Fn(u8) -> Setup,
     mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
 ) -> Result<CampaignRun, CampaignFault> {
-    let fault = |what| CampaignFault { seed, what };
     let mut rng = Rng::new(seed);
     let setups: Vec<_> =
         (2..=MAX_PLAYERS).map(setup).filter(|it| game.accept(it).is_ok()).collect();
-    let setup = rng.choose(&setups).ok_or_else(|| fault("the game accepts no setup".into()))?;
+    let setup = rng.choose(&setups).ok_or_else(|| CampaignFault {
+        seed,
+        what: "the game accepts no setup".into(),
+        plan: String::new(),
+    })?;
     let plan = Plan::new(&mut rng, &game.info(), setup.player_count());
+    let fault = |what| CampaignFault { seed, what, plan: plan.to_string() };
     let bot = &mut |state: &G::State, player, rng: &mut Rng| bot(state, player, rng).into();
     let mut trial =
         Trial::begin(game, setup.clone(), &plan, rng, bot).map_err(|it| fault(it.to_string()))?;

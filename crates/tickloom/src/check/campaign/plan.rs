@@ -105,6 +105,16 @@ impl Plan {
     }
 }
 
+impl std::fmt::Display for Plan {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} players, {:?}", self.seats.len(), self.rules.mode)?;
+        self.faults.iter().try_for_each(|(at, player, fault)| match fault {
+            Fault::Link(_) => write!(formatter, "\n{at:.2?}: player {player}: another link"),
+            _ => write!(formatter, "\n{at:.2?}: player {player}: {fault:.2?}"),
+        })
+    }
+}
+
 fn any_rules(rng: &mut Rng, game: &GameInfo) -> Rules {
     let mut rules = game.rules().clone();
     if rng.chance(0.25) {
