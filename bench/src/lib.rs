@@ -1,0 +1,75 @@
+//! Measures Tickloom beside other engines: both sides in one run, in CPU time.
+//!
+//! To add a row, write a function in `suites/` that returns it, and list that in `suites::ALL`.
+
+#![cfg(unix)]
+
+mod measure;
+mod report;
+mod suites;
+mod system;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::Row;
+
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+/// Measures Tickloom beside other engines.
+#[derive(Parser)]
+#[command(name = "scripts/bench", bin_name = "scripts/bench")]
+struct Options {
+    /// Run only the rows whose names start with one of these
+    rows: Vec<String>,
+    /// Name the rows, and run none
+    #[arg(long)]
+    list: bool,
+    /// Print a JSON list of {"name", "ours", "peer", "unit"} instead of the table
+    #[arg(long)]
+    json: bool,
+    /// Play recorded traffic (`ms,player,bytes`, 4 players) instead of generated traffic
+    #[arg(long, value_name = "FILE")]
+    traffic: Option<PathBuf>,
+}
+
+impl Options {
+    fn wants(&self, row: &str) -> bool {
+        self.rows.is_empty() || self.rows.iter().any(|start| row.starts_with(start))
+    }
+}
+
+/// Runs the command line. A missed target is no failure; a side that ends in a wrong state is.
+pub fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<()> {
+    let names = || suites::ALL.iter().flat_map(|suite| suite.rows);
+    if let Some(start) = options.rows.iter().find(|it| !names().any(|name| name.starts_with(*it))) {
+        return Err(format!("no row starts with {start:?}; --list names them all").into());
+    }
+    let mut out = std::io::stdout();
+    if options.list {
+        let mut wanted = names().filter(|name| options.wants(name));
+        return Ok(wanted.try_for_each(|name| writeln!(out, "{name}"))?);
+    }
+
+    let mut rows: Vec<Row> = Vec::new();
+    for suite in suites::ALL.iter().filter(|it| it.rows.iter().any(|name| options.wants(name))) {
+        eprintln!("measuring {}", suite.rows.join(", "));
+        let measured = (suite.run)(options).map_err(|why| format!("{}: {why}", suite.rows[0]))?;
+        rows.extend(measured.into_iter().filter(|row| options.wants(&row.name)));
+    }
+    let text = if options.json { report::json(&rows) } else { report::table(&rows) };
+    Ok(writeln!(out, "{text}")?)
+}
