@@ -1,4 +1,4 @@
-//! Checks that a command means the same to everyone who decodes it.
+//! Shows a command, and checks that it means the same to everyone who decodes it.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -6,12 +6,17 @@ use serde::de::DeserializeOwned;
 use super::{Symptom, SyncFault};
 use crate::game::command;
 use crate::state::with_serde::write::to_value;
-use crate::state::{Difference, for_each_leaf};
-use crate::{PlayerId, Tick};
+use crate::state::{Difference, Value, for_each_leaf};
+use crate::{Game, PlayerId, Tick};
 
 /// Each decoding of a hash container draws a new order. With two items, all of these agree by
 /// chance once in 2,048 commands.
 const DECODINGS: usize = 12;
+
+/// A command's bytes as people read them, or `None` if every machine skips them as undecodable.
+pub fn describe_command<G: Game>(bytes: &[u8]) -> Option<Value> {
+    to_value(&command::decode::<G::Command>(bytes)?).ok()
+}
 
 pub(super) fn unreadable(tick: Tick, player: PlayerId, error: String) -> SyncFault {
     SyncFault::new(tick, Symptom::UndecodableCommand(player, error), Vec::new())
@@ -48,7 +53,7 @@ fn first_mismatch<C: Serialize>(left: &C, right: &C) -> Option<Difference> {
 }
 
 fn leaves(command: &impl Serialize) -> Option<Vec<(String, String)>> {
-    let named = crate::state::Value::record("").field("command", to_value(command).ok()?);
+    let named = Value::record("").field("command", to_value(command).ok()?);
     let mut leaves = Vec::new();
     for_each_leaf(&named, &mut |path, leaf| leaves.push((path.to_owned(), format!("{leaf:#}"))));
     Some(leaves)

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use tickloom_protocol::Header;
 
+pub use self::commands::describe_command;
 pub use self::fault::{Rerun, Symptom, SyncFault, SyncTestError};
 pub(crate) use self::live::LiveSyncTest;
 use self::record::Turn;
