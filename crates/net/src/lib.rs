@@ -1,0 +1,31 @@
+//! Connects a Tickloom client to a relay, from a plain synchronous game loop.
+//!
+//! ```no_run
+//! use tickloom::{Game, Join, Setup};
+//! use tickloom_net::Session;
+//!
+//! # fn play<G: Game>(game: G, url: &str, read_input: fn() -> Option<G::Command>, draw: fn(&G::State))
+//! # -> Result<(), Box<dyn std::error::Error>> {
+//! let join = Join::player().room("friday").or_create(Setup::new(7, 2));
+//! let mut session = Session::connect(game, url, join)?;
+//! while !session.status().is_over() {
+//!     if let Some(command) = read_input() {
+//!         session.submit(command)?;
+//!     }
+//!     session.update();
+//!     if let Some(state) = session.state() {
+//!         draw(state);
+//!     }
+//! }
+//! session.close();
+//! # Ok(()) }
+//! ```
+
+mod clock;
+mod online;
+mod session;
+mod transport;
+mod url;
+
+pub use session::{ConnectError, Session};
+pub use url::{RelayUrl, UrlError};

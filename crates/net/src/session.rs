@@ -1,0 +1,164 @@
+//! A client with a real clock and a way to its room.
+
+use std::io;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::time::Duration;
+
+use ring::rand::{SecureRandom, SystemRandom};
+use tickloom::check::LinkProfile;
+use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError};
+
+use crate::clock::Clock;
+use crate::online::Online;
+use crate::transport::Quic;
+use crate::{RelayUrl, UrlError};
+
+/// How long [`Session::close`] waits for the relay to confirm.
+const CLOSE_TIME: Duration = Duration::from_secs(3);
+const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(4);
+
+/// One machine's part in a match, online or offline. It dereferences to its [`Client`].
+///
+/// Call [`update`](Self::update) once a frame. It never waits for the network, and reconnects by
+/// itself. What goes wrong later, such as a relay that cannot be reached or that refuses, shows as
+/// [`Status::Failed`](tickloom::Status::Failed).
+///
+/// Dropping a session keeps its seats for a [`resume`](Self::resume); [`close`](Self::close) gives
+/// them up.
+pub struct Session<G: Game> {
+    clock: Clock,
+    mode: Mode<G>,
+}
+
+enum Mode<G: Game> {
+    Online(Box<Online<G>>),
+    Offline(Box<Offline<G>>),
+}
+
+/// Why a session cannot even begin to connect.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConnectError {
+    /// The URL is not a relay's.
+    #[error(transparent)]
+    Url(#[from] UrlError),
+    /// The request to join is outside the limits, or the game refuses its own setup.
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// The system has no thread or no randomness to give.
+    #[error("the network cannot be started: {0}")]
+    System(#[from] io::Error),
+}
+
+impl<G: Game> Session<G> {
+    /// Joins a match on the relay at `url`. Nothing is sent before the first update.
+    ///
+    /// A room or a token in the [URL](RelayUrl) replaces that of `join`.
+    pub fn connect(game: impl Into<Arc<G>>, url: &str, join: Join) -> Result<Self, ConnectError> {
+        let mut secret = [0; 16];
+        let filled = SystemRandom::new().fill(&mut secret);
+        filled.map_err(|_| io::Error::other("the system gives no random bytes"))?;
+        Self::resume(game, url, join, Secret::from_bytes(secret))
+    }
+
+    /// Takes back the seats of an earlier process, which stored its [`secret`](Client::secret) and
+    /// its [`room`](Client::room). Name that room in `join`.
+    pub fn resume(
+        game: impl Into<Arc<G>>,
+        url: &str,
+        mut join: Join,
+        secret: Secret,
+    ) -> Result<Self, ConnectError> {
+        let url: RelayUrl = url.parse()?;
+        if let Some(room) = url.room() {
+            join = join.room(room);
+        }
+        if let Some(token) = url.token() {
+            join = join.token(token);
+        }
+        let (client, clock) = (Client::new(game, join, secret)?, Clock::start());
+        let online = Online::new(client, url, Box::new(Quic::new(clock)?));
+        Ok(Self { clock, mode: Mode::Online(Box::new(online)) })
+    }
+
+    /// Starts a match with the room in this process and no socket. The session owns every seat that
+    /// the match waits for. For other rules or settings, convert an [`Offline`].
+    pub fn offline(game: impl Into<Arc<G>>, setup: Setup) -> Result<Self, StartError> {
+        Offline::new(game, setup).map(Self::from)
+    }
+
+    /// Receives, runs the game up to the present, and sends: see [`Client::update`].
+    pub fn update(&mut self) {
+        let clock = self.clock;
+        match &mut self.mode {
+            Mode::Online(online) => online.update(clock),
+            Mode::Offline(offline) => offline.update(|| clock.now()),
+        }
+    }
+
+    /// Puts a simulated link in front of the real one, or changes it. Only the first call's `seed`
+    /// counts. An offline session has no link to shape.
+    ///
+    /// The profile's times run from the session's creation. A datagram that was held back leaves on
+    /// the first update after its time, so a low frame rate adds delay.
+    pub fn shape(&mut self, profile: &LinkProfile, seed: u64) {
+        if let Mode::Online(online) = &mut self.mode {
+            online.shape(profile, seed);
+        }
+    }
+
+    /// Moves the connection to a new local socket, without a new handshake. Call it when the system
+    /// reports another network, to be back sooner than silence would tell.
+    pub fn rebind(&mut self) -> io::Result<()> {
+        match &mut self.mode {
+            Mode::Online(online) => online.rebind(),
+            Mode::Offline(_) => Ok(()),
+        }
+    }
+
+    /// Leaves: gives the seats up if the match still runs, after the commands given so far. Blocks
+    /// for about a round trip and at most 3 s, and returns whether all was said in that time.
+    ///
+    /// To leave without blocking, [`quit`](Client::quit), and keep updating until the client
+    /// [is settled](Client::is_settled).
+    pub fn close(self) -> bool {
+        let Mode::Online(mut online) = self.mode else { return true };
+        let deadline = self.clock.now() + CLOSE_TIME;
+        online.client.quit();
+        online.update(self.clock);
+        while !online.client.is_settled() && self.clock.now() < deadline {
+            std::thread::sleep(CLOSE_POLL_INTERVAL);
+            online.update(self.clock);
+        }
+        let is_settled = online.client.is_settled();
+        online.shut_down();
+        is_settled
+    }
+}
+
+impl<G: Game> From<Offline<G>> for Session<G> {
+    fn from(offline: Offline<G>) -> Self {
+        Self { clock: Clock::start(), mode: Mode::Offline(Box::new(offline)) }
+    }
+}
+
+impl<G: Game> Deref for Session<G> {
+    type Target = Client<G>;
+
+    fn deref(&self) -> &Client<G> {
+        match &self.mode {
+            Mode::Online(online) => &online.client,
+            Mode::Offline(offline) => offline,
+        }
+    }
+}
+
+impl<G: Game> DerefMut for Session<G> {
+    fn deref_mut(&mut self) -> &mut Client<G> {
+        match &mut self.mode {
+            Mode::Online(online) => &mut online.client,
+            Mode::Offline(offline) => offline,
+        }
+    }
+}

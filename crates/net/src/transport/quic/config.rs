@@ -1,0 +1,103 @@
+//! How QUIC and TLS are set up for small, urgent datagrams.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quinn::congestion::{Controller, ControllerFactory};
+use quinn::crypto::rustls::QuicClientConfig;
+use quinn::{AckFrequencyConfig, ClientConfig, TransportConfig, VarInt};
+use rustls::crypto::{CryptoProvider, ring};
+
+use super::pin::PinnedCertificate;
+
+const ALPN: &[u8] = b"tickloom";
+const WINDOW_BYTES: u64 = 48 * 1024;
+const IDLE_TIMEOUT_MS: u32 = 20_000;
+/// Tickloom's own packets acknowledge what matters, so QUIC's acknowledgements can wait for one to
+/// ride on.
+const ACK_DELAY: Duration = Duration::from_millis(250);
+/// Low enough that a full window of large datagrams is acknowledged several times over.
+const ACK_THRESHOLD: u32 = 10;
+/// QUIC's default would wait a second before it repeats a lost first packet.
+const INITIAL_ROUND_TRIP: Duration = Duration::from_millis(100);
+const SEND_BUFFER_BYTES: usize = 64 * 1024;
+const RECEIVE_BUFFER_BYTES: usize = 256 * 1024;
+
+/// Trusts only the certificate with this hash, or with none the public authorities.
+pub(super) fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
+    let mut acks = AckFrequencyConfig::default();
+    acks.max_ack_delay(Some(ACK_DELAY)).ack_eliciting_threshold(ACK_THRESHOLD.into());
+    acks.reordering_threshold(VarInt::from_u32(0));
+    let mut transport = TransportConfig::default();
+    transport
+        .max_concurrent_bidi_streams(VarInt::from_u32(0))
+        .max_concurrent_uni_streams(VarInt::from_u32(0))
+        .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
+        .initial_rtt(INITIAL_ROUND_TRIP)
+        .mtu_discovery_config(None)
+        .ack_frequency_config(Some(acks))
+        .datagram_send_buffer_size(SEND_BUFFER_BYTES)
+        .datagram_receive_buffer_size(Some(RECEIVE_BUFFER_BYTES))
+        .congestion_controller_factory(Arc::new(FixedWindow));
+
+    let tls = QuicClientConfig::try_from(tls(certificate)).expect("ring has QUIC's first cipher");
+    let mut config = ClientConfig::new(Arc::new(tls));
+    config.transport_config(Arc::new(transport));
+    config
+}
+
+fn tls(certificate: Option<[u8; 32]>) -> rustls::ClientConfig {
+    // A post-quantum exchange makes a handshake several times dearer for the relay.
+    #[allow(deprecated)]
+    let provider =
+        CryptoProvider { kx_groups: vec![ring::kx_group::X25519], ..ring::default_provider() };
+    let algorithms = provider.signature_verification_algorithms;
+    let builder = rustls::ClientConfig::builder_with_provider(Arc::new(provider))
+        .with_protocol_versions(&[&rustls::version::TLS13])
+        .expect("ring has TLS 1.3");
+    let builder = match certificate {
+        Some(hash) => builder
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(PinnedCertificate { hash, algorithms })),
+        None => builder.with_root_certificates(rustls::RootCertStore {
+            roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+        }),
+    };
+    let mut tls = builder.with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    tls
+}
+
+/// A window that loss does not shrink. On a lossy radio link Cubic holds small datagrams back for
+/// most of a second; the protocol above paces itself instead.
+#[derive(Clone, Copy)]
+struct FixedWindow;
+
+impl Controller for FixedWindow {
+    fn on_congestion_event(&mut self, _now: Instant, _sent: Instant, _lasting: bool, _lost: u64) {}
+
+    fn on_mtu_update(&mut self, _mtu: u16) {}
+
+    fn window(&self) -> u64 {
+        WINDOW_BYTES
+    }
+
+    fn initial_window(&self) -> u64 {
+        WINDOW_BYTES
+    }
+
+    fn clone_box(&self) -> Box<dyn Controller> {
+        Box::new(*self)
+    }
+
+    fn into_any(self: Box<Self>) -> Box<dyn Any> {
+        self
+    }
+}
+
+impl ControllerFactory for FixedWindow {
+    fn build(self: Arc<Self>, _now: Instant, _mtu: u16) -> Box<dyn Controller> {
+        Box::new(*self)
+    }
+}
