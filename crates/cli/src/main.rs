@@ -1,0 +1,38 @@
+//! The `tickloom` command.
+
+mod games;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use tickloom_tools::output::Console;
+
+/// Deterministic lockstep and rollback netcode. Start with `tickloom demo`
+#[derive(Parser)]
+#[command(name = "tickloom", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// The game to play [default: outposts, or the one that a replay names]
+    #[arg(long, global = true, ignore_case = true, display_order = 999)]
+    game: Option<games::Name>,
+
+    #[command(flatten)]
+    console: Console,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    OnGame(Box<tickloom_tools::Command>),
+}
+
+fn main() -> ExitCode {
+    let matches = games::add_flags(Arguments::command()).get_matches();
+    let Arguments { command, game, console } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    tickloom_tools::conclude(console, || match command {
+        Command::OnGame(command) => games::run(game, &matches, &command, console),
+    })
+}

@@ -1,0 +1,62 @@
+//! The list of subcommands, and how one's ending becomes an exit code.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use tickloom::Game;
+
+use crate::output::{BAD, Console};
+use crate::{Error, Finding, Tools, bot, play, referee, replay};
+
+/// A subcommand that works on any game.
+#[derive(Clone, Debug, clap::Subcommand)]
+#[command(about = None, long_about = None)]
+pub enum Command {
+    /// Plays a match between bots through a real relay on loopback, in real time
+    Demo(play::Demo),
+    /// Plays a match between bots under a virtual clock, as fast as it goes
+    Sim(play::Sim),
+    /// Joins a relay as one headless player
+    Bot(bot::Bot),
+    /// Stands by at a relay and decides its disputes
+    Referee(referee::Referee),
+    /// Inspects or verifies a replay
+    #[command(subcommand)]
+    Replay(replay::Action),
+}
+
+impl Command {
+    /// Runs it on a game.
+    pub fn run<G: Game>(&self, tools: &Tools<G>, console: Console) -> Result<Finding, Error> {
+        match self {
+            Self::Demo(demo) => demo.run(tools, console),
+            Self::Sim(sim) => sim.run(tools, console),
+            Self::Bot(bot) => bot.run(tools, console),
+            Self::Referee(referee) => referee.run(tools, console),
+            Self::Replay(action) => action.run(tools, console),
+        }
+    }
+
+    /// The file that says which game this is about, if there is one.
+    pub fn recording(&self) -> Option<&Path> {
+        match self {
+            Self::Replay(action) => Some(action.file()),
+            _ => None,
+        }
+    }
+}
+
+/// Runs a subcommand, prints its error if it has one, and returns its exit code.
+pub fn conclude(console: Console, run: impl FnOnce() -> Result<Finding, Error>) -> ExitCode {
+    let (error, code) = match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Ok(Finding::AllWell)) => return ExitCode::SUCCESS,
+        Ok(Ok(Finding::Fault)) => return ExitCode::from(1),
+        Ok(Err(error)) => (error, 2),
+        // A game that panics is a fault that the check has found.
+        Err(_) => (Error::new("stopped by the panic above"), 1),
+    };
+    console.note(format_args!("{BAD}error:{BAD:#} {error}"));
+    console.json_failure(&error);
+    ExitCode::from(code)
+}

@@ -1,0 +1,97 @@
+//! Reading and writing the files that a user names, with errors that name them too.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+use tickloom::Replay;
+
+use crate::Error;
+
+/// The largest file that is read. It is well above a relay's default quotas for a log.
+const MAX_FILE_BYTES: u64 = 1024 * 1024 * 1024;
+
+/// The content of a file. `kind` is what it should be, such as "replay".
+pub fn read(kind: &str, path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::in_file(kind, path, format_args!("cannot be read: {error}")))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::in_file(kind, path, "is larger than 1 GiB"));
+    }
+    Ok(bytes)
+}
+
+/// The content of a text file in UTF-8 or UTF-16, with `\n` for every kind of line ending.
+pub fn read_text(kind: &str, path: &Path) -> Result<String, Error> {
+    read(kind, path).map(|bytes| decode_text(&bytes))
+}
+
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
+        // All that is read from these files is ASCII, so a legacy code page does no harm.
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Opens a replay file, which may be incomplete.
+pub fn read_replay(path: &Path) -> Result<Replay, Error> {
+    Replay::from_bytes(&read("replay", path)?)
+        .map_err(|error| Error::in_file("replay", path, error))
+}
+
+/// A file that is written when the work is done. Making it first finds a bad path before the work,
+/// and a file that is there already stays until the new one is whole.
+pub struct PendingFile {
+    kind: &'static str,
+    path: PathBuf,
+    draft: NamedTempFile,
+}
+
+impl PendingFile {
+    /// Prepares to write `path`, with the permissions that files usually get.
+    pub fn create(kind: &'static str, path: &Path) -> Result<Self, Error> {
+        Self::with_mode(kind, path, 0o666)
+    }
+
+    /// Prepares to write `path` so that only its owner can read it.
+    pub fn create_private(kind: &'static str, path: &Path) -> Result<Self, Error> {
+        Self::with_mode(kind, path, 0o600)
+    }
+
+    #[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
+    fn with_mode(kind: &'static str, path: &Path, mode: u32) -> Result<Self, Error> {
+        // Replacing a link would leave its target stale, and replacing a device would break it.
+        let path =
+            if path.is_symlink() { &path.canonicalize().unwrap_or(path.into()) } else { path };
+        if path.exists() && !path.is_file() {
+            return Err(Error::in_file(kind, path, "cannot be written: it is not a plain file"));
+        }
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let draft = builder.tempfile_in(folder.unwrap_or(Path::new(".")));
+        let draft = draft.map_err(|error| unwritable(kind, path, error.kind()))?;
+        Ok(Self { kind, path: path.into(), draft })
+    }
+
+    /// Writes the file.
+    pub fn finish(self, content: &[u8]) -> Result<(), Error> {
+        let Self { kind, path, mut draft } = self;
+        draft.write_all(content).map_err(|error| unwritable(kind, &path, error.kind()))?;
+        draft.persist(&path).map(drop).map_err(|error| unwritable(kind, &path, error.error))
+    }
+}
+
+pub(crate) fn unwritable(kind: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::in_file(kind, path, format_args!("cannot be written: {cause}"))
+}

@@ -1,0 +1,98 @@
+//! Faults that are planted in a match on purpose.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use tickloom::PlayerId;
+
+use crate::{Error, numbers};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(about = None, long_about = None, next_help_heading = "Faults")]
+pub(crate) struct FaultArgs {
+    /// Plant a fault, by default a third into the match: glitch (its state is corrupted once),
+    /// cheat (it simulates wrongly from then on), outage (its link is dead) or leave. Repeatable
+    #[arg(long = "fault", value_name = "KIND:PLAYER[@SECOND]")]
+    faults: Vec<FaultFlag>,
+
+    /// How long an outage lasts
+    #[arg(long, value_name = "S", default_value = "5", value_parser = numbers::seconds)]
+    pub(crate) outage_seconds: Duration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum FaultKind {
+    Glitch,
+    Cheat,
+    Outage,
+    Leave,
+}
+
+/// A fault of one player's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fault {
+    pub(crate) kind: FaultKind,
+    /// The time since the match began.
+    pub(crate) at: Duration,
+}
+
+#[derive(Clone, Debug)]
+struct FaultFlag {
+    kind: FaultKind,
+    player: PlayerId,
+    at: Option<Duration>,
+}
+
+impl FromStr for FaultFlag {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, rest) = text.split_once(':').ok_or("expected a fault such as cheat:1@5")?;
+        let (player, at) = rest.split_once('@').map_or((rest, None), |(who, at)| (who, Some(at)));
+        Ok(Self {
+            kind: FaultKind::from_str(kind, true)
+                .map_err(|_| "the kinds of fault are glitch, cheat, outage and leave")?,
+            player: PlayerId::new(player.parse().map_err(|_| "the player is a number from 0")?),
+            at: at
+                .map(numbers::seconds)
+                .transpose()
+                .map_err(|cause| format!("after @, {cause}"))?,
+        })
+    }
+}
+
+impl FaultArgs {
+    /// Refuses a fault that would never strike.
+    pub(crate) fn check(&self, players: &[PlayerId], length: Duration) -> Result<(), Error> {
+        for fault in &self.faults {
+            if !players.contains(&fault.player) {
+                let (named, count) = (fault.player.get(), players.len());
+                return Err(Error::new(format_args!(
+                    "`--fault` names player {named}, but the match has {count}, counted from 0"
+                )));
+            }
+            if let Some(at) = fault.at.filter(|&at| at >= length) {
+                let (at, length) = (at.as_secs_f64(), length.as_secs_f32());
+                return Err(Error::new(format_args!(
+                    "`--fault` is set for second {at}, but the match ends after {length} s"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// One player's faults, in the order in which they strike.
+    pub(crate) fn of(&self, player: PlayerId, length: Duration) -> Vec<Fault> {
+        let own = self.faults.iter().filter(|fault| fault.player == player);
+        let mut faults: Vec<_> = own
+            .map(|fault| Fault { kind: fault.kind, at: fault.at.unwrap_or(length / 3) })
+            .collect();
+        faults.sort_by_key(|fault| fault.at);
+        faults
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.faults.is_empty()
+    }
+}

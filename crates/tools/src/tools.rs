@@ -1,0 +1,108 @@
+//! A game, with what the subcommands need to know to play it.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use tickloom::{Game, PlayerId, Rng, Setup};
+
+use crate::output::Console;
+use crate::{Command, Error, conclude};
+
+/// About what a person gives in a strategy game.
+const DEFAULT_RATE: f64 = 4.0;
+
+pub(crate) type Bot<G> = Arc<
+    dyn Fn(&<G as Game>::State, PlayerId, &mut Rng) -> Option<<G as Game>::Command> + Send + Sync,
+>;
+
+/// [`main`](crate::main) for a game that needs more than its defaults.
+pub struct Tools<G: Game> {
+    pub(crate) game: Arc<G>,
+    pub(crate) bot: Bot<G>,
+    pub(crate) rate: f64,
+    make_setup: Box<dyn Fn(&MatchRequest) -> Setup>,
+}
+
+/// What the command line says about a match that is to be set up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatchRequest {
+    /// The seed for the game.
+    pub seed: u64,
+    /// The number of bots.
+    pub players: u8,
+    /// Whether `--seconds` was given, so that a game with rounds should go on until time is up.
+    pub fills_time: bool,
+}
+
+impl MatchRequest {
+    /// A seat and a team for each bot, and no options.
+    pub fn setup(&self) -> Setup {
+        Setup::new(self.seed, self.players)
+    }
+}
+
+#[derive(Parser)]
+#[command(about = "Plays, records and checks matches of this game", long_about = None)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: Console,
+}
+
+impl<G: Game> Tools<G> {
+    /// Takes what [`main`](crate::main) takes.
+    pub fn new<C: Into<Option<G::Command>>>(
+        game: G,
+        bot: impl Fn(&G::State, PlayerId, &mut Rng) -> C + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            game: Arc::new(game),
+            bot: Arc::new(move |state, player, rng| bot(state, player, rng).into()),
+            rate: DEFAULT_RATE,
+            make_setup: Box::new(MatchRequest::setup),
+        }
+    }
+
+    /// Sets how matches are set up, for a game with options, teams or loadouts. The bots take the
+    /// seats that the match waits for, of which there must be as many as were asked for.
+    #[must_use]
+    pub fn with_setup(mut self, make: impl Fn(&MatchRequest) -> Setup + 'static) -> Self {
+        self.make_setup = Box::new(make);
+        self
+    }
+
+    /// Sets the commands a second that a bot gives without `--rate` or `--traffic`: 4 by default.
+    #[must_use]
+    pub fn with_rate(mut self, commands_per_second: u8) -> Self {
+        self.rate = commands_per_second.into();
+        self
+    }
+
+    /// Runs the subcommand that the process's arguments name.
+    pub fn main(self) -> ExitCode {
+        let Arguments { command, console } = Arguments::parse();
+        conclude(console, || command.run(&self, console))
+    }
+
+    /// A setup for the first of `player_counts` that the game accepts. The error is the first's.
+    pub(crate) fn setup(
+        &self,
+        seed: u64,
+        player_counts: &[u8],
+        fills_time: bool,
+    ) -> Result<Setup, Error> {
+        let mut first_refusal = None;
+        for &players in player_counts {
+            let setup = (self.make_setup)(&MatchRequest { seed, players, fills_time });
+            match self.game.accept(&setup) {
+                Ok(()) => return Ok(setup),
+                Err(refusal) => _ = first_refusal.get_or_insert(refusal),
+            }
+        }
+        let (info, refusal) = (self.game.info(), first_refusal.unwrap_or_default());
+        Err(Error::new(format_args!("{} cannot play this match: {refusal}", info.name())))
+    }
+}
