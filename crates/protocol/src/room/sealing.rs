@@ -38,10 +38,10 @@ impl Room {
     ) -> Result<(), Malformed> {
         let member = &self.members[&id];
         let is_next = member.seats.contains(player) && number == self.seats[player.index()].logged;
-        if self.result().is_some() || self.sealed == self.header.last_tick() {
-            return Ok(()); // No tick is left for it.
+        if !self.is_playing() || self.sealed == self.header.last_tick() {
+            return Ok(()); // It is from someone who quits the lobby, or no tick is left for it.
         }
-        if !self.is_playing() || !is_next || bytes.len() > limits::COMMAND_BYTES {
+        if !is_next || bytes.len() > limits::COMMAND_BYTES {
             return Err(Malformed);
         }
 

@@ -79,8 +79,11 @@ impl Outbox {
 
     /// Takes the seats from a first welcome.
     pub(super) fn take_seats(&mut self, seats: &[OwnSeat]) {
-        self.seats = seats.to_vec();
-        self.promise_sent = None;
+        // Only a client that quits dates its commands before it has read any of the log.
+        if self.dated.is_empty() {
+            self.seats = seats.to_vec();
+        }
+        self.resume(seats);
     }
 
     /// Queues again what an earlier connection did not deliver. Returns `false` if the log holds
@@ -96,9 +99,10 @@ impl Outbox {
         logged.iter().all(|seat| Some(seat.logged) <= count(&self.seats, seat.player))
     }
 
-    /// Dates the given commands for `tick` or the first allowed after it, and predicts them.
+    /// Dates the given commands for the open `tick` or the first allowed after it, and predicts them
+    /// on `timeline` if there is one.
     #[inline]
-    pub(super) fn date<G: Game>(&mut self, tick: Tick, timeline: &mut Timeline<G>, predicts: bool) {
+    pub(super) fn date<G: Game>(&mut self, tick: Tick, mut timeline: Option<&mut Timeline<G>>) {
         while let Some((player, bytes)) = self.given.pop_front() {
             let seat = self.seats.iter_mut().find(|seat| player.is_none_or(|it| it == seat.player));
             // A seat can change only in the lobby, and only after a long silence.
@@ -108,9 +112,11 @@ impl Outbox {
             };
             let (player, number) = (seat.player, seat.logged);
             seat.logged += 1;
-            let asked = tick.max(self.promised + 1).max(self.latest).max(timeline.sealed() + 1);
+            let asked = tick.max(self.promised + 1).max(self.latest);
             self.latest = asked;
-            if let Some(command) = command::decode(&bytes).filter(|_| predicts) {
+            if let Some(timeline) = &mut timeline
+                && let Some(command) = command::decode(&bytes)
+            {
                 timeline.change_inputs(asked).add_command(player, number, command);
             }
             self.dated.push_back(Dated {

@@ -128,7 +128,8 @@ impl<G: Game> Client<G> {
         // A lockstep match waits for a slow machine. Under rollback its commands count from now.
         let present = |play: &Play<G>| if play.predicts { target } else { Tick::ZERO };
         let next = (play.timeline.tick() + 1).max(present(play));
-        self.outbox.date(next + lead, &mut play.timeline, play.predicts);
+        let open = (next + lead).max(play.timeline.sealed() + 1);
+        self.outbox.date(open, play.predicts.then_some(&mut play.timeline));
 
         let mut link = self.connection.room_link();
         if let Some(link) = &mut link {

@@ -85,15 +85,12 @@ impl<G: Game> Client<G> {
 
     /// Tells the relay that this client's part is over, after its last commands.
     pub(super) fn say_goodbye(&mut self) {
-        let has_started = self.has_started();
         let Some(link) = self.connection.room_link().filter(|_| !self.goodbye_sent) else { return };
-        if let Some(play) =
-            self.play.as_mut().filter(|_| has_started && self.status != Status::Ended)
-        {
-            self.outbox.date(self.pacing.promise + 1, &mut play.timeline, false);
+        let quits = self.status != Status::Ended && !self.players.is_empty();
+        if quits {
+            self.outbox.date::<G>(self.pacing.promise + 1, None);
             self.outbox.send(link);
         }
-        let quits = self.status != Status::Ended && !self.players.is_empty();
         link.send(if quits { &Request::Quit } else { &Request::Done }, Urgency::Urgent);
         self.goodbye_sent = true;
     }

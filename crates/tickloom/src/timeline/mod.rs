@@ -68,6 +68,8 @@ pub(crate) struct Timeline<G: Game> {
     stand_in: Option<Cursor<G::State>>,
     /// The tick to draw: the furthest that either state has reached.
     front: Tick,
+    /// The present as of the end of the last spread rollback. The next waits until that is drawn.
+    catch_up_to: Tick,
     /// The last stand-in, kept for its memory.
     spare: Option<G::State>,
     snapshots: Snapshots<G::State>,
@@ -96,6 +98,7 @@ impl<G: Game> Timeline<G> {
             working: Cursor { state, tick, finish: None },
             stand_in: None,
             front: tick,
+            catch_up_to: tick,
             spare: None,
             snapshots: Snapshots::new(),
             saved_at: tick,
@@ -240,7 +243,8 @@ impl<G: Game> Timeline<G> {
     pub(crate) fn work(&mut self, target: Tick, budget: &mut Budget<'_, impl Clock>) -> bool {
         // A correction that comes during a spread rollback waits for its end. Starting over each
         // time could keep the working state from ever reaching the present.
-        if self.working.tick == self.front && self.wrong_from.is_some() && !budget.is_spent() {
+        let may_rewind = self.working.tick >= self.front.max(self.catch_up_to.min(target));
+        if may_rewind && self.wrong_from.is_some() && !budget.is_spent() {
             self.rewind(budget);
         }
         let has_state_to_draw = self.stand_in.is_some() || self.working.tick == self.front;
@@ -251,7 +255,7 @@ impl<G: Game> Timeline<G> {
         self.step_working();
         budget.count_step();
         if let Some(caught_up) = self.stand_in.take_if(|it| it.tick <= self.working.tick) {
-            self.spare = Some(caught_up.state);
+            (self.spare, self.catch_up_to) = (Some(caught_up.state), target);
         }
         while let Some(stand_in) = &self.stand_in
             && (1..=STAND_IN_REACH).contains(&target.since(stand_in.tick))

@@ -91,6 +91,17 @@ impl<G: Game> Machine<G> {
         self.down.set_profile(link);
     }
 
+    /// Moves to its real link just after its greeting has arrived. The answer takes the real way
+    /// down, and the machine's clock makes up for the way up, or it would measure a round trip that
+    /// its link can never repeat.
+    pub(super) fn leave_perfect_link(&mut self, now: Duration, link: &LinkProfile) {
+        let answers: Vec<_> = std::iter::from_fn(|| self.down.receive(now)).collect();
+        self.set_link(link);
+        answers.into_iter().for_each(|(_, packet, bytes)| self.down.send(now, packet, &bytes));
+        self.clock_origin.1 +=
+            self.down.due_at().map_or(Duration::ZERO, |at| (at - now).min(ATTEMPT_GAP));
+    }
+
     /// Sets its frames a second, which are 60 at first.
     pub fn set_frame_rate(&mut self, frames_per_second: u32) {
         self.frame_period = Duration::from_secs(1) / frames_per_second.clamp(1, 1000);

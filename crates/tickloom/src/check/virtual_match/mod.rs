@@ -107,7 +107,7 @@ impl<G: Game> VirtualMatch<G> {
         while self.room().players().count() == seated && self.now < deadline {
             self.run_until(self.now + Duration::from_millis(1), |_, _, _| {});
         }
-        self.machines[index].set_link(link);
+        self.machines[index].leave_perfect_link(self.now, link);
         Ok(index)
     }
 
