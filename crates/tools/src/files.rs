@@ -1,7 +1,7 @@
 //! Reading and writing the files that a user names, with errors that name them too.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -80,7 +80,11 @@ impl PendingFile {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let draft = builder.tempfile_in(folder.unwrap_or(Path::new(".")));
-        let draft = draft.map_err(|error| unwritable(kind, path, error.kind()))?;
+        // The error's own text would name the draft.
+        let draft = draft.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => unwritable(kind, path, "its folder does not exist"),
+            cause => unwritable(kind, path, cause),
+        })?;
         Ok(Self { kind, path: path.into(), draft })
     }
 

@@ -50,3 +50,7 @@ pub fn main<G: Game, C: Into<Option<G::Command>>>(
 ) -> ExitCode {
     Tools::new(game, bot).main()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/cli.md")]
+struct Manual;

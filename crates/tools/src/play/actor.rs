@@ -21,7 +21,7 @@ pub(crate) const FRAME: Duration = Duration::from_millis(4);
 /// How long before the end even a bot on a perfect link falls quiet.
 const MARGIN: Duration = Duration::from_millis(400);
 /// How long a client can take to find that its link is back, and to reconnect.
-const RECOVERY: Duration = Duration::from_secs(6);
+const RECOVERY: Duration = Duration::from_millis(2_500);
 const MAX_HEALS_KEPT: usize = 64;
 
 /// What a bot is to do, whichever seat it gets.
@@ -39,6 +39,9 @@ pub(crate) struct Actor<G: Game> {
     part: Part,
     /// Made once the match has begun.
     script: Option<Script>,
+    /// The match's time when it last acted, and the caller's.
+    time: Duration,
+    acted_at: Duration,
     /// When the present outage ends, on the caller's clock.
     dead_until: Option<Duration>,
     new_link: Option<LinkProfile>,
@@ -57,7 +60,17 @@ struct Script {
 impl<G: Game> Actor<G> {
     pub(crate) fn new(tools: &Tools<G>, part: Part) -> Self {
         let (bot, rate) = (tools.bot.clone(), tools.game.info().id().tick_rate);
-        Self { bot, rate, part, script: None, dead_until: None, new_link: None, heals: Vec::new() }
+        Self {
+            bot,
+            rate,
+            part,
+            script: None,
+            time: Duration::ZERO,
+            acted_at: Duration::ZERO,
+            dead_until: None,
+            new_link: None,
+            heals: Vec::new(),
+        }
     }
 
     /// Call it after each of the client's updates. `now` is on any clock that does not stop.
@@ -69,7 +82,7 @@ impl<G: Game> Actor<G> {
         if client.tick() == Tick::ZERO || client.status().is_over() {
             return;
         }
-        let time = self.match_time(client);
+        let time = self.match_time(now, client);
         let Some(mut script) = self.script.take().or_else(|| self.write_script(time, client))
         else {
             return;
@@ -96,9 +109,16 @@ impl<G: Game> Actor<G> {
         &self.heals
     }
 
-    fn match_time(&self, client: &Client<G>) -> Duration {
+    /// The time on the match's clock, which runs on while this client is cut off or behind.
+    fn match_time(&mut self, now: Duration, client: &Client<G>) -> Duration {
         let behind = if let Status::CatchingUp { behind } = *client.status() { behind } else { 0 };
-        self.rate.time_of(client.tick() + behind) + self.rate.period().mul_f32(client.fraction())
+        let shown = self.rate.time_of(client.tick() + behind)
+            + self.rate.period().mul_f32(client.fraction());
+        let is_cut_off = matches!(client.status(), Status::Waiting { .. })
+            && client.rules().is_some_and(|rules| rules.mode == Mode::Rollback);
+        let elapsed = now - std::mem::replace(&mut self.acted_at, now);
+        self.time = shown.max(if is_cut_off { self.time + elapsed } else { self.time });
+        self.time
     }
 
     fn write_script(&self, time: Duration, client: &Client<G>) -> Option<Script> {

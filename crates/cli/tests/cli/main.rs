@@ -1,0 +1,9 @@
+//! The `tickloom` command, run as a user runs it.
+
+mod desyncs;
+mod manual;
+mod matches;
+mod replays;
+mod sockets;
+mod support;
+mod usage;
