@@ -1,6 +1,7 @@
 //! The process that stands by for one case, judges it, and ends.
 
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{process, thread};
@@ -38,9 +39,19 @@ pub(super) enum News {
     },
     Failed {
         cause: String,
-        /// Whether every other judge would fail the same way.
-        is_lasting: bool,
+        blame: Blame,
     },
+}
+
+/// What a failure says about the next judge's chances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Blame {
+    /// Nothing: it was this match's.
+    Case,
+    /// The relay cannot be reached at present.
+    Network,
+    /// The relay will refuse every judge.
+    Credential,
 }
 
 impl News {
@@ -68,10 +79,12 @@ pub(super) fn run<G: Game>(flags: &Referee, tools: &Tools<G>) -> Result<(), Erro
     thread::spawn(end_with_service);
 
     let (mut packets, mut heard_at, mut has_case) = (0, Instant::now(), false);
-    while !session.status().is_over() {
+    let mut has_panicked = false;
+    while !has_panicked && !session.status().is_over() {
         let frame = Instant::now();
         let _ = pulse.try_send(());
-        session.update();
+        // The update that brings a case can also be the one that fails, and the room must be named.
+        has_panicked = catch_unwind(AssertUnwindSafe(|| session.update())).is_err();
         let before = std::mem::replace(&mut packets, session.stats().packets_down);
         if packets > before {
             heard_at = frame;
@@ -89,8 +102,12 @@ pub(super) fn run<G: Game>(flags: &Referee, tools: &Tools<G>) -> Result<(), Erro
         thread::sleep(FRAME.saturating_sub(frame.elapsed()));
     }
     drop(pulse);
-    conclusion(&session).tell();
-    session.close();
+    if has_panicked {
+        News::Failed { cause: "the game panicked".into(), blame: Blame::Case }.tell();
+    } else {
+        conclusion(&session).tell();
+        session.close();
+    }
     Ok(())
 }
 
@@ -101,19 +118,25 @@ fn conclusion<G: Game>(session: &Session<G>) -> News {
         let result = describe_result(result, setup);
         return News::Ruled { summary: format!("tick {tick} is {}. {result}", hex(hash)) };
     }
-    let is_about_this_referee = |reason| {
-        use RefusalReason::*;
-        matches!(
-            reason,
-            Protocol | Malformed | TokenMissing | TokenForged | TokenExpired | TokenRole
-        )
-    };
     match session.status() {
-        Status::Failed(failure) => News::Failed {
-            cause: failure.to_string(),
-            is_lasting: matches!(failure, Failure::Refused(no) if is_about_this_referee(no.reason())),
+        Status::Failed(failure) => {
+            News::Failed { cause: failure.to_string(), blame: blame(failure) }
+        }
+        other => News::Failed { cause: format!("it ended as {other:?}"), blame: Blame::Case },
+    }
+}
+
+fn blame(failure: &Failure) -> Blame {
+    use RefusalReason::{Malformed, Protocol, TokenExpired, TokenForged, TokenMissing, TokenRole};
+    match failure {
+        Failure::Refused(refusal) => match refusal.reason() {
+            Protocol | Malformed | TokenMissing | TokenForged | TokenExpired | TokenRole => {
+                Blame::Credential
+            }
+            _ => Blame::Case,
         },
-        other => News::Failed { cause: format!("it ended as {other:?}"), is_lasting: false },
+        Failure::Transport(_) => Blame::Network,
+        _ => Blame::Case,
     }
 }
 
@@ -129,7 +152,7 @@ fn end_on_hang(pulses: &Receiver<()>, patience: Duration) {
             News::Busy.tell();
             if is_late(patience.saturating_sub(BUSY_AFTER)) == Some(true) {
                 let cause = format!("the game hung for {} s", patience.as_secs_f32());
-                News::Failed { cause, is_lasting: false }.tell();
+                News::Failed { cause, blame: Blame::Case }.tell();
                 process::exit(1);
             }
         }

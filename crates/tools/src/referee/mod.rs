@@ -14,7 +14,7 @@ use clap::value_parser;
 use tickloom::Game;
 use tickloom_net::RelayUrl;
 
-use self::judge::News;
+use self::judge::{Blame, News};
 use crate::output::{Console, plain};
 use crate::{Error, Finding, Tools, numbers};
 
@@ -144,7 +144,10 @@ impl Service {
                 judge.has_ruled = true;
                 summary
             }
-            Some(News::Failed { cause, is_lasting }) if is_lasting || !self.is_established => {
+            Some(News::Failed { cause, blame: Blame::Credential }) => {
+                return Err(Error::new(cause));
+            }
+            Some(News::Failed { cause, blame: Blame::Network }) if !self.is_established => {
                 return Err(Error::new(cause));
             }
             Some(News::Failed { cause, .. }) => {
@@ -171,7 +174,8 @@ impl Service {
         let status = judge.process.wait().map_err(Error::new)?;
         if !judge.has_ruled && !judge.has_explained {
             let cause = format!("the judge's process ended with {status}");
-            if !self.is_established {
+            // It has refused the flags, as the next would.
+            if status.code() == Some(2) && !self.is_established {
                 return Err(Error::new(cause));
             }
             self.log(&judge, &format!("no verdict: {cause}"))?;
