@@ -52,6 +52,23 @@ impl Outcome {
         self
     }
 
+    /// This outcome for a match of `seats` seats, with the `evicted` ones behind all others.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn demoting(self, evicted: PlayerSet, seats: usize) -> Self {
+        if evicted.is_empty() {
+            return self;
+        }
+        let players = (0..=u8::MAX).take(seats).map(PlayerId::new);
+        let standing = |player| (evicted.contains(player), self.rank(player));
+        let mut standings: Vec<_> = players.clone().map(standing).collect();
+        standings.sort_unstable();
+        standings.dedup();
+        let rank =
+            |player| 1 + standings.partition_point(|better| *better < standing(player)) as u8;
+        Self { data: self.data.clone(), ..Self::ranked(players.map(rank)) }
+    }
+
     /// The rank of `player`.
     pub fn rank(&self, player: PlayerId) -> u8 {
         self.ranks.get(player.index()).copied().unwrap_or(self.rest)
@@ -122,9 +139,11 @@ pub struct MatchResult {
     /// The ranks. An abandoned or disputed match has none, and neither has one that ran out of
     /// time without the game naming a winner on its last tick.
     pub outcome: Option<Outcome>,
+    /// The seats whose players were evicted. They rank last, whatever the game said.
+    pub evicted: PlayerSet,
 }
 
-wire_struct!(MatchResult { tick, ending, outcome });
+wire_struct!(MatchResult { tick, ending, outcome, evicted });
 
 /// A change in who holds a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -200,6 +219,12 @@ impl Wire<'_> for Presence {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn evicted_winner_falls_behind_everyone() {
+        let demoted = Outcome::ranked([1, 3, 2]).demoting(PlayerId::new(0).into(), 3);
+        assert_eq!(demoted, Outcome::ranked([3, 2, 1]));
+    }
 
     #[test]
     fn the_same_ranks_are_the_same_outcome_however_they_are_written() {

@@ -8,7 +8,9 @@ use super::sealing::is_waited_for;
 use super::{Output, Room, Stage};
 use crate::log::Entry;
 use crate::wire::Farewell;
-use crate::{Ending, MatchResult, Outcome, PlayerSet, Presence, Refusal, RefusalReason, Tick};
+use crate::{
+    Ending, MatchResult, Outcome, PlayerId, PlayerSet, Presence, Refusal, RefusalReason, Tick,
+};
 
 /// A pause costs at least this much allowance, so that short ones are not free.
 const MIN_PAUSE_COST: Duration = Duration::from_secs(1);
@@ -112,10 +114,16 @@ impl Room {
     pub(super) fn cut_short(&mut self, ending: Ending, outcome: Option<Outcome>) {
         let logged = self.seats.iter().map(|seat| seat.floor()).max().unwrap_or(Tick::ZERO);
         self.sealed = self.sealed.max(logged).max(self.notice_tick()).min(self.header.last_tick());
-        self.end(MatchResult { tick: self.sealed, ending, outcome });
+        self.end(self.sealed, ending, outcome);
     }
 
-    pub(super) fn end(&mut self, result: MatchResult) {
+    pub(super) fn end(&mut self, tick: Tick, ending: Ending, outcome: Option<Outcome>) {
+        let is_evicted = |seat: &PlayerId| {
+            matches!(self.seats[seat.index()].last_presence, Some((_, Presence::Evicted(_))))
+        };
+        let evicted = self.header.setup.players().filter(is_evicted).collect();
+        let outcome = outcome.map(|outcome| outcome.demoting(evicted, self.seats.len()));
+        let result = MatchResult { tick, ending, outcome, evicted };
         // Clients and delayed spectators still have to get to the last tick.
         if self.clock.pause().is_some() {
             self.set_pause(None);

@@ -9,7 +9,7 @@ use super::requests::Malformed;
 use super::{Output, Room};
 use crate::log::{Basis, Entry, StateHash, Verdict};
 use crate::wire::Ballot;
-use crate::{Ending, Header, MatchResult, Offence, Presence, Tick, limits};
+use crate::{Ending, Header, Offence, Presence, Tick, limits};
 
 /// The most undecided votes that are kept for late ballots.
 const MAX_POLLS: usize = 1024;
@@ -126,9 +126,8 @@ impl Room {
         // The last vote's state may be from between two votes.
         let last = self.votes.latest().filter(|_| vote == self.votes.settled);
         let Some(agreement) = last.or_else(|| self.votes.agreement_on(vote)) else { return };
-        let ended_on_it = self.result().filter(|result| result.tick == agreement.tick);
-        let outcome = ended_on_it.filter(|it| it.ending != Ending::Forfeit).map(|it| &it.outcome);
-        let outcome = outcome.cloned().flatten();
+        // Once the result stands, the state is all that is left to compare.
+        let outcome = ballot.outcome.clone().filter(|_| !self.is_playing());
         let agreed = Ballot { tick: agreement.tick, hash: agreement.hash, outcome };
         if ballot == agreed {
             self.note_win(id, vote);
@@ -223,7 +222,7 @@ impl Room {
         if ends_match {
             let on_time = tick == self.header.last_tick();
             let ending = if on_time { Ending::TimeLimit } else { Ending::Finished };
-            self.end(MatchResult { tick, ending, outcome: agreed.outcome.clone() });
+            self.end(tick, ending, agreed.outcome.clone());
         }
     }
 

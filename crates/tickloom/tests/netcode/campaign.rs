@@ -18,7 +18,7 @@ fn everyone_converges_once_the_network_heals() {
     };
     let (mut total, mut faults) = (CampaignRun::default(), Vec::new());
     for seed in first..first + count {
-        match campaign(&game, seed, |players| Setup::new(seed, players), bot) {
+        match campaign(&game, seed, |players| Some(Setup::new(seed, players)), bot) {
             Ok(run) => total += run,
             Err(fault) => faults.push(format!("{fault}\n{}", fault.plan)),
         }

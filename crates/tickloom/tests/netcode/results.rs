@@ -99,3 +99,17 @@ fn end_of_the_match_is_never_announced_on_a_prediction() {
     table.assert_in_sync([0, 1]);
     assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
 }
+
+#[test]
+fn evicted_player_ranks_last_whatever_the_game_says() {
+    let mut table = Table::empty(1, Setup::new(1, 3), rules(60));
+    let favouring = || Arc::new(Ledger { rigged: Some((player(0), 900)), ..Ledger::default() });
+    (0..3).for_each(|_| _ = table.net.seat_build(favouring(), Join::player(), &link(60)).unwrap());
+    table.run_until(seconds(1));
+    table.client(0).corrupt(tickloom::Tampering::Always);
+    table.finish();
+    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::ranked([2, 1, 1]))));
+    let mut playback =
+        tickloom::check::Playback::<Ledger>::new(favouring(), &table.net.replay()).unwrap();
+    assert_eq!(playback.verify(), Ok(30));
+}

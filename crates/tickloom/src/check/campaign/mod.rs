@@ -61,7 +61,7 @@ impl std::ops::AddAssign for CampaignRun {
 
 /// Plays one seed of the fault campaign under a virtual clock.
 ///
-/// The seed picks 2 to 5 players, as far as the game accepts what `setup` makes for that number. It
+/// The seed picks 2 to 5 players, as far as `setup` has one for that number that the game accepts. It
 /// picks rules and links, and plants loss, duplication, reordering, one-way outages, clock drift,
 /// freezes, restarts of clients and of the relay, leavers, bursts, pauses and a glitch. Once the
 /// network has healed, everyone must end on the state of a straight run of the log, with no command
@@ -69,12 +69,12 @@ impl std::ops::AddAssign for CampaignRun {
 pub fn campaign<G: Game, C: Into<Option<G::Command>>>(
     game: &Arc<G>,
     seed: u64,
-    setup: impl Fn(u8) -> Setup,
+    setup: impl Fn(u8) -> Option<Setup>,
     mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
 ) -> Result<CampaignRun, CampaignFault> {
     let mut rng = Rng::new(seed);
     let setups: Vec<_> =
-        (2..=MAX_PLAYERS).map(setup).filter(|it| game.accept(it).is_ok()).collect();
+        (2..=MAX_PLAYERS).filter_map(setup).filter(|it| game.accept(it).is_ok()).collect();
     let setup = rng.choose(&setups).ok_or_else(|| CampaignFault {
         seed,
         what: "the game accepts no setup".into(),

@@ -188,11 +188,17 @@ impl<G: Game> Playback<G> {
             Some(result) if result.outcome.is_none() && !self.has_agreed_end() => {
                 Ok(self.agreed.len())
             }
-            Some(result) if result.outcome != self.outcome => {
+            Some(result) if result.outcome != self.ranks_after(result.evicted) => {
                 Err(Mismatch::Outcome { tick: self.tick })
             }
             _ => Ok(self.agreed.len()),
         }
+    }
+
+    /// The game's outcome as the relay would log it.
+    fn ranks_after(&self, evicted: crate::PlayerSet) -> Option<Outcome> {
+        let seats = self.simulation.header().setup.player_count();
+        self.outcome.clone().map(|outcome| outcome.demoting(evicted, seats))
     }
 
     fn has_agreed_end(&self) -> bool {
