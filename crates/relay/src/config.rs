@@ -84,11 +84,13 @@ impl Config {
         false
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// Checks what can be checked without opening a port or a file. Starting a relay does this too.
+    pub fn validate(&self) -> Result<(), Error> {
         let refuse = |why: String| Err(Error::Config(why));
         if !self.is_loopback() && !self.needs_tokens() && !self.open {
             return refuse(format!(
-                "{} is beyond loopback: give the relay a token key, or say that it is open to all",
+                "{} is beyond loopback: give the relay a key for join tokens (`--key-file`), or \
+                 say that it is open to all (`--open`)",
                 self.listen
             ));
         }

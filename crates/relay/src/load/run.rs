@@ -21,18 +21,17 @@ const CHECK_GAP: Duration = Duration::from_millis(100);
 const STAMP_BYTES: usize = size_of::<u64>();
 
 /// Puts `plan` on the relay at `url`. `relay_usage` says what the relay has cost so far, if it can,
-/// and `progress` gets a line for people about once a second.
+/// and `progress` is told what is being counted, how many of those are done, and of how many.
 pub fn run(
     url: &str,
     plan: &Plan,
     mut relay_usage: impl FnMut() -> Option<Usage>,
-    mut progress: impl FnMut(&str),
+    mut progress: impl FnMut(&str, u32, u32),
 ) -> Result<Report, LoadError> {
     plan.validate()?;
     let (room_size, own_usage) = (plan.room_size.into(), || Usage::of_process(std::process::id()));
     let players = plan.players.next_multiple_of(room_size);
     let mut crowd = Crowd::new(url, plan.round_trip)?;
-    let mut progress = once_a_second(&mut progress);
     connect(&mut crowd, url, plan, players, &mut progress)?;
 
     let (relay_before, own_before, dials) = (relay_usage(), own_usage(), crowd.dials);
@@ -48,7 +47,7 @@ pub fn run(
             crowd[player].command(now, command);
         }
         crowd.turn(|now, command| delays.count(now, command));
-        progress(now, &|| format!("{players} players, {} s", elapsed.as_secs()));
+        progress("seconds", elapsed.as_secs() as u32, plan.duration.as_secs() as u32);
     }
     let (relay_after, own_after, seconds) =
         (relay_usage(), own_usage(), (crowd.now() - start).as_secs_f64());
@@ -86,21 +85,12 @@ pub fn run(
     Ok(report)
 }
 
-fn once_a_second(show: &mut impl FnMut(&str)) -> impl FnMut(Duration, &dyn Fn() -> String) {
-    let mut shown = 0;
-    move |now, line| {
-        if std::mem::replace(&mut shown, now.as_secs()) != now.as_secs() {
-            show(&line());
-        }
-    }
-}
-
 fn connect(
     crowd: &mut Crowd,
     url: &str,
     plan: &Plan,
     players: usize,
-    progress: &mut impl FnMut(Duration, &dyn Fn() -> String),
+    progress: &mut impl FnMut(&str, u32, u32),
 ) -> Result<(), LoadError> {
     let (terms, run) =
         (Header::new(&plan.game, Setup::new(0, plan.room_size)), hex(&random::<4>()));
@@ -118,7 +108,7 @@ fn connect(
             added = crowd.add(url, puppet)? + 1;
         }
         crowd.turn(|_, _| {});
-        progress(now, &|| format!("{playing} of {players} players are in"));
+        progress("players in", playing as u32, players as u32);
         if now < checked_at + CHECK_GAP {
             continue;
         }

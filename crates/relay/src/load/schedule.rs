@@ -13,10 +13,11 @@ const TYPICAL_BYTES: usize = 28;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Traffic {
-    /// At random moments, this many a second on average.
+    /// This many a second: one at a random moment in each equal slot of time.
     Rate(f64),
     /// As a recording's players did: for each, its commands' times, in order, and their sizes.
-    /// Every room starts at a random place in the recording, and goes round.
+    /// Every room starts at a random place in the recording, and goes round. A size of 0 stands
+    /// for a typical one.
     Recorded(Vec<Vec<(Duration, usize)>>),
 }
 
@@ -42,26 +43,26 @@ impl<'a> Schedule<'a> {
         for player in 0..players {
             let start = schedule.start_of(player);
             let skipped = schedule.track_of(player).partition_point(|&(time, _)| time < start);
-            schedule.plan(Duration::ZERO, player, skipped);
+            schedule.plan(player, skipped);
         }
         schedule
     }
 
     /// A player whose command is due, and that command's size.
     pub fn pop(&mut self, now: Duration) -> Option<(usize, usize)> {
-        let &Reverse((due, player, index)) = self.next.peek().filter(|next| next.0.0 <= now)?;
+        let &Reverse((_, player, index)) = self.next.peek().filter(|next| next.0.0 <= now)?;
         self.next.pop();
-        self.plan(due, player, index + 1);
+        self.plan(player, index + 1);
         let track = self.track_of(player);
-        Some((player, index.checked_rem(track.len()).map_or(TYPICAL_BYTES, |at| track[at].1)))
+        let size = index.checked_rem(track.len()).map(|at| track[at].1);
+Some((player, size.filter(|&size| size > 0).unwrap_or(TYPICAL_BYTES)))
     }
 
-    fn plan(&mut self, previous: Duration, player: usize, index: usize) {
+    fn plan(&mut self, player: usize, index: usize) {
         let track = self.track_of(player);
         let due = match self.traffic {
             Traffic::Rate(rate) => {
-                let gap = -(1.0 - uniform(player, index)).ln() / rate;
-                Duration::try_from_secs_f64(gap).ok().and_then(|gap| previous.checked_add(gap))
+                Duration::try_from_secs_f64((index as f64 + uniform(player, index)) / rate).ok()
             }
             Traffic::Recorded(_) => index.checked_div(track.len()).map(|round| {
                 self.period * round as u32 + track[index % track.len()].0 - self.start_of(player)
@@ -97,7 +98,7 @@ mod tests {
 
     #[test]
     fn players_keep_their_rate() {
-        assert!((19_500..20_500).contains(&commands_in(&Traffic::Rate(2.0), 100).len()));
+        assert_eq!(commands_in(&Traffic::Rate(2.0), 100).len(), 20_000);
         assert_eq!(commands_in(&Traffic::Rate(0.0), 100), []);
     }
 

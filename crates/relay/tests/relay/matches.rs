@@ -29,7 +29,7 @@ fn every_command_arrives_with_rooms_on_several_threads() {
     let (relay, _) = start(|config| config.threads = NonZeroUsize::new(3).unwrap());
     let mut plan = Plan::new(GameInfo::new("dice", 1));
     (plan.players, plan.traffic, plan.duration) = (80, Traffic::Rate(10.0), Duration::from_secs(1));
-    let report = load::run(&relay.url(), &plan, || None, |_| {}).unwrap();
+    let report = load::run(&relay.url(), &plan, || None, |_, _, _| {}).unwrap();
     assert!(report.ok && report.commands > 100, "{report:?}");
     assert_eq!(report.deliveries, 3 * report.commands);
 }

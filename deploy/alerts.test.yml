@@ -1,0 +1,40 @@
+rule_files: [alerts.yml]
+evaluation_interval: 5m
+
+tests:
+  - name: a new version that desyncs is named, and one with too few matches is not
+    interval: 5m
+    input_series:
+      - series: tickloom_matches_total{game="duel", version="1", platform="x86_64-linux"}
+        values: 0+100x60
+      - series: tickloom_matches_desynced_total{game="duel", version="1", platform="x86_64-linux"}
+        values: 0+1x60
+      - series: tickloom_matches_total{game="duel", version="2", platform="aarch64-android"}
+        values: _x48 0+20x12
+      - series: tickloom_matches_desynced_total{game="duel", version="2", platform="aarch64-android"}
+        values: _x48 0+2x12
+      - series: tickloom_matches_total{game="duel", version="2", platform="wasm32"}
+        values: _x48 0+1x12
+      - series: tickloom_matches_desynced_total{game="duel", version="2", platform="wasm32"}
+        values: _x48 0+1x12
+    alert_rule_test:
+      - eval_time: 3h
+        alertname: TickloomDesyncsRising
+      - eval_time: 5h
+        alertname: TickloomDesyncsRising
+        exp_alerts:
+          - exp_labels: {severity: page, game: duel, version: "2", platform: aarch64-android}
+            exp_annotations:
+              summary: 10% of the matches of duel v2 on aarch64-android desync
+              description: Run `tickloom diff` on the newest files in a relay's reports folder.
+
+  - name: a share that is high but steady is no rise
+    interval: 5m
+    input_series:
+      - series: tickloom_matches_total{game="duel", version="1", platform="x86_64-linux"}
+        values: 0+100x60
+      - series: tickloom_matches_desynced_total{game="duel", version="1", platform="x86_64-linux"}
+        values: 0+5x60
+    alert_rule_test:
+      - eval_time: 5h
+        alertname: TickloomDesyncsRising
