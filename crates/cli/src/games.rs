@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Arg, ArgMatches, ValueEnum, value_parser};
 use duel::Duel;
 use outposts::Outposts;
-use tickloom::Replay;
+use tickloom::{Game, GameInfo, Replay};
 use tickloom_protocol::DesyncReport;
 use tickloom_tools::output::Console;
 use tickloom_tools::{Command, Error, Finding, Tools, files};
@@ -53,6 +53,13 @@ pub(crate) fn run(
         Name::Outposts => command.run(&outposts(units), console),
         Name::Duel if units.is_some() => Err(Error::new("`--units` is only for outposts")),
         Name::Duel => command.run(&duel(), console),
+    }
+}
+
+pub(crate) fn info(chosen: Option<Name>) -> GameInfo {
+    match chosen.unwrap_or(Name::Outposts) {
+        Name::Outposts => Outposts.info(),
+        Name::Duel => Duel.info(),
     }
 }
 

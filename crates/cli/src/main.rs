@@ -1,6 +1,7 @@
 //! The `tickloom` command.
 
 mod games;
+mod relay;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,8 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     OnGame(Box<tickloom_tools::Command>),
+    #[command(flatten)]
+    OnRelay(relay::Command),
 }
 
 fn main() -> ExitCode {
@@ -34,5 +37,6 @@ fn main() -> ExitCode {
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     tickloom_tools::conclude(console, || match command {
         Command::OnGame(command) => games::run(game, &matches, &command, console),
+        Command::OnRelay(command) => command.run(&games::info(game), console),
     })
 }

@@ -55,7 +55,7 @@ impl<'a> Schedule<'a> {
         self.plan(player, index + 1);
         let track = self.track_of(player);
         let size = index.checked_rem(track.len()).map(|at| track[at].1);
-Some((player, size.filter(|&size| size > 0).unwrap_or(TYPICAL_BYTES)))
+        Some((player, size.filter(|&size| size > 0).unwrap_or(TYPICAL_BYTES)))
     }
 
     fn plan(&mut self, player: usize, index: usize) {
