@@ -1,6 +1,9 @@
 //! The real clock, as the time since a session began.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+// It is `std`'s own, except in a browser.
+use web_time::Instant;
 
 /// Copies share their zero, so that threads can compare their readings.
 #[derive(Clone, Copy, Debug)]

@@ -28,4 +28,5 @@ mod transport;
 mod url;
 
 pub use session::{ConnectError, Session};
+pub use transport::TransportKind;
 pub use url::{RelayUrl, UrlError};

@@ -6,31 +6,47 @@ use std::time::Duration;
 use tickloom::check::LinkProfile;
 use tickloom::{Action, Client, Game};
 
-use crate::RelayUrl;
 use crate::clock::Clock;
-use crate::transport::{Event, Failure, MAX_RECEIVED, Shaper, Transport};
+use crate::transport::{Event, Failure, Fallback, MAX_RECEIVED, Shaper, Transport};
+use crate::{RelayUrl, TransportKind};
 
 /// How long a relay that has never answered is tried. One that has answered is tried for ever.
 const FIRST_CONTACT: Duration = Duration::from_secs(10);
+/// The most of that time that one frame uses up, since nothing is tried while a tab is hidden.
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
 
 pub(crate) struct Online<G: Game> {
     pub(crate) client: Client<G>,
     url: RelayUrl,
-    transport: Box<dyn Transport>,
+    transport: Fallback,
     shaper: Option<Shaper>,
     contact: Contact,
+    received_at: Duration,
 }
 
 /// Whether the relay at the present URL is known to exist.
 enum Contact {
     NotTried,
-    Trying { since: Duration, last_failure: Option<String> },
+    Trying { time: Duration, last_failure: Option<String> },
     Made,
 }
 
 impl<G: Game> Online<G> {
-    pub(crate) fn new(client: Client<G>, url: RelayUrl, transport: Box<dyn Transport>) -> Self {
-        Self { client, url, transport, shaper: None, contact: Contact::NotTried }
+    pub(crate) fn new(
+        client: Client<G>,
+        url: RelayUrl,
+        transports: [Box<dyn Transport>; 2],
+    ) -> Self {
+        let mut transport = Fallback::new(transports);
+        transport.force(url.transport);
+        Self {
+            client,
+            url,
+            transport,
+            shaper: None,
+            contact: Contact::NotTried,
+            received_at: Duration::ZERO,
+        }
     }
 
     pub(crate) fn update(&mut self, clock: Clock) {
@@ -40,9 +56,11 @@ impl<G: Game> Online<G> {
     }
 
     fn receive(&mut self, now: Duration) {
+        let frame = now.saturating_sub(std::mem::replace(&mut self.received_at, now));
+        self.transport.set_time(now);
         for _ in 0..MAX_RECEIVED {
             let event = match &mut self.shaper {
-                Some(shaper) => shaper.poll(now, &mut *self.transport),
+                Some(shaper) => shaper.poll(now, &mut self.transport),
                 None => self.transport.poll(),
             };
             match event {
@@ -58,12 +76,12 @@ impl<G: Game> Online<G> {
                 None => break,
             }
         }
-        if let Contact::Trying { since, last_failure } = &mut self.contact
-            && now >= *since + FIRST_CONTACT
-        {
-            let silence = "it does not answer; check the address, and that UDP is not blocked";
-            let cause = last_failure.take().unwrap_or_else(|| silence.into());
-            self.give_up(&cause);
+        if let Contact::Trying { time, last_failure } = &mut self.contact {
+            *time += frame.min(LONGEST_FRAME);
+            if *time >= FIRST_CONTACT {
+                let cause = last_failure.take().unwrap_or_else(|| Failure::SILENCE.into());
+                self.give_up(&cause);
+            }
         }
     }
 
@@ -85,11 +103,11 @@ impl<G: Game> Online<G> {
         while let Some(action) = self.client.poll(now) {
             match action {
                 Action::Send(datagram) => match &mut self.shaper {
-                    Some(shaper) => shaper.send(now, datagram, &mut *self.transport),
+                    Some(shaper) => shaper.send(now, datagram, &mut self.transport),
                     None => self.transport.send(datagram),
                 },
                 Action::Connect { url } => match url.map(str::parse).transpose() {
-                    Ok(redirect) => self.connect(now, redirect),
+                    Ok(redirect) => self.connect(redirect),
                     Err(error) => self.give_up(&format!("it sent this client on, but {error}")),
                 },
                 Action::Disconnect => self.transport.disconnect(),
@@ -98,12 +116,12 @@ impl<G: Game> Online<G> {
         }
     }
 
-    fn connect(&mut self, now: Duration, redirect: Option<RelayUrl>) {
+    fn connect(&mut self, redirect: Option<RelayUrl>) {
         if let Some(url) = redirect.filter(|url| *url != self.url) {
             (self.url, self.contact) = (url, Contact::NotTried);
         }
         if matches!(self.contact, Contact::NotTried) {
-            self.contact = Contact::Trying { since: now, last_failure: None };
+            self.contact = Contact::Trying { time: Duration::ZERO, last_failure: None };
         }
         if let Some(shaper) = &mut self.shaper {
             shaper.reconnect();
@@ -115,11 +133,24 @@ impl<G: Game> Online<G> {
         self.shaper.get_or_insert_with(|| Shaper::new(profile, seed)).set_profile(profile);
     }
 
+    pub(crate) fn transport(&self) -> Option<TransportKind> {
+        self.transport.kind()
+    }
+
+    pub(crate) fn force_transport(&mut self, now: Duration, kind: Option<TransportKind>) {
+        if self.transport.force(kind) {
+            if let Some(shaper) = &mut self.shaper {
+                shaper.reconnect();
+            }
+            self.client.handle_disconnected(now);
+        }
+    }
+
     pub(crate) fn rebind(&mut self) -> io::Result<()> {
         self.transport.rebind()
     }
 
     pub(crate) fn shut_down(self) {
-        self.transport.shut_down();
+        Box::new(self.transport).shut_down();
     }
 }

@@ -5,14 +5,12 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ring::rand::{SecureRandom, SystemRandom};
 use tickloom::check::LinkProfile;
 use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError};
 
 use crate::clock::Clock;
 use crate::online::Online;
-use crate::transport::Quic;
-use crate::{RelayUrl, UrlError};
+use crate::{RelayUrl, TransportKind, UrlError, transport};
 
 /// How long [`Session::close`] waits for the relay to confirm.
 const CLOSE_TIME: Duration = Duration::from_secs(3);
@@ -57,8 +55,7 @@ impl<G: Game> Session<G> {
     /// A room or a token in the [URL](RelayUrl) replaces that of `join`.
     pub fn connect(game: impl Into<Arc<G>>, url: &str, join: Join) -> Result<Self, ConnectError> {
         let mut secret = [0; 16];
-        let filled = SystemRandom::new().fill(&mut secret);
-        filled.map_err(|_| io::Error::other("the system gives no random bytes"))?;
+        transport::fill_random(&mut secret)?;
         Self::resume(game, url, join, Secret::from_bytes(secret))
     }
 
@@ -78,7 +75,7 @@ impl<G: Game> Session<G> {
             join = join.token(token);
         }
         let (client, clock) = (Client::new(game, join, secret)?, Clock::start());
-        let online = Online::new(client, url, Box::new(Quic::new(clock)?));
+        let online = Online::new(client, url, transport::transports(clock)?);
         Ok(Self { clock, mode: Mode::Online(Box::new(online)) })
     }
 
@@ -108,6 +105,19 @@ impl<G: Game> Session<G> {
         }
     }
 
+    /// What carries the present connection, if there is one.
+    pub fn transport(&self) -> Option<TransportKind> {
+        if let Mode::Online(online) = &self.mode { online.transport() } else { None }
+    }
+
+    /// Allows only one kind of transport, and reconnects if another is in use. With `None`, the
+    /// default, QUIC is preferred and WebSocket takes over where that does not get through.
+    pub fn force_transport(&mut self, kind: Option<TransportKind>) {
+        if let Mode::Online(online) = &mut self.mode {
+            online.force_transport(self.clock.now(), kind);
+        }
+    }
+
     /// Moves the connection to a new local socket, without a new handshake. Call it when the system
     /// reports another network, to be back sooner than silence would tell.
     pub fn rebind(&mut self) -> io::Result<()> {
@@ -119,22 +129,41 @@ impl<G: Game> Session<G> {
 
     /// Leaves: gives the seats up if the match still runs, after the commands given so far. Blocks
     /// for about a round trip and at most 3 s, and returns whether all was said in that time.
+    /// Nothing may block in a browser: there it returns at once, and the rest is said on timers.
     ///
     /// To leave without blocking, [`quit`](Client::quit), and keep updating until the client
     /// [is settled](Client::is_settled).
     pub fn close(self) -> bool {
         let Mode::Online(mut online) = self.mode else { return true };
-        let deadline = self.clock.now() + CLOSE_TIME;
         online.client.quit();
         online.update(self.clock);
-        while !online.client.is_settled() && self.clock.now() < deadline {
-            std::thread::sleep(CLOSE_POLL_INTERVAL);
-            online.update(self.clock);
-        }
-        let is_settled = online.client.is_settled();
-        online.shut_down();
-        is_settled
+        see_off(online, self.clock)
     }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn see_off<G: Game>(mut online: Box<Online<G>>, clock: Clock) -> bool {
+    let deadline = clock.now() + CLOSE_TIME;
+    while !online.client.is_settled() && clock.now() < deadline {
+        std::thread::sleep(CLOSE_POLL_INTERVAL);
+        online.update(clock);
+    }
+    let is_settled = online.client.is_settled();
+    online.shut_down();
+    is_settled
+}
+
+#[cfg(target_family = "wasm")]
+fn see_off<G: Game>(mut online: Box<Online<G>>, clock: Clock) -> bool {
+    let (deadline, is_settled) = (clock.now() + CLOSE_TIME, online.client.is_settled());
+    wasm_bindgen_futures::spawn_local(async move {
+        while !online.client.is_settled() && clock.now() < deadline {
+            transport::sleep(CLOSE_POLL_INTERVAL).await;
+            online.update(clock);
+        }
+        online.shut_down();
+    });
+    is_settled
 }
 
 impl<G: Game> From<Offline<G>> for Session<G> {

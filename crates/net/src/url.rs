@@ -3,12 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::TransportKind;
+
 const DEFAULT_PORT: u16 = 443;
 
 /// A relay's URL: `https://HOST:PORT/?cert=HASH&room=NAME&token=TOKEN`.
 ///
 /// Each part of the query is optional, and unknown ones are ignored. `cert` is the SHA-256 of the
 /// relay's certificate in hex; without it the certificate must come from a public authority.
+/// `transport=quic` (or `webtransport`) and `transport=websocket` allow only that one. `plain=1`
+/// lets a browser open its WebSocket without TLS, since it takes no self-signed certificate there.
 ///
 /// It prints as `HOST:PORT`, so that no log shows the token.
 #[derive(Clone, PartialEq, Eq)]
@@ -17,6 +21,8 @@ pub struct RelayUrl {
     pub(crate) host: String,
     pub(crate) port: u16,
     pub(crate) certificate: Option<[u8; 32]>,
+    pub(crate) allows_plain: bool,
+    pub(crate) transport: Option<TransportKind>,
     room: Option<String>,
     token: Option<String>,
 }
@@ -59,7 +65,15 @@ impl FromStr for RelayUrl {
             _ => return Err(UrlError("the URL's port is not a number from 1 to 65535")),
         };
 
-        let mut url = Self { host: host.into(), port, certificate: None, room: None, token: None };
+        let mut url = Self {
+            host: host.into(),
+            port,
+            certificate: None,
+            allows_plain: false,
+            transport: None,
+            room: None,
+            token: None,
+        };
         for (name, value) in form_urlencoded::parse(query.as_bytes()) {
             match &*name {
                 "cert" => {
@@ -67,12 +81,22 @@ impl FromStr for RelayUrl {
                         UrlError("the URL's `cert` is not 64 hex digits: was it cut short?");
                     url.certificate = Some(from_hex(&value).ok_or(error)?);
                 }
+                "plain" => url.allows_plain = value == "1",
+                "transport" => url.transport = Some(transport_named(&value)?),
                 "room" => url.room = Some(value.into_owned()),
                 "token" => url.token = Some(value.into_owned()),
                 _ => {}
             }
         }
         Ok(url)
+    }
+}
+
+fn transport_named(name: &str) -> Result<TransportKind, UrlError> {
+    match &*name.to_ascii_lowercase() {
+        "quic" | "webtransport" => Ok(TransportKind::Quic),
+        "websocket" => Ok(TransportKind::WebSocket),
+        _ => Err(UrlError("the URL's `transport` is not quic, webtransport or websocket")),
     }
 }
 
@@ -123,6 +147,7 @@ mod tests {
             ("https://:4433/", "host"),
             ("https://localhost:70000/", "port"),
             ("https://localhost:0/", "port"),
+            ("https://localhost/?transport=pigeon", "transport"),
             ("https://localhost/?cert=abc", "cert"),
             ("https://localhost/?cert=é", "cert"),
         ] {

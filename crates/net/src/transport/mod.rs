@@ -1,13 +1,23 @@
 //! The ways in which a client's datagrams reach a relay.
 
-mod quic;
+#[cfg(target_family = "wasm")]
+mod browser;
+mod fallback;
+mod kind;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod shaped;
 
 use std::io;
 use std::time::Duration;
 
+#[cfg(target_family = "wasm")]
+pub(crate) use browser::{fill_random, sleep, transports};
 use bytes::Bytes;
-pub(crate) use quic::Quic;
+pub(crate) use fallback::Fallback;
+pub use kind::TransportKind;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use native::{fill_random, transports};
 pub(crate) use shaped::Shaper;
 
 use crate::RelayUrl;
@@ -57,4 +67,14 @@ pub(crate) struct Failure {
     pub(crate) cause: String,
     /// Whether someone answered who is not the relay that the URL describes.
     pub(crate) is_mismatch: bool,
+}
+
+impl Failure {
+    /// The cause when there is no word at all.
+    pub(crate) const SILENCE: &str = "it does not answer";
+
+    /// A failure that the next attempt may not meet.
+    fn passing(cause: impl ToString) -> Self {
+        Self { cause: cause.to_string(), is_mismatch: false }
+    }
 }

@@ -1,6 +1,7 @@
 //! Sessions against a real relay on loopback.
 
-use std::net::{Ipv4Addr, UdpSocket};
+mod fallback;
+
 use std::time::{Duration, Instant};
 
 use tickloom::check::{LinkProfile, Playback};
@@ -159,7 +160,7 @@ fn a_certificate_that_is_not_the_named_one_or_not_trusted_is_refused() {
 
 #[test]
 fn a_relay_that_never_answers_is_given_up() {
-    let mute = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let (_mute_too, mute) = fallback::mute_port();
     let address = mute.local_addr().unwrap();
     let failure = failure_of(&format!("https://{address}/"));
     assert!(failure.contains(&format!("{address}: it does not answer")), "{failure}");

@@ -1,4 +1,4 @@
-//! How QUIC and TLS are set up for small, urgent datagrams.
+//! How QUIC is set up for small, urgent datagrams.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 use quinn::congestion::{Controller, ControllerFactory};
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{AckFrequencyConfig, ClientConfig, TransportConfig, VarInt};
-use rustls::crypto::{CryptoProvider, ring};
 
-use super::pin::PinnedCertificate;
+use super::tls;
 
 const ALPN: &[u8] = b"tickloom";
 const WINDOW_BYTES: u64 = 48 * 1024;
@@ -24,7 +23,6 @@ const INITIAL_ROUND_TRIP: Duration = Duration::from_millis(100);
 const SEND_BUFFER_BYTES: usize = 64 * 1024;
 const RECEIVE_BUFFER_BYTES: usize = 256 * 1024;
 
-/// Trusts only the certificate with this hash, or with none the public authorities.
 pub(super) fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
     let mut acks = AckFrequencyConfig::default();
     acks.max_ack_delay(Some(ACK_DELAY)).ack_eliciting_threshold(ACK_THRESHOLD.into());
@@ -41,32 +39,11 @@ pub(super) fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
         .datagram_receive_buffer_size(Some(RECEIVE_BUFFER_BYTES))
         .congestion_controller_factory(Arc::new(FixedWindow));
 
-    let tls = QuicClientConfig::try_from(tls(certificate)).expect("ring has QUIC's first cipher");
+    let tls = QuicClientConfig::try_from(tls::client(certificate, ALPN))
+        .expect("ring has QUIC's first cipher");
     let mut config = ClientConfig::new(Arc::new(tls));
     config.transport_config(Arc::new(transport));
     config
-}
-
-fn tls(certificate: Option<[u8; 32]>) -> rustls::ClientConfig {
-    // A post-quantum exchange makes a handshake several times dearer for the relay.
-    #[allow(deprecated)]
-    let provider =
-        CryptoProvider { kx_groups: vec![ring::kx_group::X25519], ..ring::default_provider() };
-    let algorithms = provider.signature_verification_algorithms;
-    let builder = rustls::ClientConfig::builder_with_provider(Arc::new(provider))
-        .with_protocol_versions(&[&rustls::version::TLS13])
-        .expect("ring has TLS 1.3");
-    let builder = match certificate {
-        Some(hash) => builder
-            .dangerous()
-            .with_custom_certificate_verifier(Arc::new(PinnedCertificate { hash, algorithms })),
-        None => builder.with_root_certificates(rustls::RootCertStore {
-            roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
-        }),
-    };
-    let mut tls = builder.with_no_client_auth();
-    tls.alpn_protocols = vec![ALPN.to_vec()];
-    tls
 }
 
 /// A window that loss does not shrink. On a lossy radio link Cubic holds small datagrams back for

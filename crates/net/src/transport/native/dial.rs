@@ -1,0 +1,130 @@
+//! The life of one connection, on the background thread: attempts, datagrams, and hanging up.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bytes::Bytes;
+use tokio::sync::mpsc::Sender;
+use tokio::task::JoinSet;
+use tokio::time::{MissedTickBehavior, interval, timeout};
+
+use crate::RelayUrl;
+use crate::clock::Clock;
+use crate::transport::{Event, Failure};
+
+/// How often a fresh attempt starts. A handshake's own retries back off too far to notice soon that
+/// a network is back.
+const ATTEMPT_INTERVAL: Duration = Duration::from_millis(1_500);
+/// How long an attempt lives beside newer ones, so that a slow link gets through as well.
+const ATTEMPT_TIME: Duration = Duration::from_secs(6);
+/// The most addresses of one host that are tried, all at once.
+const MAX_ADDRESSES: usize = 4;
+
+/// A connection of some kind, as the background thread holds it.
+pub(super) trait Protocol: Sized + Send + 'static {
+    /// What all attempts share.
+    type Config: Clone + Send + Sync;
+    type Line: Line;
+
+    fn configure(url: &RelayUrl) -> Self::Config;
+
+    fn handshake(
+        address: SocketAddr,
+        url: RelayUrl,
+        config: Self::Config,
+    ) -> impl Future<Output = Result<Self, Failure>> + Send;
+
+    fn line(&self) -> Self::Line;
+
+    /// Moves datagrams until the connection is lost. It may be cancelled.
+    fn carry(&mut self, inbox: &Inbox<Self::Line>) -> impl Future<Output = ()> + Send;
+
+    /// Ends the connection, after what was sent has left.
+    fn hang_up(self) -> impl Future<Output = ()> + Send;
+}
+
+/// The game's handle on a connection.
+pub(super) trait Line: Send + Sync + 'static {
+    fn send(&self, datagram: &[u8]);
+
+    fn rebind(&self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub(super) enum Signal<L> {
+    Connected(L),
+    Event(Event),
+}
+
+/// Where datagrams wait for the game's next frame.
+pub(super) struct Inbox<L> {
+    clock: Clock,
+    signals: Sender<Signal<L>>,
+}
+
+impl<L> Inbox<L> {
+    /// A full inbox loses the datagram.
+    pub(super) fn deliver(&self, bytes: Bytes) {
+        let datagram = Event::Datagram { arrival: self.clock.now(), bytes };
+        let _ = self.signals.try_send(Signal::Event(datagram));
+    }
+}
+
+/// Connects and passes datagrams on, until the connection is lost or nobody listens any more.
+pub(super) async fn serve<P: Protocol>(
+    url: RelayUrl,
+    clock: Clock,
+    signals: Sender<Signal<P::Line>>,
+) {
+    let mut connection = tokio::select! {
+        connection = keep_trying::<P>(&url, &signals) => connection,
+        () = signals.closed() => return,
+    };
+    let _ = signals.send(Signal::Connected(connection.line())).await;
+    let inbox = Inbox { clock, signals };
+    tokio::select! {
+        () = connection.carry(&inbox) => {}
+        () = inbox.signals.closed() => connection.hang_up().await,
+    }
+}
+
+async fn keep_trying<P: Protocol>(url: &RelayUrl, signals: &Sender<Signal<P::Line>>) -> P {
+    let config = P::configure(url);
+    let mut attempts = JoinSet::new();
+    let mut next_attempt = interval(ATTEMPT_INTERVAL);
+    next_attempt.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            _ = next_attempt.tick() => {
+                attempts.spawn(timeout(ATTEMPT_TIME, attempt::<P>(url.clone(), config.clone())));
+            }
+            Some(Ok(Ok(outcome))) = attempts.join_next() => match outcome {
+                Ok(connection) => return connection,
+                Err(failure) => {
+                    let _ = signals.try_send(Signal::Event(Event::AttemptFailed(failure)));
+                }
+            },
+        }
+    }
+}
+
+/// Looks the host up afresh, since the network may be another by now, and races its addresses.
+async fn attempt<P: Protocol>(url: RelayUrl, config: P::Config) -> Result<P, Failure> {
+    let addresses = tokio::net::lookup_host((url.host.as_str(), url.port)).await;
+    let addresses =
+        addresses.map_err(|error| Failure::passing(format!("its name is unknown ({error})")))?;
+    let mut handshakes: JoinSet<_> = (addresses.take(MAX_ADDRESSES))
+        .map(|address| P::handshake(address, url.clone(), config.clone()))
+        .collect();
+    let mut last_failure = Failure::passing("its name has no address");
+    while let Some(Ok(outcome)) = handshakes.join_next().await {
+        match outcome {
+            Ok(connection) => return Ok(connection),
+            Err(failure) if failure.is_mismatch => return Err(failure),
+            Err(failure) => last_failure = failure,
+        }
+    }
+    Err(last_failure)
+}

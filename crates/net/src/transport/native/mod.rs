@@ -1,0 +1,130 @@
+//! An operating system's transports: QUIC and WebSocket, served by one background thread.
+
+mod dial;
+mod pin;
+mod quic;
+mod tls;
+mod tuning;
+mod web_socket;
+
+use std::io;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use ring::rand::{SecureRandom, SystemRandom};
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::mpsc;
+
+use self::dial::{Line, Protocol, Signal};
+use super::{Event, MAX_RECEIVED, Transport};
+use crate::RelayUrl;
+use crate::clock::Clock;
+
+/// QUIC, and WebSocket.
+pub(crate) fn transports(clock: Clock) -> io::Result<[Box<dyn Transport>; 2]> {
+    let background = Arc::new(Background::start()?);
+    Ok([
+        Box::new(Dialer::<quic::Quic>::new(clock, background.clone())),
+        Box::new(Dialer::<web_socket::WebSocket>::new(clock, background)),
+    ])
+}
+
+pub(crate) fn fill_random(bytes: &mut [u8]) -> io::Result<()> {
+    SystemRandom::new()
+        .fill(bytes)
+        .map_err(|_| io::Error::other("the system gives no random bytes"))
+}
+
+struct Background {
+    runtime: Handle,
+    /// The thread ends when this and every task's clone of it are gone.
+    keeps_thread: mpsc::Sender<()>,
+    thread: JoinHandle<()>,
+}
+
+impl Background {
+    fn start() -> io::Result<Self> {
+        let runtime = Builder::new_current_thread().enable_io().enable_time().build()?;
+        let handle = runtime.handle().clone();
+        let (keeps_thread, mut released) = mpsc::channel(1);
+        let thread = std::thread::Builder::new().name("tickloom-net".into()).spawn(move || {
+            runtime.block_on(released.recv());
+            // A name lookup cannot be cancelled, and nobody should wait for it.
+            runtime.shutdown_background();
+        })?;
+        Ok(Self { runtime: handle, keeps_thread, thread })
+    }
+
+    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        let keeps_thread = self.keeps_thread.clone();
+        self.runtime.spawn(async move {
+            task.await;
+            drop(keeps_thread);
+        });
+    }
+
+    fn finish(self) {
+        drop(self.keeps_thread);
+        // A panic on that thread has been printed, and leaves nothing to wait for.
+        let _ = self.thread.join();
+    }
+}
+
+struct Dialer<P: Protocol> {
+    clock: Clock,
+    /// From the task that serves the present connection. Dropping it hangs up.
+    signals: Option<mpsc::Receiver<Signal<P::Line>>>,
+    line: Option<P::Line>,
+    background: Arc<Background>,
+}
+
+impl<P: Protocol> Dialer<P> {
+    fn new(clock: Clock, background: Arc<Background>) -> Self {
+        Self { clock, signals: None, line: None, background }
+    }
+}
+
+impl<P: Protocol> Transport for Dialer<P> {
+    fn connect(&mut self, url: &RelayUrl) {
+        let (sender, receiver) = mpsc::channel(MAX_RECEIVED);
+        (self.signals, self.line) = (Some(receiver), None);
+        self.background.spawn(dial::serve::<P>(url.clone(), self.clock, sender));
+    }
+
+    fn send(&mut self, datagram: &[u8]) {
+        if let Some(line) = &self.line {
+            line.send(datagram);
+        }
+    }
+
+    fn disconnect(&mut self) {
+        (self.signals, self.line) = (None, None);
+    }
+
+    fn poll(&mut self) -> Option<Event> {
+        match self.signals.as_mut()?.try_recv() {
+            Ok(Signal::Connected(line)) => {
+                self.line = Some(line);
+                Some(Event::Connected)
+            }
+            Ok(Signal::Event(event)) => Some(event),
+            Err(mpsc::error::TryRecvError::Empty) => None,
+            Err(mpsc::error::TryRecvError::Disconnected) => {
+                self.disconnect();
+                Some(Event::Disconnected)
+            }
+        }
+    }
+
+    fn rebind(&mut self) -> io::Result<()> {
+        let _inside_runtime = self.background.runtime.enter();
+        self.line.as_ref().map_or(Ok(()), Line::rebind)
+    }
+
+    fn shut_down(mut self: Box<Self>) {
+        self.disconnect();
+        if let Some(last_user) = Arc::into_inner(self.background) {
+            last_user.finish();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! QUIC datagrams.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, TokioRuntime};
+use tokio::time::sleep;
+
+use super::dial::{Inbox, Line, Protocol};
+use super::{tls, tuning};
+use crate::RelayUrl;
+use crate::transport::Failure;
+
+/// How long the last datagrams, and then the packet that closes, are given to leave.
+const LINGER: Duration = Duration::from_millis(20);
+
+#[derive(Clone)]
+pub(super) struct Quic {
+    endpoint: Endpoint,
+    connection: Connection,
+}
+
+impl Protocol for Quic {
+    type Config = ClientConfig;
+    type Line = Self;
+
+    fn configure(url: &RelayUrl) -> ClientConfig {
+        tuning::client(url.certificate)
+    }
+
+    async fn handshake(
+        address: SocketAddr,
+        url: RelayUrl,
+        config: ClientConfig,
+    ) -> Result<Self, Failure> {
+        let open =
+            |socket| Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime));
+        let endpoint = socket_toward(address).and_then(open);
+        let endpoint = endpoint
+            .map_err(|error| Failure::passing(format!("no socket can be opened ({error})")))?;
+        let connecting =
+            endpoint.connect_with(config, address, &url.host).map_err(Failure::passing)?;
+        let connection = connecting.await.map_err(|error| explain(&error, &url))?;
+        Ok(Self { endpoint, connection })
+    }
+
+    fn line(&self) -> Self {
+        self.clone()
+    }
+
+    async fn carry(&mut self, inbox: &Inbox<Self>) {
+        while let Ok(datagram) = self.connection.read_datagram().await {
+            inbox.deliver(datagram);
+        }
+    }
+
+    async fn hang_up(self) {
+        // Closing discards what is still queued.
+        sleep(LINGER).await;
+        self.connection.close(0_u32.into(), &[]);
+        sleep(LINGER).await;
+    }
+}
+
+impl Line for Quic {
+    fn send(&self, datagram: &[u8]) {
+        // It fails only on a lost connection, which its task reports.
+        let _ = self.connection.send_datagram(Bytes::copy_from_slice(datagram));
+    }
+
+    fn rebind(&self) -> io::Result<()> {
+        self.endpoint.rebind(socket_toward(self.connection.remote_address())?)
+    }
+}
+
+/// A socket on a new port that can reach `relay`. For a relay on this machine it stays on loopback,
+/// which spares the player a firewall's question.
+fn socket_toward(relay: SocketAddr) -> io::Result<UdpSocket> {
+    match (relay, relay.ip().is_loopback()) {
+        (SocketAddr::V4(_), true) => UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)),
+        (SocketAddr::V4(_), false) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
+        (SocketAddr::V6(_), true) => UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)),
+        (SocketAddr::V6(_), false) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)),
+    }
+}
+
+fn explain(error: &ConnectionError, url: &RelayUrl) -> Failure {
+    // QUIC reports each TLS alert under a code of its own.
+    let is_tls_alert = |code: quinn::TransportErrorCode| u64::from(code) >> 8 == 1;
+    match error {
+        ConnectionError::TransportError(local) if is_tls_alert(local.code) => {
+            tls::distrust(url, &local.reason)
+        }
+        ConnectionError::ConnectionClosed(close) if is_tls_alert(close.error_code) => Failure {
+            cause: "what answers there is not a Tickloom relay".into(),
+            is_mismatch: true,
+        },
+        other => Failure::passing(other),
+    }
+}
