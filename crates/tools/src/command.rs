@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use tickloom::Game;
 
 use crate::output::{BAD, Console};
-use crate::{Error, Finding, Tools, bot, play, referee, replay};
+use crate::{Error, Finding, Tools, bot, diff, history, play, referee, replay, synctest};
 
 /// A subcommand that works on any game.
 #[derive(Clone, Debug, clap::Subcommand)]
@@ -24,6 +24,12 @@ pub enum Command {
     /// Inspects or verifies a replay
     #[command(subcommand)]
     Replay(replay::Action),
+    /// Looks for nondeterminism, with no network
+    Synctest(synctest::Synctest),
+    /// Writes a replay's hash or state for every tick, to compare two builds
+    History(history::WriteHistory),
+    /// Finds the first tick and the fields at which two recordings, or a desync's sides, part
+    Diff(diff::Diff),
 }
 
 impl Command {
@@ -35,6 +41,9 @@ impl Command {
             Self::Bot(bot) => bot.run(tools, console),
             Self::Referee(referee) => referee.run(tools, console),
             Self::Replay(action) => action.run(tools, console),
+            Self::Synctest(synctest) => synctest.run(tools, console),
+            Self::History(history) => history.run(tools, console),
+            Self::Diff(diff) => diff.run(tools, console),
         }
     }
 
@@ -42,6 +51,9 @@ impl Command {
     pub fn recording(&self) -> Option<&Path> {
         match self {
             Self::Replay(action) => Some(action.file()),
+            Self::Synctest(synctest) => synctest.replay.as_deref(),
+            Self::History(history) => Some(&history.file),
+            Self::Diff(diff) => diff.binary_file(),
             _ => None,
         }
     }

@@ -96,6 +96,17 @@ impl PendingFile {
     }
 }
 
+/// For content that is too large to hold in memory. It comes before what `finish` is given.
+impl Write for PendingFile {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.draft.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.draft.flush()
+    }
+}
+
 pub(crate) fn unwritable(kind: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::in_file(kind, path, format_args!("cannot be written: {cause}"))
 }

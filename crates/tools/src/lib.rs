@@ -12,11 +12,14 @@
 
 mod bot;
 mod command;
+mod diff;
 mod error;
+mod history;
 mod ledger;
 mod play;
 mod referee;
 mod replay;
+mod synctest;
 mod tools;
 
 // The `tickloom` binary builds its own subcommands from these. They are not a stable interface.

@@ -1,0 +1,132 @@
+//! `diff`: the first tick and the fields at which two recordings, or the sides of a desync, part.
+
+mod findings;
+mod html;
+mod pairs;
+mod report;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use tickloom::check::{History, HistoryError};
+use tickloom::{FileError, Game, Replay};
+use tickloom_protocol::DesyncReport;
+
+use crate::files::{self, PendingFile};
+use crate::history::refuse_same_file;
+use crate::output::Console;
+use crate::{Error, Finding, Tools};
+
+/// The flags of `diff`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Diff {
+    /// A replay, a hash history, a state log or a desync report: "here" in the result
+    #[arg(value_name = "A")]
+    left: PathBuf,
+    /// Another: "there". A desync report needs none, since it holds both sides
+    #[arg(value_name = "B")]
+    right: Option<PathBuf>,
+    /// Also write the result as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+/// Any file that `diff` reads.
+pub(crate) enum Recording {
+    Replay(Replay),
+    Report(DesyncReport),
+    History(History),
+}
+
+impl Recording {
+    /// Tells the kind by the content, whatever the file is called.
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        const FOREIGN: &str = "is not a Tickloom replay, desync report, hash history or state log";
+        let bytes = files::read("file", path)?;
+        match Replay::from_bytes(&bytes) {
+            Ok(replay) => Ok(Self::Replay(replay)),
+            Err(FileError::OtherKind { .. }) => DesyncReport::from_bytes(&bytes)
+                .map(Self::Report)
+                .map_err(|error| Error::in_file("desync report", path, error)),
+            Err(FileError::Foreign { .. }) => match History::from_bytes(&bytes) {
+                Ok(history) => Ok(Self::History(history)),
+                Err(HistoryError::Foreign) => Err(Error::in_file("file", path, FOREIGN)),
+                Err(error) => Err(Error::in_file("history", path, error)),
+            },
+            Err(error) => Err(Error::in_file("file", path, error)),
+        }
+    }
+
+    pub(crate) fn replay(&self) -> Option<&Replay> {
+        match self {
+            Self::Replay(replay) | Self::Report(DesyncReport { replay, .. }) => Some(replay),
+            Self::History(_) => None,
+        }
+    }
+}
+
+/// A recording and where it came from.
+struct Input<'a> {
+    path: &'a Path,
+    recording: Recording,
+}
+
+impl Diff {
+    fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&self.left].into_iter().chain(&self.right).map(PathBuf::as_path)
+    }
+
+    /// The first file that is not text. Histories are compared with no game.
+    pub(crate) fn binary_file(&self) -> Option<&Path> {
+        self.paths().filter(|path| path.is_file()).find(|path| {
+            let mut first = [0];
+            std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+                && first == [0x89]
+        })
+    }
+
+    pub(crate) fn run<G: Game>(
+        &self,
+        tools: &Tools<G>,
+        console: Console,
+    ) -> Result<Finding, Error> {
+        if let Some(page) = self.html.as_deref() {
+            self.paths().try_for_each(|path| refuse_same_file([path, page].into_iter()))?;
+        }
+        let page =
+            self.html.as_deref().map(|path| PendingFile::create("page", path)).transpose()?;
+        let read = |path| Recording::read(path).map(|recording| Input { path, recording });
+        let inputs = self.paths().map(read).collect::<Result<Vec<_>, _>>()?;
+
+        let between = match &inputs[..] {
+            [left, right] => Some(pairs::compare(tools, left, right, console)?),
+            _ => None,
+        };
+        let desync = inputs.iter().find_map(|input| match &input.recording {
+            Recording::Report(report) => Some((report, input.path)),
+            _ => None,
+        });
+        // Files of one match agree on its commands. What is left to compare is a report's sides.
+        let findings = match (between, desync) {
+            (Some(findings), desync) if !findings.ok || desync.is_none() => findings,
+            (_, Some((report, path))) => report::examine(tools, report, path, console)?,
+            _ => {
+                return Err(Error::in_file(
+                    "file",
+                    &self.left,
+                    "is not a desync report, so give a second file to compare it with",
+                ));
+            }
+        };
+
+        if let Some(page) = page {
+            let replays: Vec<_> = inputs
+                .iter()
+                .filter_map(|input| Some((input.path, input.recording.replay()?)))
+                .collect();
+            page.finish(html::page::<G>(&findings, &replays).as_bytes())?;
+        }
+        console.result(&findings)?;
+        Ok(Finding::fault_unless(findings.ok))
+    }
+}
