@@ -17,6 +17,8 @@ use crate::State;
 /// assert_eq!(pips, Rng::new(7).range(1..=6));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, State)]
+// C and C# games hold one in their own memory.
+#[repr(C)]
 pub struct Rng {
     position: u64,
     stream: u64,

@@ -1,0 +1,78 @@
+// Figures for an overlay.
+
+using System;
+using Tickloom.Interop;
+
+namespace Tickloom
+{
+    /// <summary>Figures for an overlay. Counts run from the session's creation.</summary>
+    public readonly struct Stats
+    {
+        private readonly NativeStats native;
+
+        internal Stats(in NativeStats native) => this.native = native;
+
+        /// <summary>The smoothed round trip to the relay.</summary>
+        public TimeSpan RoundTrip => TimeSpan.FromTicks(native.RoundTripUs * 10L);
+
+        /// <summary>The share of the relay's recent packets that were lost.</summary>
+        public float Loss => native.Loss;
+
+        /// <summary>How many ticks the drawn state is past the last seal.</summary>
+        public uint Lead => native.Lead;
+
+        /// <summary>The input delay in force, in ticks.</summary>
+        public uint InputDelay => native.InputDelay;
+
+        /// <summary>Ticks that were run for the first time.</summary>
+        public ulong Ticks => native.Ticks;
+
+        /// <summary>Calls of the game's step.</summary>
+        public ulong Steps => native.Steps;
+
+        /// <summary>Corrections that restored a snapshot.</summary>
+        public ulong Rollbacks => native.Rollbacks;
+
+        /// <summary>Ticks that were run again.</summary>
+        public ulong TicksResimulated => native.TicksResimulated;
+
+        /// <summary>How many ticks the latest rollback went back.</summary>
+        public uint RollbackDepth => native.RollbackDepth;
+
+        /// <summary>How many ticks the deepest rollback went back.</summary>
+        public uint MaxRollbackDepth => native.MaxRollbackDepth;
+
+        /// <summary>The time spent waiting, in ticks.</summary>
+        public ulong TicksStalled => native.TicksStalled;
+
+        /// <summary>Commands that were submitted.</summary>
+        public ulong CommandsSent => native.CommandsSent;
+
+        /// <summary>Those of them that were read back from the log.</summary>
+        public ulong CommandsApplied => native.CommandsApplied;
+
+        /// <summary>Those of them that run on another tick than they first asked for.</summary>
+        public ulong CommandsMoved => native.CommandsMoved;
+
+        /// <summary>Desyncs that were mended.</summary>
+        public ulong Heals => native.Heals;
+
+        /// <summary>Connections that were made.</summary>
+        public ulong Connections => native.Connections;
+
+        /// <summary>Datagram bytes sent, without the transport's headers.</summary>
+        public ulong BytesUp => native.BytesUp;
+
+        /// <summary>Datagram bytes received, without the transport's headers.</summary>
+        public ulong BytesDown => native.BytesDown;
+
+        /// <summary>Datagrams sent.</summary>
+        public ulong PacketsUp => native.PacketsUp;
+
+        /// <summary>Datagrams received.</summary>
+        public ulong PacketsDown => native.PacketsDown;
+
+        /// <summary>Datagrams that were dropped as malformed.</summary>
+        public ulong Malformed => native.Malformed;
+    }
+}

@@ -1,0 +1,45 @@
+//! Tickloom's C interface. The header is `bindings/c/include/tickloom.h`, and the manual is
+//! `docs/bindings.md`.
+//!
+//! # The crate's contract
+//!
+//! Every function relies on the same promises from its caller, so none repeats them:
+//!
+//! - A pointer is null, or points to what its type says: as many items as the count beside it, as
+//!   many bytes as its `struct_size`, or a string that ends in a NUL. So do the pointers in it.
+//! - Nothing changes that memory during the call.
+//! - A handle came from this library and has not been destroyed.
+
+#![allow(unsafe_code, clippy::missing_safety_doc)]
+
+mod boundary;
+mod callback;
+mod error;
+mod game;
+mod handle;
+mod math;
+mod message;
+mod outcome;
+mod playback;
+mod rules;
+mod schema;
+mod session;
+mod setup;
+mod state;
+mod step;
+mod sync_test;
+
+pub use callback::*;
+pub use error::*;
+pub use game::*;
+pub use math::*;
+pub use message::*;
+pub use outcome::*;
+pub use playback::*;
+pub use rules::*;
+pub use schema::*;
+pub use session::*;
+pub use setup::*;
+pub use state::*;
+pub use step::*;
+pub use sync_test::*;

@@ -1,0 +1,13 @@
+//! The C interface, called as a host calls it.
+
+// Every call here passes live values of the right types, or the one wrong thing that it tests.
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+
+mod callbacks;
+mod header;
+mod host;
+mod manual;
+mod matches;
+mod numbers;
+mod refusals;
+mod states;
