@@ -30,3 +30,7 @@ mod url;
 pub use session::{ConnectError, Session};
 pub use transport::TransportKind;
 pub use url::{RelayUrl, UrlError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/transports.md")]
+struct TransportsPage;
