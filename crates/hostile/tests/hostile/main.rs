@@ -1,0 +1,5 @@
+//! Hostile bytes: seeded runs of the fuzz targets, misbehaving clients, and the table of limits.
+
+mod limits;
+mod misbehaviour;
+mod properties;

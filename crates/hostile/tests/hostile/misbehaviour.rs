@@ -1,0 +1,236 @@
+//! One client misbehaves. It is dropped, counted, refused or evicted, and nobody else notices.
+
+use std::time::Duration;
+
+use tickloom::check::Playback;
+use tickloom::{Game, Join, Offence, PlayerId, Presence, RefusalReason, Setup, Status, Tick};
+use tickloom::{limits, math};
+use tickloom_hostile::game::{Order, Specimen};
+use tickloom_hostile::puppet::{hello, packet};
+use tickloom_hostile::venue::{Intruder, Venue};
+use tickloom_protocol::link::Stream;
+use tickloom_protocol::log::{Entry, StateHash};
+use tickloom_protocol::wire::{Ballot, Farewell, Request, Role, Upload, Wanted, Wire};
+use tickloom_protocol::{Header, Room};
+
+const FRAME: Duration = Duration::from_millis(25);
+const FRAMES_PER_SECOND: u32 = 40;
+const SECONDS: u32 = 20;
+const PLAYER: Role = Role::Player { seats: 1 };
+/// The seat of an intruder who asks for one.
+const SEAT: PlayerId = PlayerId::new(3);
+
+/// A match of three honest players and an intruder, which has just begun.
+fn begin(role: Role, log_bytes: usize) -> Venue {
+    let mut header = Header::new(&Specimen.info(), Setup::new(1, 3 + u8::from(role == PLAYER)));
+    header.fingerprint = math::fingerprint();
+    header.rules.last_tick = Some(Tick::new(30 * SECONDS));
+    let mut quotas = limits::Quotas::default();
+    quotas.log_bytes = log_bytes;
+    let mut venue = Venue::new(Room::new(Duration::ZERO, "venue", header, quotas).unwrap());
+    (0..3).for_each(|_| venue.invite(Join::player()));
+    venue.intrude().puppet.greet(&hello(role, 0));
+    (0..4).for_each(|_| venue.frame(FRAME));
+    venue
+}
+
+fn intruder(venue: &mut Venue) -> &mut Intruder {
+    &mut venue.intruders[0]
+}
+
+/// Plays to the end with `mischief` before each frame, and checks that the honest ones finish in
+/// sync, with every command and no stall. Returns the most memory that all of it held.
+fn finish(venue: &mut Venue, mut mischief: impl FnMut(&mut Venue, u32)) -> u64 {
+    let memory = allocation_counter::measure(|| {
+        for frame in 0..(SECONDS + 3) * FRAMES_PER_SECOND {
+            if frame < (SECONDS - 2) * FRAMES_PER_SECOND {
+                venue.guests[frame as usize % 3].client.submit(Order::Note(frame)).unwrap();
+            }
+            mischief(venue, frame);
+            venue.frame(FRAME);
+        }
+    });
+    let mut playback = Playback::new(Specimen, &venue.replay()).unwrap();
+    playback.verify().unwrap();
+    for client in venue.guests.iter().map(|guest| &guest.client) {
+        let stats = client.stats();
+        assert_eq!(client.status(), &Status::Ended);
+        assert_eq!(client.final_hash(), Some((Tick::new(30 * SECONDS), playback.hash())));
+        assert_eq!((stats.commands_applied, stats.commands_moved), (stats.commands_sent, 0));
+        assert_eq!((stats.heals, stats.connections), (0, 1));
+        assert!(client.player().is_none() || stats.ticks_stalled == 0);
+    }
+    memory.bytes_max
+}
+
+/// Sends commands of `size` bytes as fast as the link takes them.
+fn flood(size: usize) -> impl FnMut(&mut Venue, u32) {
+    let (mut number, bytes) = (0, vec![0; size]);
+    move |venue, _| {
+        let (tick, puppet) = (venue.host.room().sealed(), &mut intruder(venue).puppet);
+        while puppet.link.live_backlog() < 32 * 1024 {
+            puppet
+                .say(Stream::Live, &Request::Command { tick, player: SEAT, number, bytes: &bytes });
+            number += 1;
+        }
+    }
+}
+
+/// The sizes of the intruder's commands in the log.
+fn logged(venue: &Venue) -> Vec<usize> {
+    let size = |entry| match entry {
+        Entry::Command { player: SEAT, bytes, .. } => Some(bytes.len()),
+        _ => None,
+    };
+    venue.replay().entries().filter_map(size).collect()
+}
+
+const ROOMY: usize = 64 << 20;
+/// Enough for the three clients and the room of a match in which nobody misbehaves.
+const ORDINARY_MEMORY: u64 = 512 * 1024;
+
+#[test]
+fn truncated_packets_and_false_lengths_are_dropped_and_counted() {
+    let mut venue = begin(PLAYER, ROOMY);
+    let mut false_length = vec![6];
+    u64::MAX.put(&mut false_length);
+    let bad = [
+        Vec::new(),
+        packet(1, 0, &[])[..3].to_vec(),
+        packet(1, 0, &false_length),
+        packet(1, 0, &[6, 3, 0, 0, 100]),
+        packet(1, 0, &[4, 4, 0, 0xff, 0xff, 0x7f]),
+        packet(1, 0, &[0; limits::DATAGRAM_BYTES]),
+    ];
+    let memory = finish(&mut venue, |venue, frame| {
+        let id = intruder(venue).id;
+        bad.iter().filter(|_| frame < 100).for_each(|datagram| venue.send(id, datagram));
+    });
+    assert_eq!(venue.host.room().stats().malformed, 100 * bad.len() as u64);
+    assert!(memory < ORDINARY_MEMORY, "{memory}");
+}
+
+#[test]
+fn absurd_ticks_and_other_players_seats_are_dropped_and_counted() {
+    let mut venue = begin(PLAYER, ROOMY);
+    let (tick, soon, bytes) = (Tick::new(u32::MAX), Tick::new(9), &[2][..]);
+    let requests = [
+        Request::Command { tick, player: SEAT, number: 0, bytes },
+        Request::Command { tick: soon, player: SEAT, number: u32::MAX, bytes },
+        Request::Command { tick: soon, player: PlayerId::new(0), number: 0, bytes },
+        Request::Command { tick: soon, player: PlayerId::new(63), number: 0, bytes },
+        Request::Promise { tick },
+        Request::Vote { ballot: Ballot { tick, hash: StateHash(0), outcome: None } },
+    ];
+    requests.iter().for_each(|request| intruder(&mut venue).puppet.say(Stream::Live, request));
+    finish(&mut venue, |_, _| {});
+    assert_eq!(venue.host.room().stats().malformed, requests.len() as u64);
+    assert!(logged(&venue).is_empty());
+}
+
+#[test]
+fn oversized_frame_is_refused_by_name_before_it_has_arrived() {
+    let bytes = &vec![0; 8 << 20];
+    for stream in [Stream::Live, Stream::Bulk] {
+        let mut venue = begin(PLAYER, ROOMY);
+        let puppet = &mut intruder(&mut venue).puppet;
+        match stream {
+            Stream::Live => puppet.say(
+                stream,
+                &Request::Command { tick: Tick::new(9), player: SEAT, number: 0, bytes },
+            ),
+            Stream::Bulk => {
+                puppet.say(stream, &Upload::State { wanted: Wanted::Agreed, state: Some(bytes) })
+            }
+        }
+        venue.frame(FRAME);
+        venue.frame(FRAME);
+        let Some(Farewell::Refused { refusal }) = &intruder(&mut venue).farewell else {
+            panic!("the intruder was not refused");
+        };
+        assert_eq!(refusal.reason(), RefusalReason::Malformed);
+        assert!(finish(&mut venue, |_, _| {}) < ORDINARY_MEMORY);
+    }
+}
+
+#[test]
+fn flood_of_commands_is_slowed_to_the_rate() {
+    for size in [2, 4_096] {
+        let mut venue = begin(PLAYER, ROOMY);
+        let memory = finish(&mut venue, flood(size));
+        let rate = limits::COMMANDS_PER_SECOND.min(limits::COMMAND_BYTES_PER_SECOND / size as u32);
+        let count = logged(&venue).len() as u32;
+        assert!(
+            (rate * (SECONDS - 1)..=rate * (SECONDS + 2)).contains(&count),
+            "{count} of {size}"
+        );
+        assert!(
+            memory < 2 * ORDINARY_MEMORY + 3 * venue.host.room().log().len() as u64,
+            "{memory}"
+        );
+    }
+}
+
+#[test]
+fn flooder_is_evicted_past_its_share_of_the_log() {
+    let (share, size) = (100_000, 4_096);
+    let mut venue = begin(PLAYER, 4 * share);
+    finish(&mut venue, flood(size));
+    let presence = Presence::Evicted(Offence::Flooding);
+    assert_eq!(intruder(&mut venue).farewell, Some(Farewell::Removed { presence }));
+    assert!(logged(&venue).iter().sum::<usize>().abs_diff(share) <= size);
+}
+
+#[test]
+fn flood_of_chat_is_dropped_and_counted() {
+    let mut venue = begin(PLAYER, ROOMY);
+    let chat = Request::Chat { team_only: false, bytes: b"spam" };
+    (0..1_000).for_each(|_| intruder(&mut venue).puppet.say(Stream::Live, &chat));
+    finish(&mut venue, |_, _| {});
+    assert_eq!(venue.host.room().stats().throttled, 1_000 - u64::from(limits::REQUEST_BURST));
+}
+
+#[test]
+fn spectator_that_stops_acknowledging_costs_one_window() {
+    let memory_with_spectator = |is_deaf| {
+        let mut venue = begin(Role::Spectator, ROOMY);
+        intruder(&mut venue).is_deaf = is_deaf;
+        let memory = finish(&mut venue, |venue, frame| {
+            if frame % 4 == 0 && frame < (SECONDS - 2) * FRAMES_PER_SECOND {
+                venue.guests[0].client.submit_bytes(None, &[0; 2_000]).unwrap();
+            }
+        });
+        assert!(venue.host.room().log().len() > 300_000);
+        memory
+    };
+    let (deaf, attentive) = (memory_with_spectator(true), memory_with_spectator(false));
+    assert!(deaf < attentive + 64 * 1024, "{deaf} against {attentive}");
+}
+
+#[test]
+fn lying_donors_cost_a_newcomer_only_time() {
+    /// Only a state makes a datagram this long, and its last byte is the state's.
+    const STATE_DATAGRAM: usize = 200;
+    for liars in [2, 3] {
+        let (mut venue, mut lies) = (begin(Role::Spectator, ROOMY), 0);
+        finish(&mut venue, |venue, frame| {
+            for guest in &mut venue.guests[..liars] {
+                lies +=
+                    guest.said.iter().filter(|it| frame > 0 && it.len() > STATE_DATAGRAM).count();
+                guest.tamper = Some(|datagram| {
+                    datagram
+                        .iter_mut()
+                        .skip(STATE_DATAGRAM)
+                        .last()
+                        .into_iter()
+                        .for_each(|byte| *byte ^= 1);
+                });
+            }
+            if frame == 14 * FRAMES_PER_SECOND {
+                venue.invite(Join::spectator());
+            }
+        });
+        assert_eq!(lies, liars);
+        assert_eq!(venue.host.room().stats().snapshots, 3 - liars as u64);
+    }
+}
