@@ -95,6 +95,7 @@ impl<G: Game> Play<G> {
     #[inline]
     pub(super) fn begin_update(&mut self) {
         self.timeline.clear_events();
+        self.follow_seal();
         // The header waits for the first entry, since a client in a lobby may start afresh.
         if let Some(recording) = self.recording.as_mut().filter(|_| self.offset > 0) {
             recording.file.clear();
@@ -106,9 +107,17 @@ impl<G: Game> Play<G> {
         self.recording.as_ref().map_or(&[], |recording| &recording.file)
     }
 
+    /// One seal can be hours past the last. The timeline keeps a slot for each tick up to its newest
+    /// input, so it is told in strides, and the log waits until it has heard the whole.
+    #[inline]
+    fn follow_seal(&mut self) {
+        let stride = self.timeline.working_tick() + 2 * READ_AHEAD_TICKS;
+        self.timeline.seal(self.reader.sealed().min(stride));
+    }
+
     #[inline]
     pub(super) fn wants_more_log(&self) -> bool {
-        self.timeline.sealed().since(self.timeline.working_tick()) < READ_AHEAD_TICKS
+        self.reader.sealed().since(self.timeline.working_tick()) < READ_AHEAD_TICKS
     }
 
     #[inline]
@@ -136,7 +145,7 @@ impl<G: Game> Play<G> {
                 self.timeline.change_inputs(tick).add_presence(player, presence);
                 notices.push(Notice::Presence { player, presence, tick });
             }
-            Some(Entry::Seal { tick }) => self.timeline.seal(tick),
+            Some(Entry::Seal { .. }) => self.follow_seal(),
             Some(Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } }) => {
                 self.agreement.handle_verdict(tick, hash);
             }
