@@ -52,7 +52,7 @@ impl Room {
             .min(self.header.last_tick());
         let size = self.append(&Entry::Command { tick, player, number, bytes });
         let seat = &mut self.seats[player.index()];
-        (seat.logged, seat.last_command) = (number + 1, tick);
+        (seat.logged, seat.last_command) = (number.saturating_add(1), tick);
         self.stats.commands += 1;
         self.stats.commands_moved += u64::from(tick != asked);
 

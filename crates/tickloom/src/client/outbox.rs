@@ -111,7 +111,7 @@ impl Outbox {
                 continue;
             };
             let (player, number) = (seat.player, seat.logged);
-            seat.logged += 1;
+            seat.logged = number.saturating_add(1);
             let asked = tick.max(self.promised + 1).max(self.latest);
             self.latest = asked;
             if let Some(timeline) = &mut timeline

@@ -128,7 +128,7 @@ impl<G: Game> Play<G> {
         notices: &mut Vec<Notice>,
     ) -> Result<(), Failure> {
         let entry = self.reader.read(frame).map_err(Failure::protocol)?;
-        self.offset += frame.size as u64;
+        self.offset = self.offset.saturating_add(frame.size as u64);
         if let Some(recording) = &mut self.recording {
             Frame::put(frame.kind, &mut recording.entries, |body| body.extend(frame.body));
         }
