@@ -18,8 +18,9 @@ struct Dated {
     player: PlayerId,
     number: u32,
     asked: Tick,
-    /// Where it is predicted: the tick that it asked for, until a seal overtakes that.
-    predicted: Tick,
+    /// Where it is predicted: the tick that it asked for, until a seal overtakes that. A
+    /// client that predicts nothing has none, and neither have the last commands of one that quits.
+    predicted: Option<Tick>,
     bytes: Vec<u8>,
     /// It is on this connection's stream, or in the log already.
     is_sent: bool,
@@ -123,7 +124,7 @@ impl Outbox {
                 player,
                 number,
                 asked,
-                predicted: asked,
+                predicted: timeline.is_some().then_some(asked),
                 bytes,
                 is_sent: false,
             });
@@ -162,7 +163,6 @@ impl Outbox {
         &mut self,
         (tick, player, number, bytes): (Tick, PlayerId, u32, &[u8]),
         timeline: &mut Timeline<G>,
-        predicts: bool,
     ) -> bool {
         if self.seats.iter().all(|seat| seat.player != player) {
             return false;
@@ -174,9 +174,9 @@ impl Outbox {
         };
         self.applied += 1;
         self.moved += u64::from(dated.asked != tick);
-        let was_right = predicts && dated.predicted == tick && dated.bytes == bytes;
-        if predicts && !was_right {
-            timeline.change_inputs(dated.predicted).remove_command(player, number);
+        let was_right = dated.predicted == Some(tick) && dated.bytes == bytes;
+        if let Some(predicted) = dated.predicted.filter(|_| !was_right) {
+            timeline.change_inputs(predicted).remove_command(player, number);
         }
         self.recycle(dated.bytes);
         was_right
@@ -186,18 +186,19 @@ impl Outbox {
     /// the present, which keeps them in view and spares them from the next seals.
     #[inline]
     pub(super) fn outrun_seal<G: Game>(&mut self, timeline: &mut Timeline<G>) {
-        if self.dated.front().is_none_or(|oldest| oldest.predicted > timeline.sealed()) {
+        let oldest = self.dated.front().and_then(|oldest| oldest.predicted);
+        if oldest.is_none_or(|oldest| oldest > timeline.sealed()) {
             return;
         }
         let present = timeline.tick().max(timeline.sealed() + 1);
-        for dated in self.dated.iter_mut().take_while(|dated| dated.predicted < present) {
+        for dated in &mut self.dated {
+            let Some(overtaken) = dated.predicted.filter(|&tick| tick < present) else { break };
             let Dated { player, number, .. } = *dated;
-            if let Some(command) =
-                timeline.change_inputs(dated.predicted).remove_command(player, number)
+            if let Some(command) = timeline.change_inputs(overtaken).remove_command(player, number)
             {
                 timeline.change_inputs(present).add_command(player, number, command);
             }
-            dated.predicted = present;
+            dated.predicted = Some(present);
         }
         self.latest = self.latest.max(present);
     }

@@ -135,7 +135,7 @@ impl<G: Game> Play<G> {
         match entry {
             Some(Entry::Command { tick, player, number, bytes }) => {
                 let logged = (tick, player, number, bytes);
-                if !outbox.read_back(logged, &mut self.timeline, self.predicts)
+                if !outbox.read_back(logged, &mut self.timeline)
                     && let Some(command) = command::decode(bytes)
                 {
                     self.timeline.change_inputs(tick).add_command(player, number, command);
