@@ -270,7 +270,10 @@ impl<G: Game> Timeline<G> {
     fn rewind(&mut self, budget: &mut Budget<'_, impl Clock>) {
         let Some(wrong) = self.wrong_from.take() else { return };
         // There is none only for a client that played past an end that it should have seen.
-        let Some(restored) = self.snapshots.tick_at_or_before(wrong - 1) else { return };
+        let restored = self.snapshots.tick_at_or_before(wrong - 1);
+        let Some(restored) = restored.filter(|&tick| tick >= self.schedule.forgotten()) else {
+            return;
+        };
         let depth = self.working.tick.since(restored);
         if !budget.covers(depth) {
             let Cursor { state, tick, finish } = &self.working;

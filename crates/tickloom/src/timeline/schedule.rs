@@ -28,6 +28,10 @@ impl<G: Game> Schedule<G> {
         Self { forgotten: first_tick, slots: VecDeque::new(), spare_inputs, spare_events }
     }
 
+    pub(super) fn forgotten(&self) -> Tick {
+        self.forgotten
+    }
+
     /// The slot of a tick that has not been forgotten.
     #[inline]
     pub(super) fn slot(&mut self, tick: Tick) -> &mut Slot<G> {
