@@ -51,8 +51,14 @@ impl Reader {
 
     /// Takes the next entry from whole frames. It is `None` once they are used up.
     pub fn next<'a>(&mut self, log: &mut &'a [u8]) -> Result<Option<Entry<'a>>, LogError> {
-        while let Some(entry) = Entry::take_frame(log)? {
-            if self.admit(&entry)? {
+        while !log.is_empty() {
+            let frame = Frame::first(log, usize::MAX)?.ok_or(WireError::Truncated)?;
+            *log = &log[frame.size..];
+            // On a client's stream, these kinds would pass for messages.
+            if frame.kind >= Entry::KINDS {
+                return Err(WireError::Invalid("the kind of a log entry").into());
+            }
+            if let Some(entry) = self.read(frame)? {
                 return Ok(Some(entry));
             }
         }
