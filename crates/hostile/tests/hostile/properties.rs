@@ -91,13 +91,13 @@ searches! {
     room_survives_a_mutated_match: mutated(ROOM, 200);
     room_survives_random_messages: random(ROOM, 400, 400);
     client_survives_a_mutated_match: mutated(CLIENT, 200);
-    client_survives_random_messages: random(CLIENT, 600, 300);
+    client_survives_random_messages: random(CLIENT, 2_100, 300);
     mutated_replay_is_refused_or_plays: mutated(REPLAY, 300);
     random_replay_is_refused_or_plays: random(REPLAY, 500, 40);
     mutated_report_is_refused_or_read: mutated(REPORT, 1_000);
     random_report_is_refused_or_read: random(REPORT, 1_000, 10);
     mutated_seating_is_refused_or_restores_a_room: mutated(SEATING, 100);
-    random_seating_is_refused_or_restores_a_room: random(SEATING, 300, 30);
+    random_seating_is_refused_or_restores_a_room: random(SEATING, 750, 30);
     mutated_state_is_refused_or_can_be_stepped: mutated(STATE, 2_000);
     mutated_history_is_refused_or_can_be_compared: mutated(HISTORY, 1_000);
     mutated_command_is_skipped_or_run: mutated(COMMAND, 2_000);
