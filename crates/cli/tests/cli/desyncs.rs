@@ -12,6 +12,13 @@ fn a_glitch_heals_and_nobody_is_removed() {
 }
 
 #[test]
+fn glitches_without_a_time_strike_one_by_one() {
+    let report = sim("--fault glitch:0 --fault glitch:1 --fault glitch:2", 0);
+    assert_whole(&report);
+    assert_eq!(counts(&report, "heals"), [1, 1, 1, 0]);
+}
+
+#[test]
 fn a_cheat_is_evicted_and_the_rest_never_stall() {
     let report = sim("--rtt 100 --fault cheat:2", 0);
     assert_eq!(column(&report, "status"), ["finished", "finished", "evicted", "finished"]);

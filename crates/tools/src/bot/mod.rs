@@ -6,7 +6,7 @@ mod seat_file;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use tickloom::{Game, Join, Status};
+use tickloom::{Failure, Game, Join, RefusalReason, Status};
 use tickloom_net::{RelayUrl, Session};
 
 use self::recorder::Recorder;
@@ -120,10 +120,12 @@ impl Bot {
 
         let (exit, status) = (Exit::of(&session, actor.heals()), session.status().clone());
         session.close();
+        if !may_still_hold_seat(&status) {
+            seat_file.into_iter().for_each(SeatFile::remove);
+        }
         if let Status::Failed(failure) = status {
             return Err(Error::new(failure));
         }
-        seat_file.into_iter().for_each(SeatFile::remove);
         let report = Report::of_bot(&recorder.replay()?, exit);
         console.result(&report)?;
         recorder.finish().map(|()| report.finding())
@@ -160,6 +162,15 @@ impl Bot {
             None => Session::connect(tools.game.clone(), &self.url, join),
         };
         session.map_err(Error::new)
+    }
+}
+
+fn may_still_hold_seat(status: &Status) -> bool {
+    match status {
+        Status::Failed(Failure::Refused(refusal)) => {
+            !matches!(refusal.reason(), RefusalReason::SeatLost | RefusalReason::RoomClosed)
+        }
+        status => matches!(status, Status::Failed(_)),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::FAINT;
 
-/// A table with a heading. A column whose cells all begin with a digit is aligned to the right.
+/// A table with a heading. A column of numbers is aligned to the right.
 #[derive(Clone, Debug)]
 pub struct Table {
     /// The heading comes first.
@@ -27,7 +27,7 @@ impl Table {
     fn measure(&self, column: usize) -> (usize, bool) {
         let cells = self.rows.iter().map(|row| &row[column]);
         let is_number =
-            |cell: &String| cell == "-" || cell.starts_with(|c: char| c.is_ascii_digit());
+            |cell: &String| cell.chars().all(|it| it.is_ascii_digit() || ",./-%".contains(it));
         let width = cells.clone().map(|cell| cell.chars().count()).max().unwrap_or(0);
         (width, cells.skip(1).all(is_number))
     }

@@ -11,7 +11,7 @@ use crate::{Error, numbers};
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Faults")]
 pub(crate) struct FaultArgs {
-    /// Plant a fault, by default a third into the match: glitch (its state is corrupted once),
+    /// Plant a fault, by default within the first third: glitch (its state is corrupted once),
     /// cheat (it simulates wrongly from then on), outage (its link is dead) or leave. Repeatable
     #[arg(long = "fault", value_name = "KIND:PLAYER[@SECOND]")]
     faults: Vec<FaultFlag>,
@@ -84,10 +84,19 @@ impl FaultArgs {
 
     /// One player's faults, in the order in which they strike.
     pub(crate) fn of(&self, player: PlayerId, length: Duration) -> Vec<Fault> {
-        let own = self.faults.iter().filter(|fault| fault.player == player);
-        let mut faults: Vec<_> = own
-            .map(|fault| Fault { kind: fault.kind, at: fault.at.unwrap_or(length / 3) })
-            .collect();
+        // Two glitches before one vote would corrupt alike and side with each other, or with a
+        // cheat. So those without a time are spread over the first third.
+        let is_spread = |flag: &FaultFlag| flag.kind == FaultKind::Glitch && flag.at.is_none();
+        let spread = self.faults.iter().filter(|flag| is_spread(flag)).count() as u32;
+        let (mut faults, mut placed) = (Vec::new(), 0);
+        for flag in &self.faults {
+            placed += u32::from(is_spread(flag));
+            let usual =
+                if is_spread(flag) { length / 3 * placed / (spread + 1) } else { length / 3 };
+            if flag.player == player {
+                faults.push(Fault { kind: flag.kind, at: flag.at.unwrap_or(usual) });
+            }
+        }
         faults.sort_by_key(|fault| fault.at);
         faults
     }

@@ -205,35 +205,19 @@ impl Report {
         Finding::fault_unless(!has_parted && !has_failed && !self.disputed)
     }
 
+    /// The main figures, within 80 columns.
     fn table(&self) -> Table {
-        let mut table = Table::new([
-            "player",
-            "status",
-            "commands",
-            "moved",
-            "rollbacks",
-            "re-run",
-            "stalled",
-            "heals",
-            "kB up",
-            "kB down",
-            "final hash",
-        ]);
+        let mut table =
+            Table::new("player status commands moved rollbacks stalled heals kB hash".split(' '));
         for row in &self.players {
             let commands = format!("{}/{}", row.commands_applied, row.commands_sent);
-            let counts = [
-                row.commands_moved,
-                row.rollbacks,
-                row.ticks_resimulated,
-                row.ticks_stalled,
-                row.heals,
-            ];
-            let kilobytes =
-                [row.bytes_up, row.bytes_down].map(|it| format!("{:.1}", it as f64 / 1e3));
+            let kilobytes = (row.bytes_up + row.bytes_down).div_ceil(1_000);
+            let counts =
+                [row.commands_moved, row.rollbacks, row.ticks_stalled, row.heals, kilobytes];
             // Enough of it to tell two apart.
-            let hash = row.hash.as_ref().map_or(String::new(), |hash| format!("#{hash:.8}"));
+            let hash = row.hash.as_ref().map_or(String::new(), |hash| format!("{hash:.6}…"));
             let cells = [row.player.to_string(), row.status.name().into(), commands];
-            table.row(cells.into_iter().chain(counts.map(grouped)).chain(kilobytes).chain([hash]));
+            table.row(cells.into_iter().chain(counts.map(grouped)).chain([hash]));
         }
         table
     }
@@ -244,13 +228,11 @@ impl Report {
         match self.comparison {
             Comparison::Equal(count) => write!(
                 formatter,
-                "{GOOD}In sync.{GOOD:#} After {ticks} and {votes}, {count} simulations hold the \
-                 same state: {hash}"
+                "{GOOD}In sync.{GOOD:#} {count} simulations reach {hash} after {ticks} and {votes}."
             ),
             Comparison::Upheld => write!(
                 formatter,
-                "{GOOD}In sync.{GOOD:#} After {ticks} and {votes}, this player holds the agreed \
-                 state: {hash}"
+                "{GOOD}In sync.{GOOD:#} It reaches the agreed {hash} after {ticks} and {votes}."
             ),
             Comparison::Different => {
                 write!(formatter, "{BAD}Out of sync.{BAD:#} After {ticks} the states differ.")
