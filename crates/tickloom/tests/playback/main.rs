@@ -9,7 +9,7 @@ use tickloom::{
 };
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
 use tickloom_protocol::wire::{Framed, Wire};
-use tickloom_protocol::{Header, MatchResult};
+use tickloom_protocol::{Header, MatchResult, PlayerSet};
 
 /// A game whose state depends on the order of all that it was told, and whose builds can differ.
 #[derive(Default)]
@@ -84,6 +84,7 @@ fn record(game: Mixer, ticks: u32, ending: Ending) -> Recording {
     (if ending == Ending::Finished { run.tick() } else { Tick::new(ticks) }).put(&mut parts);
     ending.put(&mut parts);
     run.outcome().cloned().put(&mut parts);
+    PlayerSet::EMPTY.put(&mut parts);
     Entry::End { result: MatchResult::take(&mut &parts[..]).unwrap() }.put_frame(&mut log);
     Recording { replay: Replay::from_log(header, log).unwrap(), truth }
 }
