@@ -1,5 +1,6 @@
 //! The `tickloom` command.
 
+mod doctor;
 mod games;
 mod relay;
 
@@ -29,6 +30,8 @@ enum Command {
     OnGame(Box<tickloom_tools::Command>),
     #[command(flatten)]
     OnRelay(relay::Command),
+    /// Prints this machine's arithmetic fingerprint, and what is wrong if it is not the standard one
+    Doctor,
 }
 
 fn main() -> ExitCode {
@@ -38,5 +41,6 @@ fn main() -> ExitCode {
     tickloom_tools::conclude(console, || match command {
         Command::OnGame(command) => games::run(game, &matches, &command, console),
         Command::OnRelay(command) => command.run(&games::info(game), console),
+        Command::Doctor => doctor::run(console),
     })
 }

@@ -1,8 +1,12 @@
 //! Prints one `KIND NAME HASH` line for each result that `scripts/test-cross` compares between targets.
 
+mod matches;
 mod numbers;
 
 fn main() {
+    for (name, summary) in matches::summaries() {
+        print_line(&format!("match {name} {summary}"));
+    }
     for (name, hash) in numbers::hashes() {
         print_line(&format!("math {name} {hash:016x}"));
     }
