@@ -1,6 +1,7 @@
 //! The `tickloom` command, run as a user runs it.
 
 mod desyncs;
+mod doctor;
 mod manual;
 mod matches;
 mod replays;
