@@ -49,7 +49,7 @@ impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = Table::new(["part", "result", "hash"]);
         for Part { name, ok, hash } in &self.parts {
-            table.row([name, if *ok { "standard" } else { "DIFFERS" }, hash].map(String::from));
+            table.row([*name, if *ok { "standard" } else { "DIFFERS" }, hash].map(String::from));
         }
         writeln!(formatter, "Fingerprint {} on {}\n\n{table}\n", self.fingerprint, self.machine)?;
         match self.advice {
