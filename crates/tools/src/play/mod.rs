@@ -1,6 +1,7 @@
 //! Matches between bots: one description and one report, in real time or under a virtual clock.
 
 mod actor;
+mod campaign;
 mod demo;
 mod fault;
 mod flags;

@@ -18,6 +18,13 @@ const SLICE: Duration = Duration::from_millis(20);
 pub struct Sim {
     #[command(flatten)]
     flags: MatchArgs,
+
+    /// Run the fault campaign instead, on this many seeds from --seed. Each seed picks its own
+    /// players, rules and faults
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(conflicts_with_all = ["players", "seconds", "lockstep", "record", "reports", "referee", "rate", "traffic"])]
+    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "link_trace", "faults"])]
+    seeds: Option<u32>,
 }
 
 impl Sim {
@@ -26,6 +33,9 @@ impl Sim {
         tools: &Tools<G>,
         console: Console,
     ) -> Result<Finding, Error> {
+        if let Some(count) = self.seeds {
+            return super::campaign::run(tools, self.flags.terms.seed, count, console);
+        }
         let plan = Plan::new(&self.flags, tools)?;
         let simulation = Simulation::start(&plan, tools)?;
         plan.announce(console, &format!("under a virtual clock, from seed {}", plan.seed))?;
