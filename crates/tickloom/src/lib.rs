@@ -34,3 +34,7 @@ pub use state::{Arena, Column, Id, Scratch, State, Static};
 
 // Parts for games.
 pub mod kit;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats.md")]
+struct FormatsPage;

@@ -57,3 +57,7 @@ pub fn main<G: Game, C: Into<Option<G::Command>>>(
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/cli.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/first-game.md")]
+struct FirstGamePage;
