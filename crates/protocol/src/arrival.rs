@@ -98,3 +98,38 @@ impl Arrival {
         self.link.due_at()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a client hears after it has opened its bulk stream with `upload`.
+    fn answer_to(upload: &Upload<'_>) -> Option<Farewell> {
+        let (now, mut bytes) = (Duration::ZERO, Vec::new());
+        let (mut client, mut arrival) =
+            (Link::new(now, 0), Arrival::new(now, ConnectionId(0), 100));
+        upload.put_frame(&mut bytes);
+        client.send_bulk(bytes.as_slice().into());
+        assert!(client.poll_transmit(now, None, &mut bytes));
+        arrival.handle_datagram(now, &bytes).unwrap();
+        assert!(arrival.hello().is_none() && arrival.poll_transmit(now, &mut bytes));
+        client.handle_datagram(now, &bytes).unwrap().farewell.map(|farewell| *farewell)
+    }
+
+    #[test]
+    fn another_protocol_is_refused_by_its_version_and_not_as_garbage() {
+        let detail = "the client speaks version 2; the relay 1";
+        let expected = Refusal::new(RefusalReason::Protocol, detail);
+        assert_eq!(
+            answer_to(&Upload::Hello { protocol: 2, hello: b"anything" }),
+            Some(expected.into())
+        );
+    }
+
+    #[test]
+    fn oversized_greeting_is_refused_by_its_first_packet() {
+        let answer = answer_to(&Upload::Hello { protocol: PROTOCOL, hello: &[0; 50_000] });
+        let Some(Farewell::Refused { refusal }) = answer else { panic!("{answer:?}") };
+        assert_eq!(refusal.reason(), RefusalReason::Malformed);
+    }
+}

@@ -3,7 +3,7 @@
 use super::blocks::{BlockReader, BlockWriter, FileError, REPLAY};
 use crate::log::{Entry, Reader};
 use crate::wire::Wire;
-use crate::{Header, MatchResult, Setup, Tick};
+use crate::{Header, MatchResult, PlayerId, Setup, Tick};
 
 /// A recorded match: its terms and its log, checked from end to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,10 +46,18 @@ impl Replay {
         Ok(Self { header, log, sealed: reader.sealed(), result })
     }
 
-    /// The replay as a file.
+    /// The replay as a file, in blocks of about a second so that a copy cut short loses little.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut file = Vec::new();
-        ReplayEncoder::begin(&self.header, &mut file).append(&self.log, &mut file);
+        let (mut reader, mut file) = (Reader::new(&self.header), Vec::new());
+        let mut encoder = ReplayEncoder::begin(&self.header, &mut file);
+        let (mut block, mut rest, mut block_tick) = (self.log(), self.log(), reader.sealed());
+        while let Ok(Some(_)) = reader.next(&mut rest) {
+            if reader.sealed().since(block_tick) >= self.header.rate().0 {
+                encoder.append(&block[..block.len() - rest.len()], &mut file);
+                (block, block_tick) = (rest, reader.sealed());
+            }
+        }
+        encoder.append(block, &mut file);
         file
     }
 
@@ -81,6 +89,14 @@ impl Replay {
     /// How the match ended. A replay without a result is incomplete.
     pub fn result(&self) -> Option<&MatchResult> {
         self.result.as_ref()
+    }
+
+    /// Every command with its tick, its player and its bytes, in the order of the log.
+    pub fn commands(&self) -> impl Iterator<Item = (Tick, PlayerId, &[u8])> {
+        self.entries().filter_map(|entry| match entry {
+            Entry::Command { tick, player, bytes, .. } => Some((tick, player, bytes)),
+            _ => None,
+        })
     }
 
     #[doc(hidden)]

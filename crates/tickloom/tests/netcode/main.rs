@@ -11,6 +11,7 @@ mod events;
 mod leaving;
 mod ledger;
 mod lockstep;
+mod memory;
 mod offline;
 mod results;
 mod spectators;

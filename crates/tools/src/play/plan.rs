@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tickloom::{Game, Join, Mode, PlayerId, Replay, SeatKind};
-use tickloom_protocol::log::Reader;
-use tickloom_protocol::{DesyncReport, ReplayEncoder};
+use tickloom_protocol::DesyncReport;
 
 use super::{Exit, FaultArgs, LinkArgs, Part, Report, TermsArgs};
 use crate::files::{PendingFile, unwritable};
@@ -139,7 +138,7 @@ impl Plan {
         paths: &mut Vec<String>,
     ) -> Result<(), Error> {
         if let Some(file) = self.record {
-            file.finish(&to_file(replay))?;
+            file.finish(&replay.to_bytes())?;
         }
         let Some(folder) = self.reports else { return Ok(()) };
         for desync in desyncs {
@@ -154,21 +153,6 @@ impl Plan {
         }
         Ok(())
     }
-}
-
-/// A replay in blocks of about a second, so that a copy that is cut short loses little.
-fn to_file(replay: &Replay) -> Vec<u8> {
-    let (header, mut file) = (replay.header(), Vec::new());
-    let (mut encoder, mut reader) = (ReplayEncoder::begin(header, &mut file), Reader::new(header));
-    let (mut block, mut rest, mut block_tick) = (replay.log(), replay.log(), reader.sealed());
-    while let Ok(Some(_)) = reader.next(&mut rest) {
-        if reader.sealed().since(block_tick) >= header.rate().0 {
-            encoder.append(&block[..block.len() - rest.len()], &mut file);
-            (block, block_tick) = (rest, reader.sealed());
-        }
-    }
-    encoder.append(block, &mut file);
-    file
 }
 
 /// The error for a link so bad that its player never enters the room.

@@ -225,10 +225,7 @@ impl<'a, G: Game> Trial<'a, G> {
         let mut run = CampaignRun {
             faults: self.plan.faults.len() as u64,
             ticks: truth.tick().get().into(),
-            commands: replay
-                .entries()
-                .filter(|it| matches!(it, tickloom_protocol::log::Entry::Command { .. }))
-                .count() as u64,
+            commands: replay.commands().count() as u64,
             ..CampaignRun::default()
         };
 

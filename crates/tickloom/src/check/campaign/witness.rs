@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use tickloom_protocol::log::Entry;
-
 use crate::game::command;
 use crate::{Client, EventId, EventStage, Game, PlayerId, Replay, Tick};
 
@@ -124,8 +122,7 @@ impl<G: Game> Witness<G> {
     /// whose match was cut short, may have lost its last ones.
     pub(super) fn check_commands(&self, replay: &Replay, all_landed: bool) -> Result<(), String> {
         let (mut process, mut next, mut latest) = (0, 0, Tick::ZERO);
-        for entry in replay.entries() {
-            let Entry::Command { tick, player, bytes, .. } = entry else { continue };
+        for (tick, player, bytes) in replay.commands() {
             let Some(stamp) =
                 bytes.last_chunk::<STAMP_BYTES>().filter(|_| Some(player) == self.seat)
             else {
