@@ -16,7 +16,7 @@ pub(super) struct Witness<G: Game> {
     /// How many commands each of its processes has given.
     given: Vec<u32>,
     drawn: Tick,
-    /// The first tick that this process has events for.
+    /// The tick that this process began with: the match's first, or a snapshot's.
     first_tick: Option<Tick>,
     unsettled: BTreeMap<EventId, G::Event>,
     confirmed: Vec<(Tick, G::Event)>,
@@ -55,7 +55,7 @@ impl<G: Game> Witness<G> {
         let process = self.given.len() - 1;
         let mut bytes = Vec::new();
         if command::encode(command, &mut bytes).is_ok() {
-            bytes.resize(bytes.len().max(padded_to), 0);
+            bytes.extend(std::iter::repeat_n(0, padded_to.saturating_sub(bytes.len())));
             bytes.extend(
                 [process as u32, self.given[process]].into_iter().flat_map(u32::to_le_bytes),
             );
@@ -73,6 +73,9 @@ impl<G: Game> Witness<G> {
             ));
         }
         self.drawn = client.tick();
+        if self.first_tick.is_none() && client.state().is_some() {
+            self.first_tick = Some(client.tick() - client.stats().ticks as u32);
+        }
         for event in client.events() {
             let earlier = match event.stage {
                 EventStage::Predicted => self.unsettled.insert(event.id, event.value.clone()),
@@ -86,7 +89,6 @@ impl<G: Game> Witness<G> {
                 ));
             }
             if event.stage == EventStage::Confirmed {
-                self.first_tick.get_or_insert(event.tick);
                 self.confirmed.push((event.tick, event.value.clone()));
             }
         }
@@ -104,13 +106,7 @@ impl<G: Game> Witness<G> {
                 self.unsettled.len()
             ));
         }
-        // A first process with a seat has seen it all. Others may have started from a snapshot.
-        let from = if self.seat.is_some() && self.given.len() == 1 {
-            Some(Tick::ZERO)
-        } else {
-            self.first_tick
-        };
-        let expected = truth.iter().filter(|(tick, _)| from.is_some_and(|from| *tick >= from));
+        let expected = truth.iter().filter(|(tick, _)| Some(*tick) > self.first_tick);
         if self.is_corrupted || expected.eq(&self.confirmed) {
             Ok(())
         } else {
