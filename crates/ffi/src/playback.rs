@@ -174,8 +174,8 @@ pub unsafe extern "C" fn tickloom_playback_result(
     playback: Option<&TickloomPlayback>,
     result: *mut TickloomResult,
 ) -> TickloomCode {
-    // SAFETY: the pointer is the caller's, under the crate's contract.
     guard(|| {
+        // SAFETY: the pointer is the caller's, under the crate's contract.
         with(playback, |it| unsafe { give(result, it.replay.result().ok_or(Error::NONE)?.into()) })
     })
 }

@@ -27,8 +27,8 @@ impl TickloomRng {
 }
 
 fn draw<T: Default>(rng: Option<&mut TickloomRng>, draw: impl FnOnce(&mut Rng) -> Result<T>) -> T {
-    // SAFETY: as in `from_mut`.
     guard_or(T::default(), || {
+        // SAFETY: as in `from_mut`.
         draw(unsafe { &mut *std::ptr::from_mut(required(rng, "rng")?).cast() })
     })
 }
