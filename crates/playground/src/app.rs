@@ -1,0 +1,115 @@
+//! Which screen is open, and how one leads to another.
+
+use std::time::Duration;
+
+use duel::Duel;
+use eframe::egui::{Context, Ui, Visuals};
+use outposts::Outposts;
+use tickloom::Replay;
+use web_time::Instant;
+
+use crate::games::{GameKind, Playable, Terms};
+use crate::invitation::Invitation;
+use crate::menu::Menu;
+use crate::platform::{self, Files};
+use crate::play::{Local, Online, Play};
+use crate::replay::Theatre;
+use crate::theme;
+
+/// Named facts about a screen, which the page publishes for whatever drives it.
+pub type Report = Vec<(&'static str, String)>;
+
+/// One full-window view.
+pub trait Screen {
+    /// Lets time pass. This goes on while the window is hidden.
+    fn advance(&mut self, elapsed: Duration);
+
+    /// Draws, takes input, and says where to go next.
+    fn show(&mut self, ui: &mut Ui, files: &mut Files) -> Option<Route>;
+
+    fn report(&self) -> Report;
+
+    /// The window is closing. This may block for a moment.
+    fn close(&mut self) {}
+}
+
+/// A screen to open.
+pub enum Route {
+    Menu,
+    Local(Terms),
+    Online(Invitation),
+    Replay(Box<Replay>),
+}
+
+impl Route {
+    /// The way to a replay file, or what is wrong with it.
+    pub fn replay(name: &str, bytes: Result<Vec<u8>, String>) -> Result<Self, String> {
+        let replay = bytes.and_then(|it| Replay::from_bytes(&it).map_err(|why| why.to_string()));
+        replay.map(|it| Self::Replay(it.into())).map_err(|why| format!("{name:?}: {why}"))
+    }
+
+    pub fn open(self) -> Result<Box<dyn Screen>, String> {
+        let game = match &self {
+            Self::Menu => Terms::default().game,
+            Self::Local(terms) | Self::Online(Invitation { terms, .. }) => terms.game,
+            Self::Replay(replay) => replay.game_name().parse()?,
+        };
+        match game {
+            GameKind::Outposts => self.open_for::<Outposts>(),
+            GameKind::Duel => self.open_for::<Duel>(),
+        }
+    }
+
+    fn open_for<G: Playable>(self) -> Result<Box<dyn Screen>, String> {
+        Ok(match self {
+            Self::Menu => Box::new(Menu::new(None)),
+            Self::Local(terms) => Box::new(Play::new(Local::<G>::start(terms)?)),
+            Self::Online(invitation) => Box::new(Play::new(Online::<G>::join(invitation)?)),
+            Self::Replay(replay) => Box::new(Theatre::<G>::new(&replay)?),
+        })
+    }
+}
+
+pub struct App {
+    screen: Box<dyn Screen>,
+    files: Files,
+    advanced_at: Instant,
+}
+
+impl App {
+    pub fn new(context: &Context, screen: Box<dyn Screen>) -> Self {
+        theme::install(context);
+        Self { screen, files: Files::default(), advanced_at: Instant::now() }
+    }
+}
+
+/// The screen that `route` leads to, or else the menu with the reason why not.
+pub fn open_or_explain(route: Result<Route, String>) -> Box<dyn Screen> {
+    route.and_then(Route::open).unwrap_or_else(|problem| Box::new(Menu::new(Some(problem))))
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        let before = std::mem::replace(&mut self.advanced_at, Instant::now());
+        self.screen.advance(self.advanced_at - before);
+        platform::publish(|| self.screen.report());
+        context.request_repaint();
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if let Some(route) = self.screen.show(ui, &mut self.files) {
+            self.screen = open_or_explain(Ok(route));
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        // A page cannot block, and keeps its seat for a reload.
+        if cfg!(not(target_arch = "wasm32")) {
+            self.screen.close();
+        }
+    }
+
+    fn clear_color(&self, _: &Visuals) -> [f32; 4] {
+        theme::BACKDROP.to_normalized_gamma_f32()
+    }
+}

@@ -1,0 +1,15 @@
+//! The playground: both sample games in a window or a browser page, over a link that you can spoil.
+
+mod app;
+mod games;
+mod invitation;
+mod menu;
+mod paint;
+mod platform;
+mod play;
+mod replay;
+mod theme;
+
+fn main() -> std::process::ExitCode {
+    platform::run()
+}

@@ -1,0 +1,21 @@
+//! All that differs between the window and the page.
+
+#[cfg(target_arch = "wasm32")]
+mod page;
+#[cfg(not(target_arch = "wasm32"))]
+mod window;
+
+#[cfg(target_arch = "wasm32")]
+pub use page::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub use window::*;
+
+/// The largest replay that is opened.
+const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
+
+/// A file's name, and its contents or why they cannot be had.
+pub type Opened = (String, Result<Vec<u8>, String>);
+
+fn too_big() -> String {
+    format!("it is over {} MiB, which no replay is", MAX_FILE_BYTES >> 20)
+}
