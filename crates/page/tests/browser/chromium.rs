@@ -1,0 +1,160 @@
+//! Drives headless Chromium through the DevTools protocol, over a pipe.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::process::{Messages, PATIENCE, Process};
+
+const FLAGS: [&str; 11] = [
+    "--headless",
+    "--remote-debugging-pipe",
+    "--window-size=900,600",
+    // WebGL with no graphics card.
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    // Nothing leaves this machine.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-proxy-server",
+];
+
+/// The `data-` attributes in which the playground says what it shows.
+pub type Facts = BTreeMap<String, String>;
+
+/// A browser with one tab.
+pub struct Chromium {
+    process: Process,
+    messages: Messages,
+    session: Option<Value>,
+    calls: u64,
+}
+
+impl Chromium {
+    /// `profile` is an empty folder.
+    pub fn start(profile: &Path) -> Self {
+        let program = std::env::var("CHROMIUM").unwrap_or_else(|_| "chromium".into());
+        let mut command = Command::new("sh");
+        // The protocol runs on descriptors 3 and 4.
+        command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 0</dev/null 1>/dev/null"#, &program]);
+        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
+        let is_root = profile.metadata().unwrap().uid() == 0;
+        command.args(is_root.then_some("--no-sandbox")).stderr(Stdio::null());
+
+        let mut process = Process::start(&mut command);
+        let messages = process.output(0);
+        let mut browser = Self { process, messages, session: None, calls: 0 };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attach = json!({"targetId": tab["targetId"], "flatten": true});
+        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        browser.call("Page.enable", json!({}));
+        browser.call("Runtime.enable", json!({}));
+        browser
+    }
+
+    /// Calls a method. An exception in the page, which is what a panic becomes, fails the test.
+    pub fn call(&mut self, method: &str, parameters: Value) -> Value {
+        self.calls += 1;
+        let mut request = json!({"id": self.calls, "method": method, "params": parameters});
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        write!(self.process.0.stdin.as_ref().unwrap(), "{request}\0").unwrap();
+        let mut answer = self.read_until(|message| message["id"] == request["id"]);
+        assert!(answer["error"].is_null(), "{method}: {answer}");
+        answer["result"].take()
+    }
+
+    fn read_until(&self, is_awaited: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let message: Value = serde_json::from_str(&self.messages.next()).unwrap();
+            assert!(message["method"] != "Runtime.exceptionThrown", "the page threw: {message}");
+            if message["method"] == "Runtime.consoleAPICalled" {
+                eprintln!("console: {}", message["params"]["args"][0]["value"]);
+            }
+            if is_awaited(&message) {
+                return message;
+            }
+        }
+    }
+
+    pub fn open(&mut self, url: &str) {
+        self.load("Page.navigate", json!({"url": url}));
+    }
+
+    pub fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    /// Returns once the old document is gone, so that none of its facts can be taken for new ones.
+    fn load(&mut self, method: &str, parameters: Value) {
+        self.evaluate("window.isOld = true");
+        self.call(method, parameters);
+        let deadline = Instant::now() + PATIENCE;
+        while self.evaluate("window.isOld === true") == true {
+            assert!(Instant::now() < deadline, "{method} loads nothing");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    fn evaluate(&mut self, expression: &str) -> Value {
+        let parameters = json!({"expression": expression, "returnByValue": true});
+        self.call("Runtime.evaluate", parameters)["result"]["value"].take()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, what: &str, is_met: impl Fn(&Facts) -> bool) -> Facts {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let facts = self.evaluate("({...document.querySelector('canvas')?.dataset})");
+            let facts: Facts = serde_json::from_value(facts).unwrap();
+            if !facts.is_empty() && is_met(&facts) {
+                return facts;
+            }
+            assert!(Instant::now() < deadline, "no {what}; the page says {facts:#?}");
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
+    /// Clicks as the mouse does, and lets the page draw, so that it sees each click on its own.
+    pub fn click(&mut self, [x, y]: [f64; 2]) {
+        for (kind, button) in
+            [("mouseMoved", "none"), ("mousePressed", "left"), ("mouseReleased", "left")]
+        {
+            let event = json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
+        let frames =
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))";
+        self.call("Runtime.evaluate", json!({"expression": frames, "awaitPromise": true}));
+    }
+
+    /// Answers the page's file dialog.
+    pub fn pick_file(&mut self, path: &Path) {
+        let input = self
+            .call("Runtime.evaluate", json!({"expression": "document.querySelector('#replay')"}));
+        self.call(
+            "DOM.setFileInputFiles",
+            json!({"objectId": input["result"]["objectId"], "files": [path]}),
+        );
+    }
+}
+
+impl Drop for Chromium {
+    /// Closing the pipe makes the browser end its own children too.
+    fn drop(&mut self) {
+        drop(self.process.0.stdin.take());
+        let deadline = Instant::now() + Duration::from_secs(10);
+        while matches!(self.process.0.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+}
