@@ -121,3 +121,7 @@ impl Game for Duel {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/games.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/drawing.md")]
+struct DrawingManual;
