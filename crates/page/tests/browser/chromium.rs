@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 
 use crate::process::{Messages, PATIENCE, Process};
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "--headless",
     "--remote-debugging-pipe",
     "--window-size=900,600",
-    // WebGL with no graphics card.
+    // WebGL with no graphics card, and few pixels to fill.
+    "--force-device-scale-factor=0.5",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
     // Nothing leaves this machine.
@@ -124,7 +125,7 @@ impl Chromium {
         }
     }
 
-    /// Clicks as the mouse does, and lets the page draw, so that it sees each click on its own.
+    /// Clicks as the mouse does.
     pub fn click(&mut self, [x, y]: [f64; 2]) {
         for (kind, button) in
             [("mouseMoved", "none"), ("mousePressed", "left"), ("mouseReleased", "left")]
@@ -132,9 +133,6 @@ impl Chromium {
             let event = json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": 1});
             self.call("Input.dispatchMouseEvent", event);
         }
-        let frames =
-            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))";
-        self.call("Runtime.evaluate", json!({"expression": frames, "awaitPromise": true}));
     }
 
     /// Answers the page's file dialog.

@@ -14,7 +14,7 @@ use self::chromium::{Chromium, Facts};
 use self::process::Process;
 
 /// Long enough for a slow machine to load the page a second time while the match runs.
-const MATCH_SECONDS: u64 = 45;
+const MATCH_SECONDS: u64 = 60;
 /// Where the seats of a two-player map start, as shares of its width.
 const HOMES: [f64; 2] = [160.0 / 1400.0, 1240.0 / 1400.0];
 
@@ -74,7 +74,9 @@ fn play_beside_a_bot(mut browser: Chromium, transport: &str) {
     bot.args(["--seconds", &MATCH_SECONDS.to_string(), "--record"]).arg(&replay);
     let mut bot = Process::start(&mut bot);
 
-    let is_playing = |facts: &Facts| facts.get("status").is_some_and(|status| status == "Playing");
+    let is_playing = |facts: &Facts| {
+        facts.get("status").is_some_and(|it| it == "Playing" || it.starts_with("CatchingUp"))
+    };
     // Whichever of the two comes first creates the room, on the same terms.
     browser.open(&format!("{page}#{url}&room=cross-play&units=500&seconds={MATCH_SECONDS}"));
     let before = browser.wait_for("match", |facts| is_playing(facts) && number(facts, "tick") > 30);

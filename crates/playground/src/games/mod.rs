@@ -57,7 +57,7 @@ pub trait Controls<G: Game>: Default {
         view: &Response,
         state: &G::State,
         me: PlayerId,
-    ) -> Option<G::Command>;
+    ) -> Vec<G::Command>;
 }
 
 /// All that one frame shows.

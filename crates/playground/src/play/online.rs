@@ -16,6 +16,9 @@ use crate::platform;
 /// How long a player who leaves waits for the relay to hear of it.
 const GOODBYE_TIME: Duration = Duration::from_millis(1500);
 
+/// A device that draws slowly has few updates, and each must make up for more time.
+const TIME_BUDGET: Duration = Duration::from_millis(40);
+
 pub struct Online<G: Playable> {
     session: Session<G>,
     invitation: Invitation,
@@ -31,7 +34,7 @@ impl<G: Playable> Online<G> {
         let setup = G::setup(&invitation.terms, platform::luck(), invitation.seconds.is_some());
         let mut rules = game.info().rules().clone();
         rules.last_tick = invitation.seconds.map(|it| Tick::new(it * game.info().tick_rate()));
-        let join = Join::player().or_create(setup).rules(rules);
+        let join = Join::player().or_create(setup).rules(rules).time_budget(TIME_BUDGET);
         let session = match platform::recall_seat(&invitation) {
             Some(secret) => Session::resume(game, &url, join, secret),
             None => Session::connect(game, &url, join),

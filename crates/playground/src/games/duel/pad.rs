@@ -72,8 +72,8 @@ impl Controls<Duel> for Pad {
         (self.sent.replace(held) != Some(held)).then_some(held)
     }
 
-    fn steer(&mut self, _: &Ui, _: &Response, _: &Bout, _: PlayerId) -> Option<Buttons> {
-        None
+    fn steer(&mut self, _: &Ui, _: &Response, _: &Bout, _: PlayerId) -> Vec<Buttons> {
+        Vec::new()
     }
 }
 

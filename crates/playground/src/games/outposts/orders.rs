@@ -1,7 +1,7 @@
 //! Turns taps and drags into orders.
 
 use eframe::egui::{Button, Color32, CursorIcon, Event, Painter, Pos2, Response};
-use eframe::egui::{Shape, Stroke, Ui};
+use eframe::egui::{PointerButton, Shape, Stroke, Ui};
 use outposts::{BuildingId, Command, Outposts, Owner, World};
 use tickloom::PlayerId;
 
@@ -16,13 +16,19 @@ const FINGER: f32 = 24.0;
 pub struct Orders {
     selected: Vec<BuildingId>,
     percent: u8,
-    /// Where the present drag began.
-    dragged_from: Option<BuildingId>,
+    press: Option<Press>,
+}
+
+/// A button or a finger that is down.
+struct Press {
+    on: Option<BuildingId>,
+    /// Until it leaves where it began it is a tap, however long it lasts.
+    has_left: bool,
 }
 
 impl Default for Orders {
     fn default() -> Self {
-        Self { selected: Vec::new(), percent: 75, dragged_from: None }
+        Self { selected: Vec::new(), percent: 75, press: None }
     }
 }
 
@@ -43,37 +49,68 @@ impl Controls<Outposts> for Orders {
         ready.filter(|_| button.clicked()).map(|building| Command::Upgrade { building })
     }
 
-    fn steer(&mut self, ui: &Ui, view: &Response, world: &World, me: PlayerId) -> Option<Command> {
+    /// Follows the pointer's events one by one. egui's own clicks and drags are judged by the
+    /// frame, and get lost when frames are slow.
+    fn steer(&mut self, ui: &Ui, view: &Response, world: &World, me: PlayerId) -> Vec<Command> {
         self.selected.retain(|&id| owns(world, me, id));
         let camera = Camera::new(view.rect);
-        let pointer = view.interact_pointer_pos().map(|latest| released_at(ui).unwrap_or(latest));
-        let pointer = pointer.or(view.hover_pos());
-        let site_at = |point: Option<Pos2>| nearest_site(world, camera, point?);
-        let site = site_at(pointer);
+        let is_on_map = |point| {
+            view.rect.contains(point)
+                && ui.ctx().layer_id_at(point).is_none_or(|it| it == view.layer_id)
+        };
+        let site_at = |point| nearest_site(world, camera, point).filter(|_| is_on_map(point));
+
+        let mut commands = Vec::new();
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::PointerMoved(point) => self.drag(world, me, site_at(point)),
+                Event::PointerButton {
+                    pos, button: PointerButton::Primary, pressed: true, ..
+                } => {
+                    self.press =
+                        is_on_map(pos).then(|| Press { on: site_at(pos), has_left: false });
+                }
+                Event::PointerButton { pos, button: PointerButton::Primary, .. } => {
+                    commands.extend(self.release(world, me, site_at(pos)));
+                }
+                _ => {}
+            }
+        }
+
+        let pointer = view.interact_pointer_pos().or(view.hover_pos());
+        let site = pointer.and_then(site_at);
         if site.is_some() {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
         }
-        if view.drag_started() {
-            self.dragged_from = site_at(ui.input(|input| input.pointer.press_origin()));
-        }
-        // A press that is long, or that wobbles, is still a tap until it leaves its building.
-        let has_left = site != self.dragged_from;
-        if (view.dragged() || view.drag_stopped()) && has_left {
-            self.select(world, me, [self.dragged_from, site]);
-        }
         self.draw(&ui.painter_at(view.rect), camera, world, pointer, site);
-
-        if view.drag_stopped() && has_left {
-            self.send(world, site?)
-        } else if view.clicked() || view.drag_stopped() {
-            self.tap(world, me, site)
-        } else {
-            None
-        }
+        commands
     }
 }
 
 impl Orders {
+    /// A drag selects the player's buildings that it passes.
+    fn drag(&mut self, world: &World, me: PlayerId, site: Option<BuildingId>) {
+        if let Some(press) = self.press.as_mut().filter(|press| press.on != site) {
+            press.has_left = true;
+            let passed = [press.on, site];
+            self.select(world, me, passed);
+        }
+    }
+
+    fn release(
+        &mut self,
+        world: &World,
+        me: PlayerId,
+        site: Option<BuildingId>,
+    ) -> Option<Command> {
+        self.drag(world, me, site);
+        if self.press.take()?.has_left {
+            self.send(world, site?)
+        } else {
+            self.tap(world, me, site)
+        }
+    }
+
     fn select(&mut self, world: &World, me: PlayerId, sites: [Option<BuildingId>; 2]) {
         for id in sites.into_iter().flatten() {
             if owns(world, me, id) && !self.selected.contains(&id) {
@@ -145,15 +182,6 @@ impl Orders {
     }
 }
 
-/// Where a button went up in this frame. A quick hand has moved on by the frame's end.
-fn released_at(ui: &Ui) -> Option<Pos2> {
-    let release = |event: &Event| match *event {
-        Event::PointerButton { pos, pressed: false, .. } => Some(pos),
-        _ => None,
-    };
-    ui.input(|input| input.events.iter().find_map(release))
-}
-
 fn owns(world: &World, me: PlayerId, id: BuildingId) -> bool {
     world.buildings.get(usize::from(id)).is_some_and(|it| it.owner == Owner::Player(me))
 }
@@ -184,5 +212,19 @@ mod tests {
         assert_eq!(taps(&[Some(home), Some(enemy), Some(enemy)]), [attack]);
         assert_eq!(taps(&[Some(home), Some(home)]), [Command::Upgrade { building: home }]);
         assert_eq!(taps(&[Some(outposts::CENTER_PLOT)]), [Command::Build { plot: 0 }]);
+    }
+
+    #[test]
+    fn a_drag_sends_only_from_the_players_own_buildings() {
+        let (world, me, home, enemy) = (Outposts.start(&Setup::new(7, 2)), PlayerId::new(0), 1, 2);
+        let drag = |from, to| {
+            let press = Some(Press { on: Some(from), has_left: false });
+            let mut orders = Orders { press, ..Orders::default() };
+            orders.drag(&world, me, None);
+            orders.release(&world, me, Some(to))
+        };
+        let attack = Command::Send { from: vec![home], to: enemy, percent: 75 };
+        assert_eq!(drag(home, enemy), Some(attack));
+        assert_eq!((drag(enemy, home), drag(home, home)), (None, None));
     }
 }
