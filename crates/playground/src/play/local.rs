@@ -180,7 +180,8 @@ mod tests {
             room.switch_mode(is_lockstep).unwrap();
             play(&mut room, 1);
             let before = room.opponent().unwrap().tick();
-            assert!(before.get() > 120, "the match started again, and is at tick {before}");
+            // A vote takes up to two seconds, and a match that started afresh would be at tick 30.
+            assert!(before.get() > 90, "the match started again, and is at tick {before}");
             Link { is_cut: true, ..Link::PERFECT }.apply(&mut room);
             play(&mut room, 2);
             let ticks = room.opponent().unwrap().tick().since(before);
