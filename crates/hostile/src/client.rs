@@ -98,7 +98,7 @@ impl Scene {
                 self.relay.say_raw(puppet::stream(tape), frames);
             }
             0xf9 => self.client.handle_datagram(self.now, &farewell(tape)),
-            WILD.. => self.client.handle_datagram(self.now, &puppet::forged_packet(tape)),
+            0xfa.. => self.client.handle_datagram(self.now, &puppet::forged_packet(tape)),
             _ => match action % 32 {
                 ..SUBMIT => self.frame(terms::pause(tape)),
                 SUBMIT..13 => _ = self.client.submit(tape.pick(&orders())),

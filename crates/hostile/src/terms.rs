@@ -102,7 +102,7 @@ impl Author {
         let (open, bytes) = (self.sealed + 1, &mut Vec::new());
         let entry = match tape.byte() {
             WILD => return log.extend(tape.rest()),
-            WILD.. => return tape.frame(48, log),
+            0xf1.. => return tape.frame(48, log),
             choice => match choice % 48 {
                 0..16 => {
                     self.sealed = tape.tick(self.sealed, 30);

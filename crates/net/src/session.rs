@@ -137,12 +137,12 @@ impl<G: Game> Session<G> {
         let Mode::Online(mut online) = self.mode else { return true };
         online.client.quit();
         online.update(self.clock);
-        see_off(online, self.clock)
+        see_off(*online, self.clock)
     }
 }
 
 #[cfg(not(target_family = "wasm"))]
-fn see_off<G: Game>(mut online: Box<Online<G>>, clock: Clock) -> bool {
+fn see_off<G: Game>(mut online: Online<G>, clock: Clock) -> bool {
     let deadline = clock.now() + CLOSE_TIME;
     while !online.client.is_settled() && clock.now() < deadline {
         std::thread::sleep(CLOSE_POLL_INTERVAL);
@@ -154,7 +154,7 @@ fn see_off<G: Game>(mut online: Box<Online<G>>, clock: Clock) -> bool {
 }
 
 #[cfg(target_family = "wasm")]
-fn see_off<G: Game>(mut online: Box<Online<G>>, clock: Clock) -> bool {
+fn see_off<G: Game>(mut online: Online<G>, clock: Clock) -> bool {
     let (deadline, is_settled) = (clock.now() + CLOSE_TIME, online.client.is_settled());
     wasm_bindgen_futures::spawn_local(async move {
         while !online.client.is_settled() && clock.now() < deadline {
