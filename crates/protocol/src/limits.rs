@@ -36,8 +36,9 @@ pub const EMPTY_ITEMS: usize = 1024;
 
 /// The commands a second that the relay takes from one seat. More wait their turn.
 pub const COMMANDS_PER_SECOND: u32 = 256;
-/// The command bytes a second that the relay takes from one seat. More wait their turn.
-pub const COMMAND_BYTES_PER_SECOND: u32 = 64 * 1024;
+/// The command bytes a second that the relay takes from one seat. More wait their turn. Every other
+/// player has to download them, so this is what a poor link can carry.
+pub const COMMAND_BYTES_PER_SECOND: u32 = 16 * 1024;
 /// The chat messages and pauses a second that the relay takes from one connection, after a burst
 /// of [`REQUEST_BURST`]. More are dropped.
 pub const REQUESTS_PER_SECOND: u32 = 2;

@@ -8,7 +8,7 @@ use super::{Room, Stage};
 use crate::link::Pace;
 use crate::wire::{Download, Farewell, Framed, Hello, OwnSeat, Role, Secret, Welcome};
 use crate::{Arrival, ConnectionId, PlayerId, PlayerSet, Presence};
-use crate::{Refusal, RefusalReason, SeatKind, limits};
+use crate::{Refusal, RefusalReason, SeatKind, Tick, limits};
 
 /// The most refused connections that a room keeps in order to tell them why.
 const MAX_STRANGERS: usize = 64;
@@ -163,6 +163,10 @@ impl Room {
 
         let mut member = Member::new(self.now, hello.secret, seats, self.header.rules.allowance);
         member.record.voted = self.sealed;
+        for record in seats.iter().map(|seat| &self.seats[seat.index()]) {
+            member.log_bytes += record.log_bytes;
+            member.allowance = member.allowance.saturating_sub(record.allowance_spent);
+        }
         let id = self.add_member(member);
         if self.is_playing() {
             self.log_presence(id, Presence::Joined);
@@ -174,7 +178,12 @@ impl Room {
     fn free_seats(&self) -> Vec<PlayerId> {
         let in_lobby = matches!(self.stage, Stage::Lobby { .. });
         let required = if in_lobby { self.missing_seats() } else { PlayerSet::EMPTY };
-        required.iter().chain(self.vacant_seats(SeatKind::DropIn).iter()).collect()
+        // A seat is free once its last holder's departure is final, if it has any log left.
+        let is_free = |seat: &PlayerId| {
+            let record = &self.seats[seat.index()];
+            record.floor() <= self.sealed && record.log_bytes < self.log_share()
+        };
+        required.iter().chain(self.vacant_seats(SeatKind::DropIn).iter().filter(is_free)).collect()
     }
 
     fn update_member(&mut self, id: MemberId, hello: &Hello) {
@@ -183,13 +192,16 @@ impl Room {
         member.secret = hello.secret;
         member.device = hello.device.clone();
         member.keeps_pace = false;
+        if hello.resume.is_none() {
+            member.record.reached = Tick::ZERO;
+        }
         self.seating_changed |= changed;
     }
 
     fn welcome(&self, peer: &mut Peer, hello: &Hello) {
         // A referee takes nobody's word for a state.
         let wish = (hello.resume.is_none() && !peer.is_referee()).then(|| self.fresh_enough(peer));
-        peer.wish = wish.flatten().map(|at_least| Wish { at_least, reserved: None });
+        peer.wish = wish.flatten().map(|at_least| Wish::new(self.now, at_least));
         peer.cursor = peer.wish.is_none().then(|| hello.resume.unwrap_or(0) as usize);
 
         let seats = peer.member().map_or(PlayerSet::EMPTY, |id| self.members[&id].seats);

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Room;
-use super::peer::Peer;
+use super::member::MemberId;
+use super::peer::{Peer, Wish};
 use crate::Throttle;
 use crate::log::StateHash;
 use crate::wire::{Download, Framed, Wanted};
@@ -19,6 +20,8 @@ const FRESH: Duration = Duration::from_secs(10);
 const DONOR_STALL: Duration = Duration::from_secs(4);
 /// How long a donor may take in all.
 const DONOR_PATIENCE: Duration = Duration::from_secs(40);
+/// No further donor is asked for a wish that is this old.
+const WISH_PATIENCE: Duration = Duration::from_secs(60);
 /// Uploads cost their donors, so a room starts one per this long, after a burst.
 const FETCH_GAP: Duration = Duration::from_secs(5);
 const FETCH_BURST: u32 = 6;
@@ -36,8 +39,9 @@ pub(super) struct Snapshot {
 pub(super) struct Donations {
     newest: Option<Arc<Snapshot>>,
     upload: Option<Upload>,
-    /// The donors that have failed the present wishes.
-    tried: Vec<ConnectionId>,
+    /// The donors that have failed the present wishes, by member so that reconnecting does not earn
+    /// another turn. `None` is the referee.
+    tried: Vec<Option<MemberId>>,
     fetches: Throttle,
 }
 
@@ -57,6 +61,23 @@ impl Room {
         (oldest > self.header.first_tick()).then_some(oldest)
     }
 
+    /// Takes a request from a client that must heal.
+    pub(super) fn take_wish(&mut self, index: usize, at_least: Tick) {
+        let (now, peer) = (self.now, &self.peers[index]);
+        // Only a lost vote is worth a new upload. Anyone else makes do with a newcomer's state.
+        let has_lost =
+            peer.member().is_some_and(|id| self.members[&id].record.lost >= Some(at_least));
+        let newest = if has_lost { Some(at_least) } else { self.fresh_enough(peer) };
+        let peer = &mut self.peers[index];
+        let at_least = if peer.wishes.try_charge(now, FETCH_GAP, FETCH_BURST) {
+            newest.map_or(at_least, |newest| newest.min(at_least))
+        } else {
+            Tick::new(u32::MAX) // It is told that there is none, and can ask again.
+        };
+        peer.wish.get_or_insert(Wish::new(now, at_least));
+        self.watch_donations();
+    }
+
     pub(super) fn watch_donations(&mut self) {
         let mut unmet = None;
         for index in 0..self.peers.len() {
@@ -66,14 +87,19 @@ impl Room {
         if self.is_upload_alive() {
             return;
         }
-        let Some(donor) = self.find_donor(at_least) else { return self.deny_wishes() };
+        let wishes = self.peers.iter().filter_map(|peer| peer.wish.as_ref());
+        let oldest = wishes.filter(|wish| wish.reserved.is_none()).map(|wish| wish.since).min();
+        let is_patient = oldest.is_some_and(|since| self.now < since + WISH_PATIENCE);
+        let Some(donor) = self.find_donor(at_least).filter(|_| is_patient) else {
+            return self.deny_wishes();
+        };
         if self.donations.fetches.try_charge(self.now, FETCH_GAP, FETCH_BURST) {
             // The request must follow the verdict that makes the donor's state an agreed one.
             self.feed_log(donor);
             let (now, peer) = (self.now, &mut self.peers[donor]);
             peer.ask_for_state(Wanted::Agreed, self.quotas.snapshot_bytes);
             let progress = peer.link.bulk_progress();
-            self.donations.tried.push(peer.id);
+            self.donations.tried.push(peer.member());
             self.donations.upload =
                 Some(Upload { donor: peer.id, began: now, progress, progressed_at: now });
         }
@@ -138,11 +164,13 @@ impl Room {
         };
         let can_give = |peer: &Peer| {
             let is_heard = self.now < peer.link.heard_at() + limits::AWAY_AFTER;
-            let is_idle = peer.wish.is_none() && !self.donations.tried.contains(&peer.id);
+            let is_tried = self.donations.tried.contains(&peer.member());
+            let is_idle = peer.wish.is_none() && !peer.owes_state() && !is_tried;
             peer.is_open() && is_heard && is_idle && has_state(peer)
         };
         let donors = self.peers.iter().enumerate().filter(|(_, peer)| can_give(peer));
-        let nearest = donors.min_by_key(|(_, peer)| peer.link.path().round_trip());
+        let nearest =
+            donors.min_by_key(|(_, peer)| peer.link.path().round_trip().unwrap_or(Duration::MAX));
         nearest.filter(|_| at_least <= self.votes.settled).map(|(index, _)| index)
     }
 

@@ -50,6 +50,8 @@ pub(super) struct Member {
 pub(super) struct VotingRecord {
     /// The latest vote that it has cast a ballot in, or been excused from.
     pub(super) voted: Tick,
+    /// The vote of its last ballot. It is behind `voted` while a new process runs the log again.
+    pub(super) reached: Tick,
     /// The latest vote that it lost.
     pub(super) lost: Option<Tick>,
     /// It has lost a vote, and not been with the winners since.
@@ -58,7 +60,7 @@ pub(super) struct VotingRecord {
     pub(super) pardoned: Tick,
     /// When its recent losses were counted, on the match's clock.
     pub(super) strikes: VecDeque<Duration>,
-    /// For how long it has been present with a ballot overdue.
+    /// For how long it has been present with a ballot overdue, less what it has made up.
     pub(super) overdue_for: Duration,
 }
 
@@ -107,6 +109,9 @@ pub(super) struct SeatRecord {
     pub(super) logged: u32,
     /// The tick of its latest command.
     pub(super) last_command: Tick,
+    /// What its earlier holders have used of its share of the log, and of its allowance.
+    pub(super) log_bytes: usize,
+    pub(super) allowance_spent: Duration,
     /// Its latest coming or going. Its commands are never dated before that.
     pub(super) last_presence: Option<(Tick, Presence)>,
 }

@@ -3,11 +3,12 @@
 //! Datagrams and the time go in; [`Room::poll`] says what to store, send and close. The work is
 //! split by subject: `admission` seats newcomers, `sealing` dates commands and makes ticks final,
 //! `pacing` starts and stops the clock, `seating` follows who is there, `voting` compares hashes,
-//! `donation` and `inquiry` fetch states, `delivery` feeds the log to its readers, and `restore`
-//! takes a room up from its files.
+//! `conduct` removes offenders, `donation` and `inquiry` fetch states, `delivery` feeds the log to
+//! its readers, and `restore` takes a room up from its files.
 
 mod admission;
 mod clock;
+mod conduct;
 mod delivery;
 mod donation;
 mod inquiry;

@@ -1,12 +1,13 @@
 //! One connection to a room.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::donation::Snapshot;
 use super::member::MemberId;
 use crate::link::{FRAME_ALLOWANCE, Link, Urgency};
 use crate::wire::{Device, Notification, Wanted};
-use crate::{ConnectionId, Tick};
+use crate::{ConnectionId, Throttle, Tick};
 
 #[derive(Debug)]
 pub(super) enum Part {
@@ -23,6 +24,13 @@ pub(super) struct Wish {
     pub(super) at_least: Tick,
     /// The state that it will get, once that is old enough for it to see.
     pub(super) reserved: Option<Arc<Snapshot>>,
+    pub(super) since: Duration,
+}
+
+impl Wish {
+    pub(super) fn new(since: Duration, at_least: Tick) -> Self {
+        Self { at_least, reserved: None, since }
+    }
 }
 
 #[derive(Debug)]
@@ -33,6 +41,7 @@ pub(super) struct Peer {
     /// How much of the log is on its stream. It has none until it knows where it starts.
     pub(super) cursor: Option<usize>,
     pub(super) wish: Option<Wish>,
+    pub(super) wishes: Throttle,
     /// The states that it was asked for and has not sent.
     states_owed: u32,
     /// It has the final state.
@@ -41,7 +50,8 @@ pub(super) struct Peer {
 
 impl Peer {
     pub(super) fn new(id: ConnectionId, link: Link, part: Part) -> Self {
-        Self { id, link, part, cursor: None, wish: None, states_owed: 0, done: false }
+        let wishes = Throttle::default();
+        Self { id, link, part, cursor: None, wish: None, wishes, states_owed: 0, done: false }
     }
 
     pub(super) fn member(&self) -> Option<MemberId> {
@@ -79,6 +89,11 @@ impl Peer {
             self.link.reset_max_bulk_frame();
         }
         true
+    }
+
+    /// Whether it cannot go on until a state has reached it.
+    pub(super) fn awaits_state(&self) -> bool {
+        self.wish.is_some() || self.link.bulk_backlog() > 0
     }
 
     pub(super) fn owes_state(&self) -> bool {

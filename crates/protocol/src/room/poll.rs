@@ -39,6 +39,8 @@ pub(super) enum Referee {
 pub(super) struct Circumstances {
     /// How many members hold a seat, those who are away included.
     pub(super) voters: usize,
+    /// How many of them have voted on later ticks and not on this one, and so never will.
+    pub(super) skipped: usize,
     pub(super) last_tick: Tick,
     pub(super) is_overdue: bool,
     pub(super) always_referee: bool,
@@ -86,7 +88,7 @@ impl Poll {
         let Some((support, leader)) = ballots.max_by_key(|&(support, _)| support) else {
             return Decision::Wait;
         };
-        let outstanding = given.voters.saturating_sub(self.ballots.len());
+        let outstanding = given.voters.saturating_sub(self.ballots.len() + given.skipped);
         let is_majority = |votes: usize| 2 * votes > given.voters;
         let basis = if given.voters == 1 { Basis::Alone } else { Basis::Majority };
         let majority = is_majority(support).then(|| Decision::Agreed(leader.clone(), basis));
@@ -127,6 +129,7 @@ mod tests {
 
     const CALM: Circumstances = Circumstances {
         voters: 4,
+        skipped: 0,
         last_tick: Tick::new(900),
         is_overdue: false,
         always_referee: false,
@@ -168,6 +171,14 @@ mod tests {
     fn split_that_an_absent_player_could_settle_is_not_disputed() {
         let late = Circumstances { is_overdue: true, ..CALM };
         assert_eq!(decide(&[1, 1, 2], None, late), Decision::Unchecked);
+    }
+
+    #[test]
+    fn voter_who_has_gone_past_a_vote_is_not_waited_for() {
+        assert_eq!(
+            decide(&[1], None, Circumstances { voters: 2, skipped: 1, ..CALM }),
+            Decision::Disputed
+        );
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Room;
 use super::member::MemberId;
-use super::peer::Wish;
+
 use super::poll::Voter;
 use crate::link::{LIVE_WINDOW, Stream, Urgency};
 use crate::wire::{Framed, Notification, Request, Upload, Wanted, WireError};
@@ -81,10 +81,7 @@ impl Room {
             Request::Resume => self.resume_for(member?),
             Request::Quit => self.quit(member?),
             Request::Done => self.note_done(peer),
-            Request::Snapshot { at_least } => {
-                self.peers[peer].wish.get_or_insert(Wish { at_least, reserved: None });
-                self.watch_donations();
-            }
+            Request::Snapshot { at_least } => self.take_wish(peer, at_least),
         }
         Ok(())
     }

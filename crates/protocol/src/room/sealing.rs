@@ -65,9 +65,14 @@ impl Room {
         Ok(())
     }
 
+    /// The bytes that each seat may add to the log.
+    pub(super) fn log_share(&self) -> usize {
+        self.quotas.log_bytes / self.seats.len()
+    }
+
     /// Counts `bytes` against a member's share of the log, and evicts it past that.
     pub(super) fn charge_log(&mut self, id: MemberId, bytes: usize) {
-        let share_per_seat = self.quotas.log_bytes / self.seats.len();
+        let share_per_seat = self.log_share();
         let member = self.member_mut(id);
         member.log_bytes += bytes;
         if member.log_bytes > share_per_seat * member.seats.len() {

@@ -95,9 +95,7 @@ impl Room {
                     (member.standing, member.keeps_pace) = (Standing::Away { since }, false);
                     self.log_presence(id, Presence::Away);
                 }
-                (Stage::Playing, Standing::Away { since })
-                    if self.now >= since + self.hold_for(id) =>
-                {
+                (Stage::Playing, Standing::Away { since }) if self.has_timed_out(id, since) => {
                     self.remove_member(id, Presence::TimedOut);
                 }
                 _ => {}
@@ -105,11 +103,9 @@ impl Room {
         }
     }
 
-    /// How long a member's seat is held. One who has reported the game's end and left outlasts
-    /// those who have not, so that they cannot win by keeping quiet.
-    fn hold_for(&self, id: MemberId) -> Duration {
-        let hold = self.header.rules.seat_hold;
-        if self.votes.has_reported_end(id) { 2 * (hold + limits::WITHHOLDING) } else { hold }
+    /// Whoever has reported the game's end may leave, and keeps its seat until that vote is decided.
+    fn has_timed_out(&self, id: MemberId, away_since: Duration) -> bool {
+        self.now >= away_since + self.header.rules.seat_hold && !self.votes.has_reported_end(id)
     }
 
     fn free_lobby_seat(&mut self, id: MemberId, farewell: Option<Farewell>) {
@@ -132,6 +128,7 @@ impl Room {
         let teams_before = self.standing_teams();
         self.log_presence(id, presence);
         self.member_mut(id).standing = Standing::Gone(presence);
+        self.leave_debts(id);
         self.seating_changed = true;
         self.stats.evictions += u64::from(matches!(presence, Presence::Evicted(_)));
         if let Some(peer) = self.peer_of(id) {
@@ -150,6 +147,17 @@ impl Room {
             self.cut_short(Ending::Forfeit, Some(Outcome::winners(winners)));
         } else {
             self.votes.voters_changed = true;
+        }
+    }
+
+    /// Leaves what a member has used with its seats, so that coming back as a stranger gains nothing.
+    fn leave_debts(&mut self, id: MemberId) {
+        let Member { seats, log_bytes, allowance, .. } = self.members[&id];
+        for seat in seats.iter() {
+            let record = &mut self.seats[seat.index()];
+            record.log_bytes = log_bytes.div_ceil(seats.len());
+            record.allowance_spent =
+                self.header.rules.allowance.saturating_sub(allowance / seats.len() as u32);
         }
     }
 

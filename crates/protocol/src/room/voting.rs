@@ -1,15 +1,15 @@
-//! Collects ballots, logs verdicts, and removes those who keep losing or never vote.
+//! Collects ballots, calls the referee, and logs verdicts.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::member::MemberId;
+use super::member::{Member, MemberId};
 use super::poll::{Circumstances, Decision, Poll, Referee, Voter, is_final};
 use super::requests::Malformed;
 use super::{Output, Room};
 use crate::log::{Basis, Entry, StateHash, Verdict};
 use crate::wire::Ballot;
-use crate::{Ending, Header, Offence, Presence, Tick, limits};
+use crate::{Ending, Header, Tick, limits};
 
 /// The most undecided votes that are kept for late ballots.
 const MAX_POLLS: usize = 1024;
@@ -72,7 +72,7 @@ impl Votes {
 }
 
 /// The time on the match's clock at which the vote on `tick` closes.
-fn deadline(header: &Header, tick: Tick) -> Duration {
+pub(super) fn deadline(header: &Header, tick: Tick) -> Duration {
     header.rate().time_of(tick) + header.rules.grace + limits::VOTE_WINDOW
 }
 
@@ -93,8 +93,7 @@ impl Room {
                 self.votes.awaiting_referee = self.votes.awaiting_referee.map(|_| self.now);
             }
             Voter::Member(id) => {
-                let record = &mut self.member_mut(id).record;
-                record.voted = record.voted.max(vote);
+                self.note_progress(id, vote);
             }
         }
 
@@ -141,17 +140,32 @@ impl Room {
         let Ok(index) = self.votes.polls.binary_search_by_key(&vote, |poll| poll.tick) else {
             return;
         };
+        let poll = &self.votes.polls[index];
+        let ends_match = poll.has_final_ballot(self.header.last_tick());
+        let has_skipped = |(id, member): &(MemberId, &Member)| {
+            member.record.reached > vote && poll.ballots.iter().all(|(caster, _)| caster != id)
+        };
+        // By then, whoever has not answered a reported end has been removed, unless it is playing
+        // for time.
+        let patience = 2 * (self.header.rules.seat_hold + limits::WITHHOLDING);
+        let is_stalemate =
+            ends_match && self.clock.time() >= deadline(&self.header, vote) + patience;
         let given = Circumstances {
             voters: self.holders().count(),
+            skipped: if ends_match { self.holders().filter(has_skipped).count() } else { 0 },
             last_tick: self.header.last_tick(),
             is_overdue: self.clock.time() >= deadline(&self.header, vote),
             always_referee: self.header.rules.always_referee,
-            referee: self.referee_for(&self.votes.polls[index]),
+            referee: self.referee_for(poll),
         };
         let (members, poll) = (&self.members, &mut self.votes.polls[index]);
         poll.ballots.retain(|(id, _)| members.get(id).is_some_and(|member| member.holds_seats()));
 
-        match poll.decide(given) {
+        let decision = match poll.decide(given) {
+            Decision::Unchecked if is_stalemate => Decision::Disputed,
+            decision => decision,
+        };
+        match decision {
             Decision::Wait => {}
             Decision::Appeal => {
                 poll.appealed = true;
@@ -226,47 +240,6 @@ impl Room {
         }
     }
 
-    fn note_win(&mut self, id: MemberId, vote: Tick) {
-        let record = &mut self.member_mut(id).record;
-        if record.is_healing && Some(vote) >= record.lost {
-            record.is_healing = false;
-            self.stats.heals += 1;
-        }
-    }
-
-    /// Returns whether this loss is news.
-    fn log_dissent(&mut self, id: MemberId, vote: Tick, tick: Tick) -> bool {
-        let member = self.member_mut(id);
-        if member.record.lost >= Some(vote) {
-            return false;
-        }
-        (member.record.lost, member.record.is_healing) = (Some(vote), true);
-        let player = member.first_seat();
-        self.stats.dissents += 1;
-        if self.is_playing() {
-            self.append(&Entry::Dissent { tick, player });
-        }
-        true
-    }
-
-    fn note_loss(&mut self, id: MemberId, vote: Tick, tick: Tick) {
-        if !self.log_dissent(id, vote, tick) {
-            return;
-        }
-        // One fault spoils every ballot until the client reads the verdict. It has read it by the
-        // time it reads a later seal, so only ballots past the present seal are new faults.
-        let (time, sealed) = (self.clock.time(), self.sealed);
-        let record = &mut self.member_mut(id).record;
-        if vote > record.pardoned {
-            record.pardoned = sealed.max(vote);
-            record.strikes.retain(|&struck| time < struck + limits::STRIKE_WINDOW);
-            record.strikes.push_back(time);
-            if record.strikes.len() >= limits::STRIKES {
-                self.remove_member(id, Presence::Evicted(Offence::LostVotes));
-            }
-        }
-    }
-
     pub(super) fn watch_votes(&mut self) {
         let elapsed = self.clock.time().saturating_sub(self.votes.watched_at);
         self.votes.watched_at = self.clock.time();
@@ -295,27 +268,6 @@ impl Room {
             self.votes.voters_changed = true;
             for peer in self.peers.iter_mut().filter(|peer| peer.is_referee()) {
                 peer.link.close(Some(crate::wire::Farewell::Done));
-            }
-        }
-    }
-
-    fn watch_withholders(&mut self, elapsed: Duration) {
-        let mut next = MemberId::default();
-        while let Some((&id, member)) = self.members.range(next..).next() {
-            next = MemberId(id.0 + 1);
-            let owed = self.header.vote_at_or_after(member.record.voted + 1);
-            let owes_ballot = member.record.voted < owed
-                && owed <= self.sealed
-                && self.clock.time() >= deadline(&self.header, owed)
-                && !self.votes.has_reported_end(id);
-            if !member.is_present() {
-                continue;
-            }
-            let record = &mut self.member_mut(id).record;
-            record.overdue_for =
-                if owes_ballot { record.overdue_for + elapsed } else { Duration::ZERO };
-            if limits::VOTE_WINDOW + record.overdue_for >= limits::WITHHOLDING {
-                self.remove_member(id, Presence::Evicted(Offence::WithheldVotes));
             }
         }
     }

@@ -67,6 +67,8 @@ pub(super) struct Agreement<S> {
     /// Another client's state, which waits for the log to reach its tick.
     borrowed: Option<(Tick, S)>,
     pub(super) heals: u64,
+    /// The relay has closed, so no state can be borrowed any more.
+    pub(super) is_on_its_own: bool,
 }
 
 impl<S: State> Agreement<S> {
@@ -84,6 +86,7 @@ impl<S: State> Agreement<S> {
             healing: None,
             borrowed: None,
             heals: 0,
+            is_on_its_own: false,
         }
     }
 
@@ -125,7 +128,7 @@ impl<S: State> Agreement<S> {
             None => self.verdicts.is_empty(),
             Some(Healing { remedy: Remedy::Resimulate, .. }) => false,
             Some(Healing { remedy: Remedy::Borrow { denials, .. }, .. }) => {
-                *denials >= MAX_DENIALS_AT_END
+                *denials >= MAX_DENIALS_AT_END || self.is_on_its_own
             }
         }
     }

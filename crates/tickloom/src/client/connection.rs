@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Received};
+use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Path, Received};
 use tickloom_protocol::wire::{Farewell, Framed, Hello, PROTOCOL, Upload, Wire};
 
 use crate::limits;
@@ -48,12 +48,15 @@ pub(super) struct Connection {
     /// The relay's last word, until an update has acted on it.
     pub(super) farewell: Option<Box<Farewell>>,
     datagram: Vec<u8>,
+    /// What the last link had measured.
+    past_path: Path,
 }
 
 impl Connection {
     pub(super) fn new(hello: Hello) -> Self {
         let (url, farewell, datagram) = (None, None, Vec::new());
-        Self { stage: Stage::Wanted, hello, url, is_welcomed: false, farewell, datagram }
+        let past_path = Path::default();
+        Self { stage: Stage::Wanted, hello, url, is_welcomed: false, farewell, datagram, past_path }
     }
 
     #[inline]
@@ -90,9 +93,7 @@ impl Connection {
 
     /// Gives the connection up and asks for another.
     pub(super) fn restart(&mut self) {
-        if !self.is_closed() {
-            (self.stage, self.is_welcomed) = (Stage::Wanted, false);
-        }
+        self.drop_link(Stage::Wanted);
     }
 
     pub(super) fn redirect(
@@ -108,9 +109,19 @@ impl Connection {
     }
 
     pub(super) fn close(&mut self) {
+        self.drop_link(Stage::Closing);
+    }
+
+    fn drop_link(&mut self, next: Stage) {
         if !self.is_closed() {
-            (self.stage, self.is_welcomed) = (Stage::Closing, false);
+            self.past_path = self.path();
+            (self.stage, self.is_welcomed) = (next, false);
         }
+    }
+
+    /// The round trip and the loss, of the last link if there is none now.
+    pub(super) fn path(&self) -> Path {
+        self.link().map_or(self.past_path, |link| *link.path())
     }
 
     /// Returns `Err` for a datagram that is malformed.

@@ -269,7 +269,7 @@ impl<G: Game> Client<G> {
 
     /// Figures for an overlay.
     pub fn stats(&self) -> Stats {
-        let path = self.connection.link().map(|link| *link.path()).unwrap_or_default();
+        let path = self.connection.path();
         let stats = Stats {
             round_trip: path.round_trip().unwrap_or(self.clock.round_trip()),
             loss: path.loss(),

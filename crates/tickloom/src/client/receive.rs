@@ -171,7 +171,12 @@ impl<G: Game> Client<G> {
         match farewell {
             Farewell::Redirect { url, room, token } => self.connection.redirect(url, room, token),
             // With the whole log in hand, the client needs the relay no more.
-            _ if has_result || self.status.is_over() => self.connection.close(),
+            _ if has_result || self.status.is_over() => {
+                self.connection.close();
+                if let Some(play) = &mut self.play {
+                    play.agreement.is_on_its_own = true;
+                }
+            }
             Farewell::Removed { presence } => {
                 self.status = Status::Removed(presence);
                 self.connection.close();

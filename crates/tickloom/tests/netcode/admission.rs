@@ -165,3 +165,21 @@ fn saved_match_goes_on_from_its_tick() {
     assert!(run.state().notes[0].0 > 0, "the notes from before the save are gone");
     assert_eq!(net.client(1).final_hash(), Some((run.tick(), run.hash())));
 }
+
+#[test]
+fn coming_back_as_a_stranger_renews_no_allowance() {
+    let setup = Setup::from_seats(1, [Seat::new(0), Seat::new(0).with_kind(SeatKind::DropIn)]);
+    let mut rules = rules(60);
+    rules.allowance = seconds(3);
+    let mut table = Table::empty(1, setup, rules);
+    table.net.seat(Join::player(), &link(20)).unwrap();
+    for visit in 1..=3 {
+        table.net.add(Join::player(), &link(20)).unwrap();
+        table.run_until(seconds(10 * visit as u64 - 8));
+        table.client(visit).pause().unwrap();
+        table.run_until(seconds(10 * visit as u64 - 2));
+        table.client(visit).quit();
+        table.run_until(seconds(10 * visit as u64));
+    }
+    assert!((800..815).contains(&table.client(0).tick().get()), "{}", table.client(0).tick());
+}

@@ -113,3 +113,30 @@ fn evicted_player_ranks_last_whatever_the_game_says() {
         tickloom::check::Playback::<Ledger>::new(favouring(), &table.net.replay()).unwrap();
     assert_eq!(playback.verify(), Ok(30));
 }
+
+#[test]
+fn player_who_is_slow_but_keeps_voting_is_not_evicted() {
+    let joins = vec![(Join::player().step_budget(2), link(40)), (Join::player(), link(40))];
+    let mut table = Table::with_joins(1, rules(400), joins);
+    // 40 steps a second make up 100 s in 300 s.
+    table.net.machine(0).set_frame_rate(20);
+    table.idle = vec![0, 1];
+    table.run_until(seconds(2));
+    table.net.machine(0).freeze(seconds(100));
+    table.finish_in_sync();
+}
+
+#[test]
+fn loser_who_plays_for_time_cannot_outlast_a_winner_who_has_left() {
+    let mut table = Table::new(1, rules(3_000), &[link(60), link(60)]);
+    table.run_until(seconds(5));
+    withhold(&mut table, 0);
+    table.client(1).submit(Order::Win).unwrap();
+    table.run_until(seconds(7));
+    table.client(1).quit();
+    // It shows itself just often enough to keep its seat, and too briefly to owe a vote.
+    let cuts = (0..9).map(|cycle| seconds(8 + 100 * cycle)..seconds(106 + 100 * cycle));
+    table.net.machine(0).set_link(&cuts.fold(link(60), with_outage));
+    table.run_until(seconds(400));
+    assert_eq!(winner(&table), (Ending::Disputed, None));
+}
