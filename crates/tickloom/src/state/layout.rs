@@ -1,6 +1,6 @@
 //! Facts about a type's memory, and the bulk operations that they make safe.
 //!
-//! This is the only unsafe code in the crate. Safe Rust copies a slice with one `memcpy` only if
+//! This is the only unsafe code in `state`. Safe Rust copies a slice with one `memcpy` only if
 //! its items are `Copy`, which a state need not be, and cannot look at a struct as bytes at all.
 
 #![allow(unsafe_code)]
