@@ -17,7 +17,8 @@ pub(super) struct Witness<G: Game> {
     given: Vec<u32>,
     drawn: Tick,
     /// The tick that this process began with: the match's first, or a snapshot's.
-    first_tick: Option<Tick>,
+    first_tick: Tick,
+    has_run: bool,
     unsettled: BTreeMap<EventId, G::Event>,
     confirmed: Vec<(Tick, G::Event)>,
     fault: Option<String>,
@@ -31,7 +32,8 @@ impl<G: Game> Witness<G> {
             is_corrupted: false,
             given: vec![0],
             drawn: Tick::ZERO,
-            first_tick: None,
+            first_tick: Tick::ZERO,
+            has_run: false,
             unsettled: BTreeMap::new(),
             confirmed: Vec::new(),
             fault: None,
@@ -41,7 +43,7 @@ impl<G: Game> Witness<G> {
     /// A new process takes over the machine.
     pub(super) fn restart(&mut self) {
         self.given.push(0);
-        (self.drawn, self.first_tick) = (Tick::ZERO, None);
+        (self.drawn, self.has_run) = (Tick::ZERO, false);
         self.unsettled.clear();
         self.confirmed.clear();
     }
@@ -73,8 +75,10 @@ impl<G: Game> Witness<G> {
             ));
         }
         self.drawn = client.tick();
-        if self.first_tick.is_none() && client.state().is_some() {
-            self.first_tick = Some(client.tick() - client.stats().ticks as u32);
+        // Until it has run a tick, a client that reconnects may still begin again from a snapshot.
+        if !self.has_run {
+            let ticks = client.stats().ticks as u32;
+            (self.first_tick, self.has_run) = (client.tick() - ticks, ticks > 0);
         }
         for event in client.events() {
             let earlier = match event.stage {
@@ -106,7 +110,7 @@ impl<G: Game> Witness<G> {
                 self.unsettled.len()
             ));
         }
-        let expected = truth.iter().filter(|(tick, _)| Some(*tick) > self.first_tick);
+        let expected = truth.iter().filter(|(tick, _)| *tick > self.first_tick);
         if self.is_corrupted || expected.eq(&self.confirmed) {
             Ok(())
         } else {
