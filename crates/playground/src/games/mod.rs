@@ -26,7 +26,7 @@ pub trait Playable: Game + Default {
     const ASPECT: f32;
     /// The ticks between a bot's commands, set so that a person can win.
     const BOT_TICKS: u32;
-    /// Its turn in lockstep.
+    /// Its turn in lockstep, which is long enough for the link that a player starts with.
     const TURN: Duration;
 
     fn setup(terms: &Terms, seed: u64, endless: bool) -> Setup;

@@ -172,6 +172,21 @@ mod tests {
         assert!(healed_path::<Outposts>().ends_with("].owner"));
     }
 
+    fn ticks_stalled_in_lockstep<G: Playable>() -> u64 {
+        let mut room = open::<G>();
+        room.switch_mode(true).unwrap();
+        Local::<G>::FIRST_LINK.apply(&mut room);
+        play(&mut room, 10);
+        room.client().stats().ticks_stalled
+    }
+
+    #[test]
+    fn lockstep_hardly_waits_on_the_first_link() {
+        let stalled =
+            [ticks_stalled_in_lockstep::<Duel>(), ticks_stalled_in_lockstep::<Outposts>()];
+        assert!(stalled.iter().all(|&ticks| ticks < 30), "in ten seconds: {stalled:?}");
+    }
+
     #[test]
     fn a_cut_link_stops_the_opponent_only_in_lockstep() {
         for is_lockstep in [false, true] {

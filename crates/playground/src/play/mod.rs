@@ -11,7 +11,7 @@ mod online;
 use std::time::Duration;
 
 pub use banner::describe_result;
-use eframe::egui::{Align2, Button, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+use eframe::egui::{Align2, Button, Margin, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 pub use layout::{bar, title_bar};
 pub use local::Local;
 pub use online::Online;
@@ -27,6 +27,9 @@ use crate::app::{Report, Route, Screen};
 use crate::games::{Controls, Pane, Playable};
 use crate::platform::Files;
 use crate::{paint, theme};
+
+/// It leaves room for the scroll bar.
+const PANEL_MARGIN: Margin = Margin::symmetric(14, 0);
 
 /// Whose client an update was.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -227,15 +230,19 @@ impl<R: Room> Screen for Play<R> {
             });
         }
         ui.painter().rect_filled(layout.panel, 0, theme::PANEL);
-        within(ui, layout.panel.shrink2(vec2(14.0, 10.0)), |ui| {
-            ScrollArea::vertical().id_salt("panel").auto_shrink(false).show(ui, |ui| {
-                self.show_network(ui);
-                if layout.aside.is_none() {
-                    let fitting = (layout.panel.height() - 50.0) * R::Game::ASPECT;
-                    self.show_opponent(ui, ui.available_width().min(fitting.max(120.0)));
-                    self.journal.show(ui);
-                }
-            });
+        within(ui, layout.panel.shrink2(vec2(0.0, 10.0)), |ui| {
+            ScrollArea::vertical()
+                .id_salt("panel")
+                .auto_shrink(false)
+                .content_margin(PANEL_MARGIN)
+                .show(ui, |ui| {
+                    self.show_network(ui);
+                    if layout.aside.is_none() {
+                        let fitting = (layout.panel.height() - 50.0) * R::Game::ASPECT;
+                        self.show_opponent(ui, ui.available_width().min(fitting.max(120.0)));
+                        self.journal.show(ui);
+                    }
+                });
         });
 
         match choice {

@@ -28,7 +28,7 @@ impl Playable for Duel {
         "A and D walk, W jumps, J strikes, K blocks; or the arrows, X and Z. Two rounds win.";
     const ASPECT: f32 = FRAME.x / FRAME.y;
     const BOT_TICKS: u32 = 14;
-    const TURN: Duration = Duration::from_millis(100);
+    const TURN: Duration = Duration::from_millis(200);
 
     fn setup(_: &Terms, seed: u64, endless: bool) -> Setup {
         Setup::new(seed, 2).with_options(Options::default().with_endless(endless).encode())

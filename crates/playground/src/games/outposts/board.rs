@@ -28,7 +28,7 @@ pub struct Board {
 impl View<Outposts> for Board {
     fn draw(&mut self, painter: &Painter, rect: Rect, scene: &Scene<'_, Outposts>) {
         let camera = Camera::new(rect);
-        let is_detailed = camera.scale * MAP_SIZE >= DETAIL_WIDTH;
+        let is_detailed = rect.width() >= DETAIL_WIDTH;
         painter.rect_filled(rect, 0, SEA);
         draw_island(painter, camera, scene.time);
         draw_roads(painter, camera, scene.state);

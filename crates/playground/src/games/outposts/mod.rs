@@ -25,7 +25,7 @@ impl Playable for Outposts {
         "Drag from your outposts to a target, or tap one and then the other. Tap a + to build.";
     const ASPECT: f32 = 1.0;
     const BOT_TICKS: u32 = 90;
-    const TURN: Duration = Duration::from_millis(200);
+    const TURN: Duration = Duration::from_millis(300);
 
     fn setup(terms: &Terms, seed: u64, endless: bool) -> Setup {
         let options = Options::default().with_units(terms.units).with_endless(endless);
