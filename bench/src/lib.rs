@@ -4,10 +4,13 @@
 
 #![cfg(unix)]
 
+mod arena;
 mod measure;
 mod report;
 mod suites;
 mod system;
+mod traffic;
+mod worlds;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -34,6 +37,9 @@ struct Options {
     /// Play recorded traffic (`ms,player,bytes`, 4 players) instead of generated traffic
     #[arg(long, value_name = "FILE")]
     traffic: Option<PathBuf>,
+    /// The same for the fighter, with 2 players
+    #[arg(long, value_name = "FILE")]
+    fighter_traffic: Option<PathBuf>,
 }
 
 impl Options {

@@ -1,13 +1,131 @@
-//! What the benchmark needs from the operating system.
+//! Stands between the process and its system: for CPU time, a virtual clock and allocation counts.
 
-#![allow(unsafe_code, reason = "the standard library has no CPU clock")]
+#![allow(unsafe_code, reason = "the standard library has no CPU clock, and hooks are unsafe")]
 
-use std::time::Duration;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use libc::{c_int, c_void, clockid_t, timespec};
+
+type ReadClock = unsafe extern "C" fn(clockid_t, *mut timespec) -> c_int;
+
+/// What the virtual clock reads at time zero. A peer may subtract from the present.
+const EPOCH: Duration = Duration::from_secs(1_000_000);
+
+thread_local! {
+    static VIRTUAL_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+    static HEAP: Cell<Heap> = const { Cell::new(Heap { allocations: 0, bytes: 0 }) };
+}
 
 /// The time for which this thread has run.
 pub fn cpu_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut time = timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a `timespec` that outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
+    unsafe { clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Keeps the processor busy for `time`.
+pub fn burn(time: Duration) {
+    if !time.is_zero() {
+        let end = cpu_time() + time;
+        while cpu_time() < end {}
+    }
+}
+
+/// While this lives, its thread's `Instant` and `SystemTime` say what they are told. The peers read
+/// those, and would otherwise have to play in real time.
+pub struct VirtualClock(());
+
+impl VirtualClock {
+    pub fn start() -> Self {
+        let clock = Self(());
+        let [early, late] = [Duration::from_secs(60), Duration::ZERO].map(|time| {
+            clock.set(time);
+            Instant::now()
+        });
+        assert!(early > late, "the standard library does not read our `clock_gettime`");
+        clock
+    }
+
+    pub fn set(&self, now: Duration) {
+        VIRTUAL_TIME.set(Some(EPOCH + now));
+    }
+}
+
+impl Drop for VirtualClock {
+    fn drop(&mut self) {
+        VIRTUAL_TIME.set(None);
+    }
+}
+
+/// Takes the place of the C library's. It calls that one even under the virtual clock, so that
+/// reading the time costs what it really does.
+///
+/// # Safety
+///
+/// `time` must be valid for writes.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn clock_gettime(clock: clockid_t, time: *mut timespec) -> c_int {
+    static REAL: LazyLock<ReadClock> = LazyLock::new(|| {
+        // SAFETY: the name ends in a zero, and POSIX gives its function this signature.
+        let found = unsafe {
+            let symbol = libc::dlsym(libc::RTLD_NEXT, c"clock_gettime".as_ptr());
+            std::mem::transmute::<*mut c_void, Option<ReadClock>>(symbol)
+        };
+        found.expect("the benchmark is linked to a shared C library")
+    });
+    // SAFETY: the caller vouches for `time`.
+    let status = unsafe { REAL(clock, time) };
+    if let Some(now) = VIRTUAL_TIME.get().filter(|_| clock != libc::CLOCK_THREAD_CPUTIME_ID) {
+        let now = timespec { tv_sec: now.as_secs() as _, tv_nsec: now.subsec_nanos() as _ };
+        // SAFETY: the caller vouches for `time`.
+        unsafe { time.write(now) };
+    }
+    status
+}
+
+/// What this thread has asked of the allocator.
+#[derive(Clone, Copy)]
+pub struct Heap {
+    pub allocations: u64,
+    /// Allocated, less freed.
+    pub bytes: i64,
+}
+
+pub fn heap() -> Heap {
+    HEAP.get()
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn count(more_allocations: u64, more_bytes: i64) {
+    let Heap { allocations, bytes } = HEAP.get();
+    HEAP.set(Heap { allocations: allocations + more_allocations, bytes: bytes + more_bytes });
+}
+
+// SAFETY: every call is passed on to the system's allocator as it is.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(1, layout.size() as i64);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(0, -(layout.size() as i64));
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(1, size as i64 - layout.size() as i64);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.realloc(block, layout, size) }
+    }
 }

@@ -1,7 +1,11 @@
 //! Everything that is measured.
 
+mod fighter;
 mod hash;
+mod movement;
 mod numbers;
+mod outposts;
+mod rollback;
 
 use crate::report::Row;
 use crate::{Options, Result};
@@ -16,7 +20,67 @@ pub struct Suite {
 
 /// In the order of the table.
 pub const ALL: &[Suite] = &[
+    Suite {
+        rows: &["rollback-5k", "rollback-5k-sparse", "rollback-5k-worst"],
+        run: |options| rollback::army(options, 5, 80),
+    },
+    Suite {
+        rows: &["rollback-50k", "rollback-50k-sparse", "rollback-50k-worst"],
+        run: |options| rollback::army(options, 50, 80),
+    },
+    Suite {
+        rows: &[
+            "rollback-flat",
+            "rollback-flat-ggrs",
+            "rollback-flat-sparse",
+            "rollback-flat-worst",
+        ],
+        run: |options| rollback::flat(options, 80),
+    },
+    Suite {
+        rows: &["rollback-5k-500ms", "rollback-5k-500ms-sparse", "rollback-5k-500ms-worst"],
+        run: |options| rollback::army(options, 5, 500),
+    },
+    Suite {
+        rows: &["rollback-50k-500ms", "rollback-50k-500ms-sparse", "rollback-50k-500ms-worst"],
+        run: |options| rollback::army(options, 50, 500),
+    },
+    Suite {
+        rows: &[
+            "rollback-flat-500ms",
+            "rollback-flat-500ms-ggrs",
+            "rollback-flat-500ms-sparse",
+            "rollback-flat-500ms-worst",
+        ],
+        run: |options| rollback::flat(options, 500),
+    },
+    Suite { rows: &["steps", "steps-sparse", "steps-500ms"], run: rollback::steps },
+    Suite {
+        rows: &["total-6ms", "total-6ms-budget", "total-6ms-budget-worst"],
+        run: rollback::heavy_step,
+    },
+    Suite {
+        rows: &["fighter", "fighter-ggrs", "fighter-allocations", "fighter-steps"],
+        run: fighter::run,
+    },
     Suite { rows: &["hash"], run: hash::run },
     Suite { rows: &["sin", "atan2"], run: numbers::floats },
     Suite { rows: &["fixed-sqrt", "fixed-sin"], run: numbers::fixed_point },
+    Suite {
+        rows: &["move-f32", "move-q32.32", "move-scale-1000", "move-millimetres"],
+        run: movement::run,
+    },
+    Suite {
+        rows: &[
+            "outposts-step-500",
+            "outposts-step-5k",
+            "outposts-step-50k",
+            "outposts-memory-500",
+            "outposts-memory-5k",
+            "outposts-memory-50k",
+        ],
+        run: outposts::scaling,
+    },
+    Suite { rows: &["outposts-capacity"], run: outposts::capacity },
+    Suite { rows: &["referee"], run: outposts::referee },
 ];

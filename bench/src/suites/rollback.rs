@@ -1,0 +1,131 @@
+//! What rollback costs a strategy game of four players, beside `ggrs` in both its modes.
+
+use std::time::Duration;
+
+use tickloom::GameInfo;
+
+use crate::arena::baseline::{bare_ring, steps_alone};
+use crate::arena::ours::{self, Pacing};
+use crate::arena::{Conditions, Frame, Ggrs, Peer, Record, Saving, Script};
+use crate::measure::Figure;
+use crate::report::Row;
+use crate::traffic::Traffic;
+use crate::worlds::{ColumnArmy, Flat, Orders, PlainArmy, World};
+use crate::{Options, Result};
+
+const GGRS: &str = "ggrs";
+const SPARSE: &str = "ggrs, sparse";
+const RING: &str = "memcpy ring";
+
+/// The size of the flat state: that of 5,000 units.
+const FLAT_BYTES: usize = 2_000_000;
+
+fn script(options: &Options, lap_seconds: u64, laps: u32) -> Result<Script<Orders>> {
+    let traffic = Traffic::strategy(options.traffic.as_deref())?;
+    Ok(Script::strategy(&traffic, Duration::from_secs(lap_seconds), laps))
+}
+
+fn ours<W>(start: W, script: &Script<Orders>, conditions: Conditions) -> Result<Record>
+where
+    W: World<Input = Orders>,
+{
+    ours::play(GameInfo::new("bench", 1), start, script, conditions, Pacing::Whole)
+}
+
+/// The same match on Tickloom, on `ggrs` saving every tick, and on `ggrs` saving sparsely.
+fn three_ways(
+    units: usize,
+    script: &Script<Orders>,
+    conditions: Conditions,
+) -> Result<[Record; 3]> {
+    let plain = PlainArmy::new(units);
+    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&plain, script, conditions, saving);
+    let ours = ours(ColumnArmy::new(units), script, conditions)?;
+    Ok([ours, ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?])
+}
+
+/// Our figure against that of whichever mode is better.
+fn against_best(name: String, unit: &'static str, [ours, dense, sparse]: [Figure; 3]) -> Row {
+    let (mode, best) = if dense.median <= sparse.median { (GGRS, dense) } else { (SPARSE, sparse) };
+    Row::new(name, unit, ours).against(mode, best)
+}
+
+fn suffix(delay_ms: u64) -> String {
+    let is_usual = Duration::from_millis(delay_ms) == Conditions::USUAL.delay;
+    if is_usual { String::new() } else { format!("-{delay_ms}ms") }
+}
+
+/// The engine's own time per tick, and the worst whole frame.
+pub fn army(options: &Options, thousands: usize, delay_ms: u64) -> Result<Vec<Row>> {
+    let (lap_seconds, laps) = match (thousands, delay_ms) {
+        (..10, _) => (10, 7),
+        (_, ..100) => (5, 5),
+        _ => (4, 3),
+    };
+    let (units, script) = (thousands * 1000, script(options, lap_seconds, laps)?);
+    let records = three_ways(units, &script, Conditions::USUAL.with_delay_ms(delay_ms))?;
+    let plain = PlainArmy::new(units);
+    let [ours, dense, sparse] = records.each_ref().map(|it| it.beyond(&steps_alone(it, &plain)));
+    let worst = records.each_ref().map(|record| record.worst(Frame::microseconds));
+
+    let name = format!("rollback-{thousands}k{}", suffix(delay_ms));
+    let row = Row::new(&name, "µs/tick", ours).against(GGRS, dense);
+    Ok(vec![
+        if suffix(delay_ms).is_empty() { row.target(4.0) } else { row },
+        Row::new(format!("{name}-sparse"), "µs/tick", ours).against(SPARSE, sparse),
+        against_best(format!("{name}-worst"), "µs/frame", worst),
+    ])
+}
+
+pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
+    let (start, script) = (Flat::new(FLAT_BYTES), script(options, 5, 7)?);
+    let conditions = Conditions::USUAL.with_delay_ms(delay_ms);
+    let ours = ours(Flat::new(FLAT_BYTES), &script, conditions)?;
+    let ring = bare_ring(&ours, &start);
+    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&start, &script, conditions, saving);
+    let (dense, sparse) = (ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?);
+    let (steps, worst) = (steps_alone(&ours, &start), |it: &Record| it.worst(Frame::microseconds));
+    let beyond = |record: &Record| record.beyond(&steps_alone(record, &start));
+
+    let name = format!("rollback-flat{}", suffix(delay_ms));
+    let row = |more| Row::new(format!("{name}{more}"), "µs/tick", ours.beyond(&steps));
+    let first = row("").against(RING, ring.beyond(&steps));
+    Ok(vec![
+        if suffix(delay_ms).is_empty() { first.target(1.0 / 1.1) } else { first },
+        row("-ggrs").against(GGRS, beyond(&dense)),
+        row("-sparse").against(SPARSE, beyond(&sparse)),
+        against_best(format!("{name}-worst"), "µs/frame", [&ours, &dense, &sparse].map(worst)),
+    ])
+}
+
+/// The number of steps does not depend on the state, so a tiny one can play long laps.
+pub fn steps(options: &Options) -> Result<Vec<Row>> {
+    let script = script(options, 300, 3)?;
+    let count = |conditions| -> Result<_> {
+        Ok(three_ways(100, &script, conditions)?.map(|record| record.steps_per_tick()))
+    };
+    let (near, far) = (count(Conditions::USUAL)?, count(Conditions::USUAL.with_delay_ms(500))?);
+    Ok(vec![
+        against_best("steps".into(), "steps/tick", near).target(1.0 / 1.05),
+        Row::new("steps-sparse", "steps/tick", near[0]).against(SPARSE, near[2]),
+        against_best("steps-500ms".into(), "steps/tick", far),
+    ])
+}
+
+/// A game whose step is dear, so that steps count for more than snapshots.
+pub fn heavy_step(options: &Options) -> Result<Vec<Row>> {
+    const UNITS: usize = 5_000;
+    let script = script(options, 2, 3)?;
+    let conditions = Conditions { step_cost: Duration::from_millis(6), ..Conditions::USUAL };
+    let [whole, dense, sparse] = &three_ways(UNITS, &script, conditions)?;
+    let (info, start) = (GameInfo::new("bench", 1), ColumnArmy::new(UNITS));
+    let budgeted = &ours::play(info, start, &script, conditions, Pacing::Budgeted)?;
+
+    let total = |ours| [ours, dense, sparse].map(|it| it.per_tick(Frame::milliseconds));
+    let worst = [budgeted, dense, sparse].map(|it| it.worst(Frame::milliseconds));
+    Ok(vec![
+        against_best("total-6ms".into(), "ms/tick", total(whole)).target(1.0),
+        against_best("total-6ms-budget".into(), "ms/tick", total(budgeted)),
+        against_best("total-6ms-budget-worst".into(), "ms/frame", worst),
+    ])
+}
