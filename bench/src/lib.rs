@@ -5,6 +5,7 @@
 #![cfg(unix)]
 
 mod arena;
+mod chart;
 mod measure;
 mod report;
 mod suites;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::report::Row;
+use crate::traffic::Traffic;
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
@@ -34,6 +36,9 @@ struct Options {
     /// Print a JSON list of {"name", "ours", "peer", "unit"} instead of the table
     #[arg(long)]
     json: bool,
+    /// Also draw the rows as an SVG chart
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Play recorded traffic (`ms,player,bytes`, 4 players) instead of generated traffic
     #[arg(long, value_name = "FILE")]
     traffic: Option<PathBuf>,
@@ -70,6 +75,10 @@ fn run(options: &Options) -> Result<()> {
         return Ok(wanted.try_for_each(|name| writeln!(out, "{name}"))?);
     }
 
+    // A bad file should not come to light after minutes of other rows.
+    Traffic::strategy(options.traffic.as_deref())?;
+    Traffic::fighter(options.fighter_traffic.as_deref())?;
+
     let mut rows: Vec<Row> = Vec::new();
     for suite in suites::ALL.iter().filter(|it| it.rows.iter().any(|name| options.wants(name))) {
         eprintln!("measuring {}", suite.rows.join(", "));
@@ -77,5 +86,10 @@ fn run(options: &Options) -> Result<()> {
         rows.extend(measured.into_iter().filter(|row| options.wants(&row.name)));
     }
     let text = if options.json { report::json(&rows) } else { report::table(&rows) };
-    Ok(writeln!(out, "{text}")?)
+    writeln!(out, "{text}")?;
+    if let Some(file) = &options.chart {
+        std::fs::write(file, chart::svg(&rows))
+            .map_err(|error| format!("the chart {file:?} cannot be written: {error}"))?;
+    }
+    Ok(())
 }

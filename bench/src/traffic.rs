@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use tickloom::Rng;
+use tickloom::{PlayerId, Rng};
 
 use crate::Result;
 
-/// How long generated traffic lasts.
-const GENERATED_MS: u32 = 10 * 60 * 1000;
+/// How much traffic is looked at. A shorter recording repeats.
+const LENGTH: Duration = Duration::from_secs(20 * 60);
 
 #[derive(Clone, Copy)]
 pub struct Command {
@@ -17,7 +17,7 @@ pub struct Command {
     pub size: usize,
 }
 
-/// Commands in the order of their times. There is at least one.
+/// Commands in the order of their times.
 pub struct Traffic {
     pub players: usize,
     pub commands: Vec<Command>,
@@ -36,7 +36,7 @@ impl Traffic {
 
     fn generate(players: usize, per_second: f32, sizes: std::ops::RangeInclusive<u32>) -> Self {
         let (rng, mut commands) = (&mut Rng::new(1), Vec::new());
-        for at in (0..GENERATED_MS).step_by(17).map(|ms| Duration::from_millis(ms.into())) {
+        for at in (0..LENGTH.as_millis() as u64).step_by(17).map(Duration::from_millis) {
             for player in 0..players {
                 if rng.chance(per_second * 0.017) {
                     commands.push(Command { at, player, size: rng.range(sizes.clone()) as usize });
@@ -47,12 +47,15 @@ impl Traffic {
     }
 
     fn read(file: &Path, players: usize) -> Result<Self> {
-        let text = std::fs::read_to_string(file)?;
-        let commands = text.lines().skip(1).map(|line| {
-            let f: Vec<u64> = line.split(',').map(|it| it.parse().unwrap()).collect();
-            Command { at: Duration::from_millis(f[0]), player: f[1] as usize, size: f[2] as usize }
-        });
-        Ok(Self { players, commands: commands.collect() })
+        let (recording, mut commands) =
+            (tickloom_tools::traffic::Traffic::from_file(file)?, Vec::new());
+        for player in 0..players {
+            let cues = recording.cues(PlayerId::new(player as u8), Rng::new(1));
+            let cues = cues.take_while(|cue| cue.at < LENGTH);
+            commands.extend(cues.map(|cue| Command { at: cue.at, player, size: cue.bytes }));
+        }
+        commands.sort_by_key(|command| command.at);
+        Ok(Self { players, commands })
     }
 
     /// The stretch of this `length` whose number of commands is nearest to the average, with times

@@ -16,9 +16,6 @@ use crate::Result;
 use crate::system::cpu_time;
 use crate::worlds::{World, WorldGame};
 
-/// The match goes on for this many ticks after its script, so that a late command still runs.
-const TAIL: u32 = 30;
-
 /// What a player orders on a tick, having seen a state.
 pub type Mind<'a, G> =
     &'a dyn Fn(u32, PlayerId, &<G as Game>::State) -> Option<<G as Game>::Command>;
@@ -109,7 +106,7 @@ pub fn play_game<G: Game, I>(
 ) -> Result<Played<G>> {
     let mut header = Header::new(&game.info(), setup);
     header.fingerprint = tickloom::math::fingerprint();
-    header.rules.last_tick = Some(Tick::new(script.ticks() + TAIL));
+    header.rules.last_tick = Some(last_tick(script));
     let room = Room::new(Duration::ZERO, "bench", header, Quotas::default())?;
     let mut star = Star::new(Host::new(room), joins.len(), conditions);
 
@@ -152,6 +149,11 @@ pub fn play<W: World>(
         return Err("Tickloom ends in a wrong state".into());
     }
     Ok(played.record)
+}
+
+/// A second after the script's end, so that a late command still runs.
+pub fn last_tick<I>(script: &Script<I>) -> Tick {
+    Tick::new(script.ticks() + script.tick_rate)
 }
 
 pub fn setup<I>(script: &Script<I>) -> Setup {

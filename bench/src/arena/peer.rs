@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Conditions, HASH_INTERVAL, Machine, Mesh, Port, Progress, Record, Script};
+use super::{Conditions, HASH_INTERVAL, Machine, Mesh, Network, Port, Progress, Record, Script};
 use crate::Result;
 use crate::system::burn;
 use crate::worlds::World;
@@ -92,7 +92,7 @@ pub struct Peer<'a, W: World, S> {
 
 impl<'a, W: World, S: Session<W>> Peer<'a, W, S> {
     /// One for each player of `script`.
-    pub fn all(
+    fn all(
         start: &W,
         script: &'a Script<W::Input>,
         conditions: Conditions,
@@ -128,15 +128,31 @@ impl<'a, W: World, S: Session<W>> Peer<'a, W, S> {
         conditions: Conditions,
         saving: Saving,
     ) -> Result<Record> {
+        Self::play_over(
+            &mut Mesh::new(script.players, conditions),
+            start,
+            script,
+            conditions,
+            saving,
+        )
+    }
+
+    /// Like [`play`](Self::play), on a network that keeps to `conditions` itself.
+    pub fn play_over(
+        network: &mut impl Network,
+        start: &W,
+        script: &'a Script<W::Input>,
+        conditions: Conditions,
+        saving: Saving,
+    ) -> Result<Record> {
         let mut peers = Self::all(start, script, conditions, saving)?;
-        let record =
-            super::play(&mut peers, &mut Mesh::new(script.players, conditions), script, 1)?;
+        let record = super::play(&mut peers, network, script, 1)?;
         Self::check(&peers, start)?;
         Ok(record)
     }
 
     /// Compares the states of peers that are done with a straight run of their script.
-    pub fn check(peers: &[Self], start: &W) -> Result<()> {
+    fn check(peers: &[Self], start: &W) -> Result<()> {
         let last = peers.iter().map(|peer| peer.simulation.tick).fold(0, u32::max);
         let truth = peers[0].script.truth(start, last);
         for Self { simulation, .. } in peers {

@@ -27,7 +27,8 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
 
     let time = |record: &Record| record.beyond(&steps_alone(record, &start));
     let allocations = |record: &Record| record.per_tick(|frame| frame.allocations as f64);
-    let row = |name| Row::new(name, "µs/frame", time(&ours));
+    let our_time = time(&ours);
+    let row = |name| Row::new(name, "µs/frame", our_time);
     Ok(vec![
         row("fighter").against(FORTRESS, time(&fortress)).target(3.0),
         row("fighter-ggrs").against("ggrs", time(&ggrs)),

@@ -6,6 +6,7 @@ mod movement;
 mod numbers;
 mod outposts;
 mod rollback;
+mod upload;
 
 use crate::report::Row;
 use crate::{Options, Result};
@@ -63,6 +64,7 @@ pub const ALL: &[Suite] = &[
         rows: &["fighter", "fighter-ggrs", "fighter-allocations", "fighter-steps"],
         run: fighter::run,
     },
+    Suite { rows: &["upload"], run: upload::run },
     Suite { rows: &["hash"], run: hash::run },
     Suite { rows: &["sin", "atan2"], run: numbers::floats },
     Suite { rows: &["fixed-sqrt", "fixed-sin"], run: numbers::fixed_point },

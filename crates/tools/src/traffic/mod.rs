@@ -58,7 +58,8 @@ pub struct Cue {
 }
 
 impl Traffic {
-    fn from_file(path: &Path) -> Result<Self, Error> {
+    /// The traffic that a CSV file of `ms`, `player` and `bytes` records.
+    pub fn from_file(path: &Path) -> Result<Self, Error> {
         const KIND: &str = "traffic file";
         let recording = Recording::parse(&files::read_text(KIND, path)?)
             .map_err(|problem| Error::in_file(KIND, path, problem))?;

@@ -1,0 +1,211 @@
+//! The bytes that a player sends in the four-player match, counted where they leave a real socket.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tickloom::check::{Direction, Wire};
+use tickloom::{GameInfo, Join, Status};
+use tickloom_net::Session;
+use tickloom_relay::{Config, Relay};
+
+use crate::arena::{Conditions, Ggrs, Mail, Mesh, Network, Peer, Saving, Script, ours};
+use crate::measure::Figure;
+use crate::report::Row;
+use crate::traffic::Traffic;
+use crate::worlds::{Orders, PlainArmy, World, WorldGame};
+use crate::{Options, Result};
+
+/// IPv4 and UDP. QUIC's header, tag and acknowledgements are in the datagrams that are counted.
+const HEADER_BYTES: usize = 28;
+/// The state never travels, so its size changes no packet.
+const UNITS: usize = 100;
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub fn run(options: &Options) -> Result<Vec<Row>> {
+    let traffic = Traffic::strategy(options.traffic.as_deref())?;
+    let script = Script::strategy(&traffic, Duration::from_secs(5), 3);
+
+    let mut sockets = Sockets::bind(script.players)?;
+    let start = PlainArmy::new(UNITS);
+    Peer::<_, Ggrs<_>>::play_over(
+        &mut sockets,
+        &start,
+        &script,
+        Conditions::USUAL,
+        Saving::EveryTick,
+    )?;
+    let ggrs = sockets.tally.rate(&script);
+
+    let ours = play_on_a_relay(&script)?.rate(&script);
+    Ok(vec![Row::new("upload", "bytes/s", ours).against("ggrs", ggrs).target(5.0)])
+}
+
+/// When each datagram left, and its size with all headers.
+#[derive(Default)]
+struct Tally(Vec<(Duration, usize)>);
+
+impl Tally {
+    fn count(&mut self, now: Duration, datagram: &[u8]) {
+        self.0.push((now, datagram.len() + HEADER_BYTES));
+    }
+
+    /// The bytes a second for one player. The first lap holds the handshake, and is left out.
+    fn rate(&self, script: &Script<Orders>) -> Figure {
+        let lap = script.length() / (script.laps + 1);
+        Figure::of((1..=script.laps).map(|number| {
+            let during = lap * number..lap * (number + 1);
+            let sizes = self.0.iter().filter(|(at, _)| during.contains(at)).map(|(_, size)| size);
+            sizes.sum::<usize>() as f64 / lap.as_secs_f64() / script.players as f64
+        }))
+    }
+}
+
+fn loopback() -> io::Result<UdpSocket> {
+    UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))
+}
+
+/// The peers' datagrams cross a socket each, and are then delayed and lost as usual.
+struct Sockets {
+    sockets: Vec<UdpSocket>,
+    mesh: Mesh,
+    tally: Tally,
+}
+
+impl Sockets {
+    fn bind(machines: usize) -> io::Result<Self> {
+        let sockets: Vec<_> = (0..machines).map(|_| loopback()).collect::<io::Result<_>>()?;
+        sockets.iter().try_for_each(|socket| socket.set_read_timeout(Some(PATIENCE)))?;
+        Ok(Self { sockets, mesh: Mesh::new(machines, Conditions::USUAL), tally: Tally::default() })
+    }
+}
+
+impl Network for Sockets {
+    fn deliver(&mut self, now: Duration, machine: usize, inbox: &mut Mail) -> Result<()> {
+        self.mesh.deliver(now, machine, inbox)
+    }
+
+    fn collect(&mut self, now: Duration, machine: usize, outbox: &mut Mail) -> Result<()> {
+        let mut datagrams = Vec::new();
+        outbox.drain(|to, _, datagram| datagrams.push((to, datagram.to_vec())));
+        for (to, datagram) in datagrams {
+            let buffer = &mut [0; 4096];
+            self.sockets[machine].send_to(&datagram, self.sockets[to].local_addr()?)?;
+            let size = self.sockets[to].recv(buffer)?;
+            self.tally.count(now, &buffer[..size]);
+            outbox.push(to, now, &buffer[..size]);
+        }
+        self.mesh.collect(now, machine, outbox)
+    }
+}
+
+/// Stands between one player and the relay, to count, delay and lose datagrams.
+struct Tap {
+    socket: UdpSocket,
+    relay: SocketAddr,
+    player: Option<SocketAddr>,
+    up: Wire,
+    down: Wire,
+}
+
+impl Tap {
+    fn new(relay: SocketAddr, seed: u64) -> io::Result<Self> {
+        let socket = loopback()?;
+        socket.set_nonblocking(true)?;
+        let wire = |direction| Wire::new(&Conditions::USUAL.leg(2), direction, seed);
+        Ok(Self {
+            socket,
+            relay,
+            player: None,
+            up: wire(Direction::Up),
+            down: wire(Direction::Down),
+        })
+    }
+
+    fn pump(&mut self, now: Duration, tally: &mut Tally) -> io::Result<()> {
+        let buffer = &mut [0; 4096];
+        while let Ok((size, from)) = self.socket.recv_from(buffer) {
+            if from == self.relay {
+                self.down.send(now, (), &buffer[..size]);
+            } else {
+                self.player = Some(from);
+                tally.count(now, &buffer[..size]);
+                self.up.send(now, (), &buffer[..size]);
+            }
+        }
+        for (wire, to) in [(&mut self.up, Some(self.relay)), (&mut self.down, self.player)] {
+            while let Some(((.., datagram), to)) = wire.receive(now).zip(to) {
+                self.socket.send_to(&datagram, to)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Player {
+    session: Session<WorldGame<PlainArmy>>,
+    tap: Tap,
+    next_frame: Duration,
+    /// The last tick whose command has been given.
+    decided: u32,
+}
+
+impl Player {
+    fn frame(&mut self, script: &Script<Orders>) -> Result<()> {
+        let session = &mut self.session;
+        while let Some(me) = session.player().filter(|_| *session.status() == Status::Playing)
+            && self.decided <= session.tick().get()
+        {
+            self.decided += 1;
+            script.command(self.decided, me.index()).map_or(Ok(()), |it| session.submit(it))?;
+        }
+        session.update();
+        self.next_frame += Duration::from_secs(1) / script.tick_rate;
+        Ok(())
+    }
+}
+
+/// Real sessions and a real relay, over QUIC, in real time.
+fn play_on_a_relay(script: &Script<Orders>) -> Result<Tally> {
+    let relay = Relay::start(Config::default())?;
+    let info =
+        GameInfo::new("bench", 1).with_rules(|it| it.last_tick = Some(ours::last_tick(script)));
+    let game =
+        Arc::new(WorldGame { info, start: PlainArmy::new(UNITS), step_cost: Duration::ZERO });
+    let mut players = Vec::new();
+    for seed in 0..script.players as u64 {
+        let tap = Tap::new(relay.local_addr(), seed)?;
+        let url =
+            relay.url().replace(&tap.relay.to_string(), &tap.socket.local_addr()?.to_string());
+        let join = Join::player().room("bench").or_create(ours::setup(script));
+        let session = Session::connect(Arc::clone(&game), &url, join)?;
+        players.push(Player { session, tap, next_frame: Duration::ZERO, decided: 0 });
+    }
+
+    let (began, mut tally) = (Instant::now(), Tally::default());
+    while !players.iter().all(|player| player.session.is_settled()) {
+        let now = began.elapsed();
+        if now > script.length() + PATIENCE {
+            return Err("the match does not end".into());
+        }
+        for player in &mut players {
+            player.tap.pump(now, &mut tally)?;
+            if player.next_frame <= now {
+                player.frame(script)?;
+            }
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+
+    let finished = relay.stop().pop().ok_or("the relay saw no match")?;
+    let truth = ours::run_log(PlainArmy::new(UNITS), &finished.replay, script)?;
+    for Player { session, tap, .. } in &players {
+        if session.state().map(World::checksum) != Some(truth) {
+            return Err(format!("Tickloom ends in a wrong state: {:?}", session.status()).into());
+        } else if tap.up.bytes_sent() < session.stats().bytes_up {
+            return Err("a session went around the socket that counts its bytes".into());
+        }
+    }
+    Ok(tally)
+}
