@@ -50,6 +50,13 @@ impl VirtualClock {
         clock
     }
 
+    /// What `Instant::now` says at time zero.
+    pub fn origin() -> Instant {
+        let clock = Self(());
+        clock.set(Duration::ZERO);
+        Instant::now()
+    }
+
     pub fn set(&self, now: Duration) {
         VIRTUAL_TIME.set(Some(EPOCH + now));
     }

@@ -1,7 +1,7 @@
 //! Tickloom's side: the real client and the real room.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tickloom::{
     Action, Client, Game, GameInfo, Join, PlayerId, Replay, Secret, Setup, Status, Tick,
@@ -13,7 +13,7 @@ use tickloom_protocol::{Header, Host, Room};
 use super::network::Star;
 use super::{Conditions, Machine, Port, Progress, Record, Script};
 use crate::Result;
-use crate::system::cpu_time;
+use crate::system::{VirtualClock, cpu_time};
 use crate::worlds::{World, WorldGame};
 
 /// What a player orders on a tick, having seen a state.
@@ -33,6 +33,8 @@ pub struct Ours<'a, G: Game> {
     client: Client<G>,
     port: Port,
     pacing: Pacing,
+    /// What the virtual clock reads at time zero.
+    origin: Instant,
     mind: Mind<'a, G>,
     /// The last tick that the players have made up their minds about.
     decided: u32,
@@ -63,7 +65,8 @@ impl<G: Game> Machine for Ours<'_, G> {
             client.submit_as(player, command)?;
         }
         match self.pacing {
-            Pacing::Whole => client.update(now),
+            // The virtual clock stands still, but is read as often as a real one.
+            Pacing::Whole => client.update(|| self.origin.elapsed()),
             Pacing::Budgeted => {
                 let began = cpu_time();
                 client.update(|| now + (cpu_time() - began));
@@ -110,12 +113,13 @@ pub fn play_game<G: Game, I>(
     let room = Room::new(Duration::ZERO, "bench", header, Quotas::default())?;
     let mut star = Star::new(Host::new(room), joins.len(), conditions);
 
+    let origin = VirtualClock::origin();
     let (game, mut machines) = (Arc::new(game), Vec::new());
     for (secret, join) in (1..).zip(joins) {
         let client =
             Client::new(game.clone(), join.room("bench"), Secret::from_bytes([secret; 16]))?;
         let (port, commands) = (Port::default(), Vec::new());
-        machines.push(Ours { client, port, pacing, mind, decided: 0, commands });
+        machines.push(Ours { client, port, pacing, origin, mind, decided: 0, commands });
     }
     let frames_per_tick = if pacing == Pacing::Whole { 1 } else { 2 };
     let record = super::play(&mut machines, &mut star, script, frames_per_tick)?;

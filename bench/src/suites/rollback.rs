@@ -100,7 +100,7 @@ pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
 
 /// The number of steps does not depend on the state, so a tiny one can play long laps.
 pub fn steps(options: &Options) -> Result<Vec<Row>> {
-    let script = script(options, 120, 3)?;
+    let script = script(options, 60, 3)?;
     let count = |conditions| -> Result<_> {
         Ok(three_ways(100, &script, conditions)?.map(|record| record.steps_per_tick()))
     };
