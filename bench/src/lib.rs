@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::report::Row;
+use crate::suites::names;
 use crate::traffic::Traffic;
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
@@ -28,7 +29,7 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 #[derive(Parser)]
 #[command(name = "scripts/bench", bin_name = "scripts/bench")]
 struct Options {
-    /// Run only the rows whose names start with one of these
+    /// Run only these rows. A word that is no row's whole name stands for all that start with it
     rows: Vec<String>,
     /// Name the rows, and run none
     #[arg(long)]
@@ -49,7 +50,9 @@ struct Options {
 
 impl Options {
     fn wants(&self, row: &str) -> bool {
-        self.rows.is_empty() || self.rows.iter().any(|start| row.starts_with(start))
+        let is_name = |word: &str| names().any(|name| name == word);
+        let picks = |word: &String| row == word || (row.starts_with(word) && !is_name(word));
+        self.rows.is_empty() || self.rows.iter().any(picks)
     }
 }
 
@@ -65,7 +68,6 @@ pub fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let names = || suites::ALL.iter().flat_map(|suite| suite.rows);
     if let Some(start) = options.rows.iter().find(|it| !names().any(|name| name.starts_with(*it))) {
         return Err(format!("no row starts with {start:?}; --list names them all").into());
     }

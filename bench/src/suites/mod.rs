@@ -86,3 +86,8 @@ pub const ALL: &[Suite] = &[
     Suite { rows: &["outposts-capacity"], run: outposts::capacity },
     Suite { rows: &["referee"], run: outposts::referee },
 ];
+
+/// The name of every row.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|suite| suite.rows).copied()
+}
