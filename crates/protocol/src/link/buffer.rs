@@ -37,6 +37,9 @@ impl Buffer {
 
     /// Writes at `offset`, which is not before the start, and fills any gap with zeros.
     pub(super) fn write(&mut self, offset: u64, bytes: &[u8]) {
+        if offset == self.end() {
+            return self.bytes.extend_from_slice(bytes);
+        }
         let range = self.index(offset)..self.index(offset) + bytes.len();
         if self.bytes.len() < range.end {
             self.bytes.resize(range.end, 0);

@@ -28,7 +28,8 @@ impl Link {
             let at_once = self.owes_packet || self.is_closed();
             return if at_once { Duration::ZERO } else { self.live_sent_at + FAREWELL_GAP };
         }
-        self.bulk_due_at().map_or(self.live_due_at(), |bulk| bulk.min(self.live_due_at()))
+        let live = self.live_due_at();
+        self.bulk_due_at().map_or(live, |bulk| bulk.min(live))
     }
 
     #[inline]
@@ -53,15 +54,21 @@ impl Link {
     }
 
     /// Replaces the content of `out` with the next datagram, if one is due. A room passes its clock.
+    #[inline]
     pub fn poll_transmit(
         &mut self,
         now: Duration,
         clock: Option<ClockReading>,
         out: &mut Vec<u8>,
     ) -> bool {
-        if self.due_at() > now || self.is_closed() {
-            return false;
+        let is_due = self.due_at() <= now && !self.is_closed();
+        if is_due {
+            self.write_packet(now, clock, out);
         }
+        is_due
+    }
+
+    fn write_packet(&mut self, now: Duration, clock: Option<ClockReading>, out: &mut Vec<u8>) {
         out.clear();
         if self.closing.is_some() {
             self.write_farewell(now, out);
@@ -71,7 +78,6 @@ impl Link {
             self.write_bulk(now, clock, out);
         }
         self.owes_packet = false;
-        true
     }
 
     fn write_farewell(&mut self, now: Duration, out: &mut Vec<u8>) {

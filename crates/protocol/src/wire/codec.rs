@@ -39,6 +39,7 @@ pub trait Wire<'a>: Sized {
 }
 
 /// Splits `count` bytes off the front of `input`.
+#[inline]
 pub(crate) fn take_bytes<'a>(input: &mut &'a [u8], count: u64) -> Result<&'a [u8], WireError> {
     let count = usize::try_from(count).map_err(|_| WireError::Truncated)?;
     input.split_off(..count).ok_or(WireError::Truncated)
@@ -57,18 +58,18 @@ impl Wire<'_> for u64 {
 
     #[inline]
     fn take(input: &mut &[u8]) -> Result<Self, WireError> {
-        let mut value = 0;
-        for shift in (0..64).step_by(7) {
+        let (mut value, mut shift) = (0, 0);
+        loop {
             let byte = *input.split_off_first().ok_or(WireError::Truncated)?;
             if shift == 63 && byte > 1 {
-                break;
+                return Err(WireError::Invalid("a number"));
             }
             value |= u64::from(byte & 0x7f) << shift;
             if byte < 0x80 {
                 return Ok(value);
             }
+            shift += 7;
         }
-        Err(WireError::Invalid("a number"))
     }
 }
 
@@ -196,10 +197,12 @@ impl<'a, T: Wire<'a> + PerSeat> Wire<'a> for Vec<T> {
 macro_rules! wire_struct {
     ($type:ty { $($field:tt),* $(,)? }) => {
         impl $crate::wire::Wire<'_> for $type {
+            #[inline]
             fn put(&self, out: &mut Vec<u8>) {
                 $($crate::wire::Wire::put(&self.$field, out);)*
             }
 
+            #[inline]
             fn take(input: &mut &[u8]) -> Result<Self, $crate::wire::WireError> {
                 Ok(Self { $($field: $crate::wire::Wire::take(input)?),* })
             }
@@ -211,6 +214,7 @@ macro_rules! wire_struct {
 macro_rules! wire_enum {
     ($type:ty, $family:literal { $($number:literal => $variant:ident $({ $($field:ident),* })?),* $(,)? }) => {
         impl $crate::wire::Wire<'_> for $type {
+            #[inline]
             fn put(&self, out: &mut Vec<u8>) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {
@@ -220,6 +224,7 @@ macro_rules! wire_enum {
                 }
             }
 
+            #[inline]
             fn take(input: &mut &[u8]) -> Result<Self, $crate::wire::WireError> {
                 match <u64 as $crate::wire::Wire>::take(input)? {
                     $($number => Ok(Self::$variant $({

@@ -19,8 +19,19 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     /// The frame at the front of `bytes`, or `None` while part of it is still to come. A body that
     /// claims more than `max_body` bytes is an error at once, so that nobody waits for it.
-    #[inline]
+    #[inline(always)]
     pub fn first(bytes: &'a [u8], max_body: usize) -> Result<Option<Self>, WireError> {
+        // Nearly every frame has a kind and a length of one byte each.
+        if let [kind @ ..0x80, length @ ..0x80, rest @ ..] = bytes
+            && let Some(body) = rest.get(..usize::from(*length))
+            && body.len() <= max_body
+        {
+            return Ok(Some(Self { kind: u64::from(*kind), body, size: 2 + body.len() }));
+        }
+        Self::first_of_any_size(bytes, max_body)
+    }
+
+    fn first_of_any_size(bytes: &'a [u8], max_body: usize) -> Result<Option<Self>, WireError> {
         let mut rest = bytes;
         let mut read = || {
             let (kind, length) = (u64::take(&mut rest)?, u64::take(&mut rest)?);
@@ -40,12 +51,23 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn put(kind: u64, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
         kind.put(out);
-        let body_start = out.len();
+        let length_at = out.len();
+        out.push(0);
         write(out);
+        match out.len() - (length_at + 1) {
+            length @ ..0x80 => out[length_at] = length as u8,
+            length => Self::put_long_length(length, length_at, out),
+        }
+    }
+
+    /// Moves a body along, since the one byte that was left for its length is too little.
+    fn put_long_length(length: usize, length_at: usize, out: &mut Vec<u8>) {
         let body_end = out.len();
-        ((body_end - body_start) as u64).put(out);
-        let length_size = out.len() - body_end;
-        out[body_start..].rotate_right(length_size);
+        (length as u64).put(out);
+        // The last byte of the length takes the one that was left, and the others go before it.
+        out[length_at] = out.pop().expect("a length has bytes");
+        let more = out.len() - body_end;
+        out[length_at..].rotate_right(more);
     }
 }
 
@@ -58,6 +80,7 @@ pub trait Framed<'a>: Sized {
     fn from_frame(frame: Frame<'a>) -> Result<Option<Self>, WireError>;
 
     /// Takes the next value from whole frames, skipping unknown optional ones.
+    #[inline(always)]
     fn take_frame(input: &mut &'a [u8]) -> Result<Option<Self>, WireError> {
         while !input.is_empty() {
             let frame = Frame::first(input, usize::MAX)?.ok_or(WireError::Truncated)?;
@@ -70,7 +93,8 @@ pub trait Framed<'a>: Sized {
     }
 }
 
-/// Declares an enum and its [`Framed`] form from one list.
+/// Declares an enum and its [`Framed`] form from one list. That is always inlined, so that a caller
+/// which builds or matches a variant never holds the whole enum in memory.
 macro_rules! frames {
     (
         $(#[$meta:meta])*
@@ -88,6 +112,7 @@ macro_rules! frames {
         }
 
         impl<'a> $crate::wire::Framed<'a> for $name $(<$life>)? {
+            #[inline(always)]
             fn put_frame(&self, out: &mut Vec<u8>) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {
@@ -98,6 +123,7 @@ macro_rules! frames {
                 }
             }
 
+            #[inline(always)]
             fn from_frame(
                 frame: $crate::wire::Frame<'a>,
             ) -> Result<Option<Self>, $crate::wire::WireError> {
@@ -133,6 +159,17 @@ mod tests {
         Sample::Text { bytes: &bytes }.put_frame(&mut out);
         assert_eq!(out[..5], [2, 0xae, 2, 0xac, 2]);
         assert_eq!(Sample::take_frame(&mut &out[..]), Ok(Some(Sample::Text { bytes: &bytes })));
+    }
+
+    #[test]
+    fn length_takes_as_many_bytes_as_it_needs() {
+        for (size, length) in [(127, &[127][..]), (128, &[128, 1]), (16_384, &[128, 128, 1])] {
+            let (body, mut out): (Vec<u8>, _) = ((0..size).map(|it| it as u8).collect(), vec![9]);
+            Frame::put(2, &mut out, |out| out.extend(&body));
+            assert_eq!(out, [&[9, 2], length, &body].concat());
+            assert_eq!(Frame::first(&out[1..], size).unwrap().unwrap().body, body);
+            assert!(Frame::first(&out[1..], size - 1).is_err());
+        }
     }
 
     #[test]
