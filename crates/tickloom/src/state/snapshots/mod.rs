@@ -9,7 +9,7 @@ use crate::Tick;
 /// allocate once there have been as many as there are now.
 pub(crate) struct Snapshots<S> {
     saved: VecDeque<Snapshot<S>>,
-    spare: Vec<S>,
+    spare: Vec<Box<S>>,
     /// How many of the oldest snapshots have a `size`. What a column's version costs is known only
     /// once the next one is saved, so the newest is never among them.
     measured: usize,
@@ -19,7 +19,8 @@ pub(crate) struct Snapshots<S> {
 
 struct Snapshot<S> {
     tick: Tick,
-    state: S,
+    /// Boxed, or a state of arrays would be copied again each time that it changes queues.
+    state: Box<S>,
     size: usize,
 }
 
@@ -38,7 +39,7 @@ impl<S: State> Snapshots<S> {
                 state.save_snapshot(&mut spare);
                 spare
             }
-            None => state.to_snapshot(),
+            None => Box::new(state.to_snapshot()),
         };
         self.saved.push_back(Snapshot { tick, state, size: 0 });
     }
@@ -112,19 +113,25 @@ impl<S: State> Snapshots<S> {
     }
 
     fn position(&self, at_or_before: Tick) -> Option<usize> {
-        self.saved.partition_point(|snapshot| snapshot.tick <= at_or_before).checked_sub(1)
+        // A rollback passes over no more snapshots than it then has ticks to run.
+        self.saved.iter().rposition(|snapshot| snapshot.tick <= at_or_before)
     }
 
     fn measure(&mut self, position: usize) {
         let snapshot = &mut self.saved[position];
         self.size -= snapshot.size;
-        snapshot.size = size_of::<S>() + snapshot.state.heap_size();
+        snapshot.size = size_of::<S>() + S::heap_size(&snapshot.state);
         self.size += snapshot.size;
     }
 
     fn remove(&mut self, position: usize) {
-        let Some(Snapshot { mut state, size, .. }) = self.saved.remove(position) else { return };
-        state.release_snapshot();
+        let removed = match position {
+            0 => self.saved.pop_front(),
+            _ if position + 1 == self.saved.len() => self.saved.pop_back(),
+            _ => self.saved.remove(position),
+        };
+        let Some(Snapshot { mut state, size, .. }) = removed else { return };
+        S::release_snapshot(&mut state);
         self.spare.push(state);
         self.size -= size;
         self.measured -= usize::from(position < self.measured);
