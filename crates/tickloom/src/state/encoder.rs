@@ -221,6 +221,7 @@ impl Packer<'_> {
 }
 
 /// Finds NaNs in a block of rows by masking its words, which vectorises whatever the rows' fields.
+#[repr(align(64))]
 struct NanSieve([u32; BLOCK_SIZE / 4]);
 
 impl NanSieve {

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
-use twox_hash::xxhash3_64::{RawHasher, SecretBuffer};
+use twox_hash::xxhash3_64::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use super::State;
 use super::encoder::{Written, stream};
@@ -24,9 +24,28 @@ pub fn hash_and_size<S: State>(tick: Tick, state: &S) -> (u64, usize) {
 
 /// The [`hash`], and what else one pass over the state tells.
 pub(super) fn survey<S: State>(tick: Tick, state: &S) -> (u64, Written) {
-    let mut hasher = RawHasher::new(SecretBuffer::default());
+    let mut hasher = Xxh3::new();
     let written = stream(tick, state, &mut |block| hasher.write(block));
     (hasher.finish(), written)
+}
+
+/// Compiled here, once. In a game's crate its speed would vary by half with what gets inlined.
+struct Xxh3(RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>);
+
+impl Xxh3 {
+    fn new() -> Self {
+        Self(RawHasher::new(SecretBuffer::default()))
+    }
+
+    #[inline(never)]
+    fn write(&mut self, block: &[u8]) {
+        self.0.write(block);
+    }
+
+    #[inline(never)]
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
 }
 
 /// A choice of hash, for comparing runs offline with tools that lack XXH3. Matches always use XXH3.
@@ -54,7 +73,7 @@ impl HashAlgorithm {
     fn hex_of(self, feed: impl FnOnce(&mut dyn FnMut(&[u8]))) -> String {
         match self {
             Self::Xxh3 => {
-                let mut hasher = RawHasher::new(SecretBuffer::default());
+                let mut hasher = Xxh3::new();
                 feed(&mut |block| hasher.write(block));
                 format!("{:016x}", hasher.finish())
             }
