@@ -1,6 +1,7 @@
 //! Clients and a room, over simulated links, under a virtual clock.
 
 mod admission;
+mod allocation;
 mod any_network;
 mod campaign;
 mod clocks;
