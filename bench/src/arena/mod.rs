@@ -12,6 +12,8 @@ pub mod ours;
 mod peer;
 mod record;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
