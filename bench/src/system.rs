@@ -16,22 +16,23 @@ const EPOCH: Duration = Duration::from_secs(1_000_000);
 
 thread_local! {
     static VIRTUAL_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+    static CHARGED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
     static HEAP: Cell<Heap> = const { Cell::new(Heap { allocations: 0, bytes: 0 }) };
 }
 
-/// The time for which this thread has run.
+/// The time for which this thread has run, with what it was [charged](charge).
 pub fn cpu_time() -> Duration {
     let mut time = timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a `timespec` that outlives the call.
     unsafe { clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32) + CHARGED.get()
 }
 
-/// Keeps the processor busy for `time`.
-pub fn burn(time: Duration) {
+/// Adds `time` to this thread's [`cpu_time`], as spinning for that long would. That lets a game with
+/// a dear step play a long enough match for its rollbacks to be typical.
+pub fn charge(time: Duration) {
     if !time.is_zero() {
-        let end = cpu_time() + time;
-        while cpu_time() < end {}
+        CHARGED.set(CHARGED.get() + time);
     }
 }
 

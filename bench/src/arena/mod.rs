@@ -41,7 +41,7 @@ pub struct Conditions {
     pub delay: Duration,
     /// The share of packets that is lost from one player to another.
     pub loss: f32,
-    /// What each step burns, beside its own work.
+    /// What each step is charged, beside its own work.
     pub step_cost: Duration,
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Conditions, HASH_INTERVAL, Machine, Mesh, Network, Port, Progress, Record, Script};
 use crate::Result;
-use crate::system::burn;
+use crate::system::charge;
 use crate::worlds::World;
 
 /// The peers' own default for how far they predict.
@@ -72,7 +72,7 @@ impl<W: World> Simulation<W> {
     pub fn step<'a>(&mut self, inputs: impl Iterator<Item = &'a W::Input>) {
         inputs.enumerate().for_each(|(player, input)| self.world.obey(player, input));
         self.world.advance();
-        burn(self.step_cost);
+        charge(self.step_cost);
         self.tick += 1;
         self.steps += 1;
     }

@@ -115,7 +115,7 @@ pub fn steps(options: &Options) -> Result<Vec<Row>> {
 /// A game whose step is dear, so that steps count for more than snapshots.
 pub fn heavy_step(options: &Options) -> Result<Vec<Row>> {
     const UNITS: usize = 5_000;
-    let script = script(options, 2, 3)?;
+    let script = script(options, 30, 3)?;
     let conditions = Conditions { step_cost: Duration::from_millis(6), ..Conditions::USUAL };
     let [whole, dense, sparse] = &three_ways(UNITS, &script, conditions)?;
     let (info, start) = (GameInfo::new("bench", 1), ColumnArmy::new(UNITS));

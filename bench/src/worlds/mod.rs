@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tickloom::{Game, GameInfo, Setup, State, Step};
 
-use crate::system::burn;
+use crate::system::charge;
 
 /// What one player does on one tick.
 pub trait Input:
@@ -61,6 +61,6 @@ impl<W: World> Game for WorldGame<W> {
     fn step(&self, world: &mut W, step: &mut Step<'_, Self>) {
         step.commands().for_each(|(player, input)| world.obey(player.index(), input));
         world.advance();
-        burn(self.step_cost);
+        charge(self.step_cost);
     }
 }
