@@ -15,7 +15,7 @@ use crate::{Game, Mode, PlayerSet, Tick, limits};
 const SPECTATOR_MARGIN: Duration = Duration::from_millis(150);
 /// The longest automatic input delay under rollback. Past it, rollbacks are the lesser evil.
 const MAX_AUTO_DELAY: Duration = Duration::from_millis(130);
-/// An automatic delay changes by one tick at a time, this often.
+/// An automatic delay changes this often at most. It rises at once, and falls a tick at a time.
 const AUTO_DELAY_GAP: Duration = Duration::from_millis(500);
 /// A client this far behind says that it is catching up.
 const CATCH_UP_FROM: Duration = Duration::from_millis(250);
@@ -62,8 +62,11 @@ impl Pacing {
                 // It must be most of a tick out, or it would flutter between two.
                 let present = rate.time_of(Tick::new(self.delay));
                 if wanted.abs_diff(present) > rate.period() * 3 / 4 {
-                    self.delay =
-                        if wanted > present { longest.min(self.delay + 1) } else { self.delay - 1 };
+                    self.delay = if wanted > present {
+                        longest.min(rate.ticks_in(wanted))
+                    } else {
+                        self.delay - 1
+                    };
                     self.delay_changed_at = now;
                 }
             }
