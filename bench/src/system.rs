@@ -22,10 +22,20 @@ thread_local! {
 
 /// The time for which this thread has run, with what it was [charged](charge).
 pub fn cpu_time() -> Duration {
+    read_clock(libc::CLOCK_THREAD_CPUTIME_ID) + CHARGED.get()
+}
+
+/// The time for which all the process's other threads have run.
+pub fn other_threads_cpu_time() -> Duration {
+    let own = read_clock(libc::CLOCK_THREAD_CPUTIME_ID);
+    read_clock(libc::CLOCK_PROCESS_CPUTIME_ID).saturating_sub(own)
+}
+
+fn read_clock(clock: clockid_t) -> Duration {
     let mut time = timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a `timespec` that outlives the call.
-    unsafe { clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32) + CHARGED.get()
+    unsafe { clock_gettime(clock, &raw mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Adds `time` to this thread's [`cpu_time`], as spinning for that long would. That lets a game with

@@ -5,6 +5,7 @@ mod hash;
 mod movement;
 mod numbers;
 mod outposts;
+mod relay_cpu;
 mod rollback;
 mod upload;
 
@@ -85,6 +86,7 @@ pub const ALL: &[Suite] = &[
     },
     Suite { rows: &["outposts-capacity"], run: outposts::capacity },
     Suite { rows: &["referee"], run: outposts::referee },
+    Suite { rows: &["relay-cpu"], run: relay_cpu::run },
 ];
 
 /// The name of every row.

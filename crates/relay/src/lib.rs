@@ -41,6 +41,10 @@ pub use relay::{FinishedMatch, Relay};
 pub use tickloom_protocol::limits::Quotas;
 pub use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/relay.md")]
+struct Manual;
+
 fn hex(bytes: &[u8]) -> String {
     data_encoding::HEXLOWER.encode(bytes)
 }

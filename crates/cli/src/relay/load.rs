@@ -108,7 +108,7 @@ fn owner_of_port(port: u16) -> Option<u32> {
 }
 
 fn describe(report: &Report) -> String {
-    let (delay, mut table) = (report.delay_ms, Table::new(["", "measured"].into_iter()));
+    let (delay, mut table) = (report.delay_ms, Table::new(["", "measured"]));
     let mut row = |name: &str, value: String| table.row([name.into(), value]);
     row("players", format!("{} for {:.1} s", grouped(report.players as u64), report.seconds));
     row(

@@ -231,11 +231,23 @@ fn parse(text: &str) -> Result<Settings, String> {
             Err(why) if why.starts_with("unknown field") => {
                 "is not a setting; the keys are the flags of `relay --help`, in no section".into()
             }
-            Err(why) => format!("must be {}", why.rsplit("expected ").next().unwrap_or(why)),
+            Err(why) => format!("must be {}", expectation(why)),
         };
         return Err(fault(offset, &format!("`{name}` {problem}")));
     }
     table.try_into().map_err(|error| fault(0, error.message()))
+}
+
+/// What one of serde's messages asks for, without what it found.
+fn expectation(message: &str) -> &str {
+    match message.rsplit("expected ").next().unwrap_or(message) {
+        "u8" => "a whole number from 0 to 255, with no quotes",
+        "u16" => "a whole number from 0 to 65535, with no quotes",
+        "u32" | "usize" => "a whole number from 0, with no quotes",
+        "a nonzero usize" => "a whole number from 1, with no quotes",
+        "a boolean" => "true or false, with no quotes",
+        other => other,
+    }
 }
 
 fn set<T>(field: &mut T, value: Option<T>) {

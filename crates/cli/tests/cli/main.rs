@@ -4,6 +4,7 @@ mod desyncs;
 mod doctor;
 mod manual;
 mod matches;
+mod relay;
 mod replays;
 mod sockets;
 mod support;

@@ -23,6 +23,8 @@ struct Queue {
     size: usize,
     /// Oldest first.
     tickets: Vec<Ticket>,
+    /// The cluster has been asked who keeps it, and is not asked again before it has answered.
+    is_sought: bool,
 }
 
 struct Ticket {
@@ -92,7 +94,7 @@ impl Door {
         let key = sha256_hex(&encoded);
         let ticket = Ticket { id, secret: hello.secret, seats, since: self.crew.home.now };
         let queue = self.queues.0.entry(key.clone());
-        let queue = queue.or_insert(Queue { terms, size, tickets: Vec::new() });
+        let queue = queue.or_insert(Queue { terms, size, tickets: Vec::new(), is_sought: false });
         match queue.tickets.iter_mut().find(|older| older.secret == ticket.secret) {
             Some(other) => {
                 let older = if other.id < id { std::mem::replace(other, ticket).id } else { id };
@@ -106,9 +108,10 @@ impl Door {
     }
 
     fn locate_queue(&mut self, key: QueueKey) {
-        match &self.cluster {
-            Some(cluster) => cluster.ask(Question::Queue(key)),
-            None => self.serve_queue(&key, Location::Here),
+        let Some(cluster) = &self.cluster else { return self.serve_queue(&key, Location::Here) };
+        if let Some(queue) = self.queues.0.get_mut(&key).filter(|queue| !queue.is_sought) {
+            queue.is_sought = true;
+            cluster.ask(Question::Queue(key));
         }
     }
 
@@ -116,6 +119,7 @@ impl Door {
     /// cluster cannot say which, each matches its own.
     pub(super) fn serve_queue(&mut self, key: &QueueKey, location: Location) {
         let Some(mut queue) = self.queues.0.remove(key) else { return };
+        queue.is_sought = false;
         queue.tickets.retain(|ticket| self.crew.home.hello(ticket.id).is_some());
         let farewell = match location {
             Location::Elsewhere(url) => {
@@ -179,7 +183,12 @@ mod tests {
             since: Duration::ZERO,
         };
         let terms = Header::new(&GameInfo::new("dice", 1), Setup::new(0, size as u8));
-        let mut queue = Queue { terms, size, tickets: (0..).zip(parties).map(ticket).collect() };
+        let mut queue = Queue {
+            terms,
+            size,
+            tickets: (0..).zip(parties).map(ticket).collect(),
+            is_sought: false,
+        };
         Some(queue.take_group()?.iter().map(|ticket| ticket.id.0).collect())
     }
 

@@ -1,38 +1,32 @@
 //! The envelope of a JSON Web Token, with HS256 as the only algorithm.
 
-use data_encoding::BASE64URL_NOPAD as BASE64;
-use ring::hmac;
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::Key;
 
-const HEADER: &str = r#"{"alg":"HS256","typ":"JWT"}"#;
-
-impl Key {
-    pub(super) fn hmac(&self) -> hmac::Key {
-        hmac::Key::new(hmac::HMAC_SHA256, &self.0)
-    }
+pub(super) fn seal(claims: &impl Serialize, key: &Key) -> String {
+    jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &EncodingKey::from_secret(&key.0))
+        .expect("claims are plain data, and any bytes are a key for HS256")
 }
 
-pub(super) fn seal(claims: &[u8], key: &Key) -> String {
-    let signed = format!("{}.{}", BASE64.encode(HEADER.as_bytes()), BASE64.encode(claims));
-    format!("{signed}.{}", BASE64.encode(hmac::sign(&key.hmac(), signed.as_bytes()).as_ref()))
-}
-
-/// The claims, if one of the keys has signed them. Nothing is parsed before that is known, so the
-/// token has no say in how it is checked.
-pub(super) fn open(token: &str, keys: &[Key]) -> Option<Vec<u8>> {
-    let decode = |part: &str| BASE64.decode(part.trim_end_matches('=').as_bytes()).ok();
-    let (signed, signature) = token.trim().rsplit_once('.')?;
-    let signature = decode(signature)?;
-    keys.iter().find(|key| hmac::verify(&key.hmac(), signed.as_bytes(), &signature).is_ok())?;
-
-    let (header, claims) = signed.split_once('.')?;
-    let header: serde_json::Value = serde_json::from_slice(&decode(header)?).ok()?;
-    (header["alg"] == "HS256" && header["crit"].is_null()).then(|| decode(claims))?
+/// The claims, if one of the keys has signed them. The caller checks them all, the times too, so
+/// that it can say which is wrong.
+pub(super) fn open(token: &str, keys: &[Key]) -> Option<Value> {
+    let mut signature_only = Validation::new(Algorithm::HS256);
+    signature_only.required_spec_claims.clear();
+    (signature_only.validate_exp, signature_only.validate_aud) = (false, false);
+    keys.iter().find_map(|key| {
+        let key = DecodingKey::from_secret(&key.0);
+        jsonwebtoken::decode(token.trim(), &key, &signature_only).ok().map(|token| token.claims)
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    use data_encoding::BASE64URL_NOPAD as BASE64;
+
     use super::*;
 
     #[test]
@@ -42,7 +36,7 @@ mod tests {
         let token = "eyJ0eXAiOiJKV1QiLA0KICJhbGciOiJIUzI1NiJ9.\
             eyJpc3MiOiJqb2UiLA0KICJleHAiOjEzMDA4MTkzODAsDQogImh0dHA6Ly9leGFtcGxlLmNvbS9pc19yb290Ijp0cnVlfQ.\
             dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
-        assert!(open(token, &keys).unwrap().starts_with(br#"{"iss":"joe","#));
+        assert_eq!(open(token, &keys).unwrap()["iss"], "joe");
         assert_eq!(open(token, &keys[..1]), None);
     }
 

@@ -158,7 +158,8 @@ impl Courier {
 
     fn post(&self, id: &str, result: &str) -> Result<(), String> {
         let time = unix_time().as_secs();
-        let tag = hmac::sign(&self.webhook.key.hmac(), format!("{id}.{time}.{result}").as_bytes());
+        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.webhook.key.0);
+        let tag = hmac::sign(&key, format!("{id}.{time}.{result}").as_bytes());
         let response = (self.agent.post(&self.webhook.url))
             .content_type("application/json")
             .header("webhook-id", id)

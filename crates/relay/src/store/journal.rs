@@ -17,8 +17,10 @@ use tickloom_protocol::{ReplayEncoder, Room};
 use super::{Folder, MatchId};
 use crate::mail::RoomSlot;
 
-/// How long a shard's packets wait for the disk.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// A shard's packets wait for the disk for this many steps. When the whole process is held up,
+/// that uses only one of them.
+const PATIENCE_STEPS: usize = 10;
+const PATIENCE_STEP: Duration = Duration::from_millis(100);
 /// What a batch's buffer shrinks to after a large write.
 const KEPT_BYTES: usize = 64 * 1024;
 
@@ -118,14 +120,17 @@ impl Scribe {
         // The failures in a batch that comes back late are of rooms that were given up already.
         let late = || self.done.try_recv().ok().map(|_| Batch::default());
         let Some(spare) = self.spare.take().or_else(late) else {
+            // Of the rooms that have had a slot since, only the first has any files.
             self.batch.steps.retain(|(_, step)| step.is_ending());
+            self.batch.steps.sort_by_key(|&(slot, _)| slot);
+            self.batch.steps.dedup_by_key(|&mut (slot, _)| slot);
             self.batch.bytes.clear();
             return writers.into_iter().map(too_slow).collect();
         };
         _ = self.work.send(std::mem::replace(&mut self.batch, spare));
-        match self.done.recv_timeout(PATIENCE) {
-            Ok(batch) => std::mem::take(&mut self.spare.insert(batch).failed),
-            Err(_) => writers.into_iter().map(too_slow).collect(),
+        match (0..PATIENCE_STEPS).find_map(|_| self.done.recv_timeout(PATIENCE_STEP).ok()) {
+            Some(batch) => std::mem::take(&mut self.spare.insert(batch).failed),
+            None => writers.into_iter().map(too_slow).collect(),
         }
     }
 }

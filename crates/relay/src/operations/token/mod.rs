@@ -119,7 +119,7 @@ impl Token {
 
     /// The token as text, for a client to show.
     pub fn sign(&self, key: &Key) -> String {
-        jwt::seal(&serde_json::to_vec(self).expect("claims are plain data"), key)
+        jwt::seal(self, key)
     }
 
     fn check_time(&self) -> Result<(), Refusal> {
@@ -189,7 +189,7 @@ pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Pass, Refusal> 
         |why| Refusal::new(RefusalReason::Malformed, format!("the token's claims: {why}"));
 
     let claims = jwt::open(hello.token.as_deref().ok_or_else(missing)?, keys).ok_or_else(forged)?;
-    let token: Token = serde_json::from_slice(&claims).map_err(|it| malformed(it.to_string()))?;
+    let token: Token = serde_json::from_value(claims).map_err(|it| malformed(it.to_string()))?;
     token.check_time()?;
     token.check_use(hello)?;
     token.into_pass().map_err(malformed)

@@ -1,0 +1,184 @@
+//! `relay`, `token` and `load`, as processes.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use tickloom::{Ending, GameInfo, RefusalReason, Setup};
+use tickloom_protocol::Header;
+use tickloom_protocol::wire::Farewell;
+use tickloom_relay::load::{Crowd, Puppet};
+
+use crate::support::{Folder, wait_until};
+
+const KEY: &str = "a key of more than thirty-two bytes";
+
+/// A relay whose log goes to `relay.log`. Dropping it is `kill -9`.
+struct Server {
+    process: Child,
+    url: String,
+}
+
+impl Server {
+    fn start(folder: &Folder, flags: &str) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tickloom"));
+        command.args(["relay", "--json"]).args(flags.split_whitespace());
+        let log = std::fs::File::create(folder.path("relay.log")).unwrap();
+        let command = command.current_dir(folder.path("")).stdout(Stdio::piped()).stderr(log);
+        let (mut process, mut line) = (command.spawn().unwrap(), String::new());
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let url = serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().into();
+        Self { process, url }
+    }
+
+    /// Two players in a match with no end.
+    fn fill(&self) -> Crowd {
+        let mut crowd = Crowd::new(&self.url, Duration::ZERO).unwrap();
+        (0..2).for_each(|_| _ = crowd.add(&self.url, player()).unwrap());
+        play_until(&mut crowd, |crowd| crowd.puppets().all(Puppet::is_playing));
+        crowd
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+fn player() -> Puppet {
+    Puppet::new(Some("final"), &Header::new(&GameInfo::new("dice", 1), Setup::new(1, 2)))
+}
+
+#[track_caller]
+fn play_until(crowd: &mut Crowd, mut is_done: impl FnMut(&mut Crowd) -> bool) {
+    let deadline = crowd.now() + Duration::from_secs(90);
+    while !is_done(crowd) {
+        assert!(crowd.now() < deadline, "it did not happen in time");
+        crowd.turn(|_, _| {});
+    }
+}
+
+/// Both give a command on every other turn until each has given `count`, and stop in mid-flight.
+fn give_commands(crowd: &mut Crowd, count: u32) {
+    play_until(crowd, |crowd| {
+        let (now, player) = (crowd.now(), usize::from(crowd[0].given > crowd[1].given));
+        if crowd[player].given <= crowd[player].read.iter().min().unwrap() + 2 {
+            crowd[player].command(now, format!("{now:?}").into());
+        }
+        crowd[1].given == count
+    });
+}
+
+#[test]
+fn relay_that_is_killed_again_and_again_loses_and_doubles_no_command() {
+    let folder = Folder::new();
+    let mut server = Server::start(&folder, "--replays matches");
+    let (mut crowd, url) = (server.fill(), server.url.clone());
+    for count in [30, 60, 90] {
+        give_commands(&mut crowd, count);
+        drop(server);
+        server = Server::start(&folder, "--replays matches");
+        assert_eq!(server.url, url);
+    }
+    play_until(&mut crowd, |crowd| crowd.puppets().all(|puppet| puppet.read == [90, 90]));
+    crowd[0].quit();
+    play_until(&mut crowd, |crowd| crowd[1].result.is_some());
+    assert_eq!(crowd[1].result.as_ref().unwrap().ending, Ending::Forfeit);
+    assert!(crowd.puppets().all(|puppet| puppet.faults == 0));
+
+    let result = || {
+        let mut paths = folder.path("matches").read_dir().unwrap().map(|it| it.unwrap().path());
+        paths.find(|path| path.extension().is_some_and(|it| it == "json"))
+    };
+    wait_until(|| result().is_some());
+    let result: Value = serde_json::from_slice(&std::fs::read(result().unwrap()).unwrap()).unwrap();
+    assert_eq!([&result["players"][0]["commands"], &result["players"][1]["commands"]], [90, 90]);
+    assert_eq!(result["desynced"], false);
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_lets_the_match_finish_and_then_ends_the_process() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let folder = Folder::new();
+    let mut server = Server::start(&folder, "--log-format json");
+    let mut crowd = server.fill();
+    kill_process(Pid::from_child(&server.process), Signal::TERM).unwrap();
+    let log = || String::from_utf8(folder.read("relay.log")).unwrap();
+    play_until(&mut crowd, |_| log().contains(r#""message":"draining","rooms":1"#));
+    give_commands(&mut crowd, 50);
+    crowd[0].quit();
+    play_until(&mut crowd, |_| server.process.try_wait().unwrap().is_some());
+    assert!(server.process.wait().unwrap().success());
+    assert_eq!(crowd[1].result.as_ref().unwrap().ending, Ending::Forfeit);
+}
+
+#[test]
+fn minted_tokens_are_taken_or_refused_by_name_and_never_logged() {
+    let folder = Folder::new();
+    folder.write("key", format!("{KEY}\r\n"));
+    folder.write("other", KEY.to_uppercase());
+    folder.write("relay.toml", "key-file = 'key'\nlog-level = 'debug'\n");
+    let server = Server::start(&folder, "--config relay.toml");
+    let mut crowd = Crowd::new(&server.url, Duration::ZERO).unwrap();
+    for (flags, expected) in [
+        ("key --room final --expires-in -5", Some(RefusalReason::TokenExpired)),
+        ("other --room final", Some(RefusalReason::TokenForged)),
+        ("key --room semifinal", Some(RefusalReason::TokenRoom)),
+        ("key --room final --role spectator", Some(RefusalReason::TokenRole)),
+        ("key --room final --players 2", Some(RefusalReason::Game)),
+        ("key --room final --seats 1", None),
+    ] {
+        let mut puppet = player();
+        puppet.hello.token = Some(folder.text(&format!("token --key-file {flags}")));
+        let it = crowd.add(&server.url, puppet).unwrap();
+        play_until(&mut crowd, |crowd| crowd[it].seat.is_some() || crowd[it].farewell.is_some());
+        let reason = match &crowd[it].farewell {
+            Some(Farewell::Refused { refusal }) => Some(refusal.reason()),
+            _ => None,
+        };
+        assert_eq!(reason, expected, "{flags}");
+    }
+    let log = || String::from_utf8(folder.read("relay.log")).unwrap();
+    wait_until(|| log().matches("refused a client").count() == 5);
+    assert!(!log().contains(KEY) && !log().contains("eyJ"));
+    assert!(!folder.text("relay --config relay.toml --check").contains(KEY));
+}
+
+#[test]
+fn load_follows_a_traffic_file_and_sees_what_the_relay_costs() {
+    let folder = Folder::new();
+    folder.write("key", KEY);
+    folder.write("traffic.csv", "ms,player,bytes\n0,0,20\n500,0,3000\n250,1,1\n");
+    let server = Server::start(&folder, "--key-file key");
+    let line = format!("load {} --connections 7 --room-size 2 --seconds 2", server.url);
+    let report = folder.json(&format!("{line} --key-file key --traffic traffic.csv --rtt 40"), 0);
+    assert_eq!([&report["players"], &report["lost"]], [8, 0]);
+    assert_eq!(report["deliveries"], report["commands"]);
+    assert!((12..=26).contains(&report["commands"].as_u64().unwrap()), "{report}");
+    assert_eq!(report["relay"]["bytes_per_player"].is_u64(), cfg!(target_os = "linux"));
+    folder.assert_refused(&line, "token missing");
+}
+
+#[test]
+fn bad_settings_say_what_to_do() {
+    let folder = Folder::new();
+    folder.write("short", "secret");
+    folder.write("relay.toml", "threads = 2\nlisten = 4433\n");
+    for (line, cause) in [
+        ("relay --check --listen 0.0.0.0:0", "`--open`"),
+        ("relay --check --key-file short", "`short` cannot be used: a key needs at least 32 bytes"),
+        ("relay --check --config relay.toml", "line 2: `listen` must be a string"),
+        ("relay --check --cert-file short", "`cert-file` and `cert-key-file` go together"),
+        ("relay --check --max-rooms 0", "the limit on rooms is 0"),
+        ("relay --cert-file short --cert-key-file short", "holds no certificate"),
+        ("relay --redis http://:hunter2@localhost", "Redis's URL is not redis://HOST:PORT"),
+        ("token --room final", "give the relay's key"),
+        ("load localhost", "https://HOST:PORT"),
+    ] {
+        folder.assert_refused(line, cause);
+    }
+}
