@@ -8,8 +8,8 @@ mod forwarder;
 
 use std::time::Duration;
 
+use outposts::Outposts;
 use tickloom::Game;
-use tickloom_outposts::Outposts;
 use tickloom_relay::load::{self, Fleet, LineEvent, Plan, Schedule, Target, Traffic};
 use tickloom_relay::operations::Usage;
 use tickloom_relay::{Config, Relay};
