@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tickloom::{
     Action, Client, Game, GameInfo, Join, PlayerId, Replay, Secret, Setup, Status, Tick,
 };
-use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::Quotas;
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, Host, Room};
 

@@ -1,11 +1,9 @@
 //! Runs the game's callbacks: checks the floating-point mode, and collects their failures.
 
 use std::cell::RefCell;
-use std::ffi::c_char;
 use std::hint::black_box;
 
-use crate::boundary::text;
-use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK, TICKLOOM_ERROR_FLOAT_MODE, guard};
+use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK, TICKLOOM_ERROR_FLOAT_MODE};
 
 thread_local! {
     /// How the innermost callback on this thread has fared so far, while one runs.
@@ -54,11 +52,4 @@ pub(crate) fn check_float_mode() -> Result {
         return Ok(());
     };
     Err(Error::new(TICKLOOM_ERROR_FLOAT_MODE, format_args!("this thread {problem}")))
-}
-
-/// Fails the callback that is running, once it returns. In `accept`, this refuses the setup.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickloom_fail(message: *const c_char) {
-    // SAFETY: the pointer is the caller's, under the crate's contract.
-    guard(|| Err(Error::new(TICKLOOM_ERROR_CALLBACK, unsafe { text(message, "message") }?)));
 }

@@ -8,8 +8,8 @@ use tickloom::{Replay, Tick};
 
 use crate::boundary::{bytes, give, required};
 use crate::error::{Error, Result, TICKLOOM_ERROR_MISMATCH, TICKLOOM_ERROR_REPLAY, TickloomCode};
-use crate::error::{guard, guard_or};
 use crate::game::{HostGame, TickloomGame};
+use crate::guard::{guard, guard_or};
 use crate::handle::{self, Exclusive};
 use crate::outcome::TickloomResult;
 use crate::setup::{Seats, TickloomSetup};

@@ -5,7 +5,8 @@ use std::time::Duration;
 use tickloom::{Mode, Rules, Tick};
 
 use crate::boundary::give;
-use crate::error::{TickloomCode, guard};
+use crate::error::TickloomCode;
+use crate::guard::guard;
 
 /// How a room runs its match. Start from `tickloom_rules_default` and change what you need.
 #[repr(C)]

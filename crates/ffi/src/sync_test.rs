@@ -8,10 +8,11 @@ use tickloom::{PlayerId, Rng};
 
 use crate::boundary::{give, required, take, take_optional};
 use crate::callback;
-use crate::error::{Error, TICKLOOM_ERROR_MISMATCH, TickloomCode, guard};
+use crate::error::{Error, TICKLOOM_ERROR_MISMATCH, TickloomCode};
+use crate::game::Command;
 use crate::game::{HostGame, TickloomGame};
+use crate::guard::guard;
 use crate::math::TickloomRng;
-use crate::message::Command;
 use crate::playback::read_replay;
 use crate::setup::TickloomSetup;
 use crate::state::TickloomState;

@@ -8,10 +8,12 @@ use tickloom::{
     Action, Client, Join, PlayerId, PlayerSet, Replay, Secret, Tampering, Tick, limits,
 };
 use tickloom_protocol::Header;
+use tickloom_protocol::codec::Wire;
+use tickloom_protocol::codec::{Frame, Framed};
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
-use tickloom_protocol::wire::{ClockReading, Download, Farewell, Frame, Framed, Notification};
-use tickloom_protocol::wire::{OwnSeat, Phase, Request, Wanted, Welcome, Wire};
+use tickloom_protocol::wire::{ClockReading, Download, Farewell, Notification};
+use tickloom_protocol::wire::{OwnSeat, Phase, Request, Wanted, Welcome};
 
 use crate::Reach;
 use crate::game::{Specimen, orders};

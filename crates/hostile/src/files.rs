@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use tickloom::check::{History, Playback, Run};
 use tickloom::{Game, Join, PlayerId, Replay, Setup, State, Tick, state};
-use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::Quotas;
+use tickloom_protocol::codec::{Frame, Framed, Wire};
 use tickloom_protocol::log::Entry;
-use tickloom_protocol::wire::{Device, Frame, Framed, Role, Wire};
+use tickloom_protocol::wire::{Device, Role};
 use tickloom_protocol::{DesyncReport, Header, Room, SavedMatch};
 use twox_hash::XxHash3_64;
 

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use tickloom::{Game, Secret, limits, math};
+use tickloom_protocol::codec::{Frame, Framed, Wire, WireError};
 use tickloom_protocol::link::{Link, Stream, Urgency};
-use tickloom_protocol::wire::{
-    Device, Frame, Framed, Hello, PROTOCOL, Role, Upload, Wire, WireError,
-};
+use tickloom_protocol::wire::{Device, Hello, PROTOCOL, Role, Upload};
 
 use crate::game::Specimen;
 use crate::tape::Tape;

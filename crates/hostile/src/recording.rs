@@ -4,7 +4,7 @@ use tickloom::check::{HistoryKind, HistoryWriter, Playback};
 use tickloom::state::{self, HashAlgorithm};
 use tickloom::{Game, Join, Tampering, Tick};
 use tickloom_protocol::Header;
-use tickloom_protocol::wire::{Framed, Wire};
+use tickloom_protocol::codec::{Framed, Wire};
 
 use crate::game::{Specimen, orders};
 use crate::tape::{Tape, WILD, join};

@@ -5,8 +5,8 @@
 use std::time::Duration;
 
 use tickloom::{Join, PlayerId, Tick};
+use tickloom_protocol::Quotas;
 use tickloom_protocol::Room;
-use tickloom_protocol::limits::Quotas;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Hello, Request, Role, Upload, Wanted};

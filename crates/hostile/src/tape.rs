@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickloom::Tick;
-use tickloom_protocol::wire::{Frame, Wire};
+use tickloom_protocol::codec::{Frame, Wire};
 
 /// A choice from this byte up is wild: an extreme number, or raw bytes instead of a message.
 pub const WILD: u8 = 0xf0;

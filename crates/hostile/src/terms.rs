@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tickloom::{Ending, Game, MatchResult, Mode, Offence, Outcome, PlayerId, Presence, Seat};
 use tickloom::{SeatKind, Setup, Tick, math, state};
+use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
-use tickloom_protocol::wire::{Ballot, Framed, Wire};
+use tickloom_protocol::wire::Ballot;
 use tickloom_protocol::{Header, SavedMatch};
 
 use crate::game::{Order, Specimen, orders};

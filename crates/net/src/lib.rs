@@ -22,13 +22,14 @@
 //! ```
 
 mod clock;
+mod kind;
 mod online;
 mod session;
 mod transport;
 mod url;
 
+pub use kind::TransportKind;
 pub use session::{ConnectError, Session};
-pub use transport::TransportKind;
 pub use url::{RelayUrl, UrlError};
 
 #[cfg(doctest)]

@@ -1,11 +1,8 @@
 //! Which screen is open, and how one leads to another.
 
-use std::time::Duration;
-
 use duel::Duel;
 use eframe::egui::{Context, Ui, Visuals};
 use outposts::Outposts;
-use tickloom::Replay;
 use web_time::Instant;
 
 use crate::games::{GameKind, Playable, Terms};
@@ -14,40 +11,10 @@ use crate::menu::Menu;
 use crate::platform::{self, Files};
 use crate::play::{Local, Online, Play};
 use crate::replay::Theatre;
+use crate::screen::{Route, Screen};
 use crate::theme;
 
-/// Named facts about a screen, which the page publishes for whatever drives it.
-pub type Report = Vec<(&'static str, String)>;
-
-/// One full-window view.
-pub trait Screen {
-    /// Lets time pass. This goes on while the window is hidden.
-    fn advance(&mut self, elapsed: Duration);
-
-    /// Draws, takes input, and says where to go next.
-    fn show(&mut self, ui: &mut Ui, files: &mut Files) -> Option<Route>;
-
-    fn report(&self) -> Report;
-
-    /// The window is closing. This may block for a moment.
-    fn close(&mut self) {}
-}
-
-/// A screen to open.
-pub enum Route {
-    Menu,
-    Local(Terms),
-    Online(Invitation),
-    Replay(Box<Replay>),
-}
-
 impl Route {
-    /// The way to a replay file, or what is wrong with it.
-    pub fn replay(name: &str, bytes: Result<Vec<u8>, String>) -> Result<Self, String> {
-        let replay = bytes.and_then(|it| Replay::from_bytes(&it).map_err(|why| why.to_string()));
-        replay.map(|it| Self::Replay(it.into())).map_err(|why| format!("{name:?}: {why}"))
-    }
-
     pub fn open(self) -> Result<Box<dyn Screen>, String> {
         let game = match &self {
             Self::Menu => Terms::default().game,

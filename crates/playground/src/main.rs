@@ -8,8 +8,10 @@ mod paint;
 mod platform;
 mod play;
 mod replay;
+mod screen;
+mod start;
 mod theme;
 
 fn main() -> std::process::ExitCode {
-    platform::run()
+    start::run()
 }

@@ -10,10 +10,10 @@ use tickloom::PlayerId;
 use tickloom::check::Run;
 use tickloom::kit::Moment;
 
-use crate::app::{Report, Route, Screen};
 use crate::games::{Bot, GameKind, Pane, Playable, Terms};
 use crate::invitation::Invitation;
-use crate::platform::{self, Files};
+use crate::platform::{self, Files, Report};
+use crate::screen::{Route, Screen};
 use crate::{paint, theme};
 
 const MAX_WIDTH: f32 = 1000.0;

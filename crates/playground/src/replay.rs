@@ -8,10 +8,10 @@ use tickloom::kit::Moment;
 use tickloom::{Replay, Tick};
 use web_time::Instant;
 
-use crate::app::{Report, Route, Screen};
 use crate::games::{Pane, Playable};
-use crate::platform::Files;
+use crate::platform::{Files, Report};
 use crate::play::{bar, describe_result, title_bar};
+use crate::screen::{Route, Screen};
 use crate::theme;
 
 const SPEEDS: [(f32, &str); 5] =

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use crate::codec::{Framed, Wire, WireError};
 use crate::link::{Link, Stream};
-use crate::wire::{Farewell, Framed, Hello, PROTOCOL, Upload, Wire, WireError};
+use crate::wire::{Farewell, Hello, PROTOCOL, Upload};
 use crate::{Refusal, RefusalReason};
 
 /// Names a connection to a room. A later connection must have a higher id, so that a greeting

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::limits::{self, Quotas};
 use crate::link::FRAME_ALLOWANCE;
 use crate::{Arrival, ConnectionId, Output, Room};
+use crate::{Quotas, limits};
 
 /// The most connections that have not entered the room. The oldest makes way for a new one.
 const MAX_ARRIVALS: usize = 2 * limits::SEATS;

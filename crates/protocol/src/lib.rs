@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod arrival;
+pub mod codec;
 mod file;
 mod host;
 mod ids;
@@ -13,6 +14,7 @@ pub mod limits;
 pub mod link;
 pub mod log;
 mod outcome;
+mod quotas;
 mod refusal;
 mod room;
 mod terms;
@@ -24,6 +26,7 @@ pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, Side};
 pub use host::Host;
 pub use ids::{PlayerId, PlayerSet, Tick};
 pub use outcome::{Ending, MatchResult, Offence, Outcome, Presence};
+pub use quotas::Quotas;
 pub use refusal::{Refusal, RefusalReason};
 pub use room::{Output, Room, RoomStats};
 pub use terms::{

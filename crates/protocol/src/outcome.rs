@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::wire::{Wire, WireError, wire_enum, wire_struct};
+use crate::codec::{Wire, WireError, wire_enum, wire_struct};
 use crate::{PlayerId, PlayerSet, Tick, limits};
 
 /// Who won: a rank for every seat. Rank 1 is the best, and seats may share a rank.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::GameId;
-use crate::wire::{Wire, WireError, wire_struct};
+use crate::codec::{Wire, WireError, wire_struct};
 
 /// A refusal must fit one datagram.
 const DETAIL_BYTES: usize = 512;

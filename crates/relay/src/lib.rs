@@ -11,7 +11,7 @@
 //! ```
 //!
 //! The `operations` feature adds what a server needs: join tokens, results, a webhook, metrics and
-//! Redis. The `load` feature adds the load generator.
+//! Redis. The `load` feature is internal to `tickloom load`.
 //!
 //! # Inside
 //!
@@ -20,26 +20,36 @@
 //! sent on by one thread with no lock. The first shard shares the door's thread, and each further
 //! one has its own.
 
+mod cluster;
 mod config;
 mod door;
 mod error;
 mod identity;
+// The `tickloom` binary and the benchmarks build on this. It is not a stable interface.
 #[cfg(feature = "load")]
+#[doc(hidden)]
 pub mod load;
 mod mail;
 mod metrics;
 #[cfg(feature = "operations")]
-pub mod operations;
+mod operations;
+mod pass;
 mod relay;
 mod shard;
+mod shared;
+mod slots;
 mod store;
 mod transport;
 
 pub use config::{CertificateFiles, Config, Key, Limits};
+#[cfg(feature = "operations")]
+pub use config::{Operations, Webhook};
 pub use error::Error;
-pub use relay::{FinishedMatch, Relay};
-pub use tickloom_protocol::limits::Quotas;
-pub use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
+#[cfg(feature = "operations")]
+pub use operations::{Token, TokenRole};
+pub use relay::Relay;
+pub use shared::FinishedMatch;
+pub use tickloom_protocol::{DesyncReport, MatchResult, Quotas, Replay, RoomStats};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/relay.md")]

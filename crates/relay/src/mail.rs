@@ -1,52 +1,18 @@
-//! What the door and the shards tell each other.
+//! Threads' inboxes, and what the door is told through its own.
 
 use std::io;
 use std::sync::Mutex;
 
-use quinn_proto::{ConnectionEvent, ConnectionHandle, EndpointEvent};
-use tickloom_protocol::{ConnectionId, PlayerSet, Refusal};
+use quinn_proto::{ConnectionHandle, EndpointEvent};
+use tickloom_protocol::ConnectionId;
 
-use crate::door::Answer;
+use crate::cluster::Answer;
 use crate::lock;
-use crate::shard::{Connection, Hosted};
+use crate::slots::{RoomSlot, WAKE};
 
-const SLOT_BITS: u32 = 20;
-/// A connection's id is a serial number, so that later ones are higher, and then its slot.
-pub(crate) const MAX_CONNECTIONS: usize = 1 << SLOT_BITS;
 /// A shard that is this far behind gets no more packets. All other mail comes a few times for each
 /// connection or room, and those are bounded.
 const MAX_LETTERS: usize = 32 * 1024;
-
-/// The token of a thread's waker. A WebSocket's token is its slot.
-pub(crate) const WAKE: mio::Token = mio::Token(MAX_CONNECTIONS);
-
-pub(crate) fn connection_id(serial: u64, slot: usize) -> ConnectionId {
-    ConnectionId(serial << SLOT_BITS | slot as u64)
-}
-
-/// A small number that no other open connection has.
-pub(crate) fn slot_of(id: ConnectionId) -> usize {
-    id.0 as usize % MAX_CONNECTIONS
-}
-
-/// A small number that no other open room has. The door reuses it only once the shard has said
-/// that the room is closed, and mail keeps its order, so it never names the wrong room.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RoomSlot(pub(crate) usize);
-
-/// What the door's check of a newcomer gave: the seats that its token names, if any.
-pub(crate) type Clearance = Result<Option<PlayerSet>, Refusal>;
-
-/// From the door to a shard.
-pub(crate) enum Order {
-    Quic(usize, ConnectionEvent),
-    Open(RoomSlot, Box<Hosted>),
-    /// A refusal is only for those whom the room does not know.
-    Enter(RoomSlot, Box<Connection>, Clearance),
-    RefereeAvailable(RoomSlot, bool),
-    CloseLobbies,
-    Stop,
-}
 
 /// To the door.
 pub(crate) enum Notice {

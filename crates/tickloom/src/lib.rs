@@ -23,6 +23,7 @@ pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
 
 // Testing.
 pub mod check;
+mod rerun;
 
 // Numbers.
 pub mod math;

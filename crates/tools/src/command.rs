@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
+use clap::Parser;
 use tickloom::Game;
 
 use crate::output::{BAD, Console};
@@ -56,6 +57,23 @@ impl Command {
             Self::Diff(diff) => diff.binary_file(),
             _ => None,
         }
+    }
+}
+
+#[derive(Parser)]
+#[command(about = "Plays, records and checks matches of this game", long_about = None)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: Console,
+}
+
+impl<G: Game> Tools<G> {
+    /// Runs the subcommand that the process's arguments name.
+    pub fn main(self) -> ExitCode {
+        let Arguments { command, console } = Arguments::parse();
+        conclude(console, || command.run(&self, console))
     }
 }
 

@@ -110,3 +110,17 @@ impl Write for PendingFile {
 pub(crate) fn unwritable(kind: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::in_file(kind, path, format_args!("cannot be written: {cause}"))
 }
+
+/// Keeps an output from replacing an input, or another output.
+pub(crate) fn refuse_same_file<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
+    let mut seen = Vec::new();
+    for path in paths {
+        let full =
+            path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
+        if seen.contains(&full) {
+            return Err(Error::in_file("file", path, "is named twice, and would be overwritten"));
+        }
+        seen.push(full);
+    }
+    Ok(())
+}

@@ -2,16 +2,16 @@
 
 use std::fmt;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use tickloom::check::{History, HistoryKind, HistoryWriter, Playback};
 use tickloom::state::HashAlgorithm;
 use tickloom::{Game, GameInfo, Tick};
 
-use crate::diff::Recording;
-use crate::files::{PendingFile, unwritable};
+use crate::files::{PendingFile, refuse_same_file, unwritable};
 use crate::output::{Console, counted, grouped, plain};
+use crate::stored::Recording;
 use crate::{Error, Finding, Tools, replay};
 
 /// The flags of `history`.
@@ -126,20 +126,6 @@ impl fmt::Display for Written {
             counted(self.to - self.from + 1, "tick")
         )
     }
-}
-
-/// Keeps an output from replacing an input, or another output.
-pub(crate) fn refuse_same_file<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
-    let mut seen = Vec::new();
-    for path in paths {
-        let full =
-            path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.into());
-        if seen.contains(&full) {
-            return Err(Error::in_file("file", path, "is named twice, and would be overwritten"));
-        }
-        seen.push(full);
-    }
-    Ok(())
 }
 
 /// The history that this process makes of a replay, on those of the rising `ticks` that it reaches.

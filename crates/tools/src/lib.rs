@@ -19,7 +19,9 @@ mod ledger;
 mod play;
 mod referee;
 mod replay;
+mod stored;
 mod synctest;
+mod text;
 mod tools;
 
 // The `tickloom` binary builds its own subcommands from these. They are not a stable interface.

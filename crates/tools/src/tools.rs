@@ -1,13 +1,10 @@
 //! A game, with what the subcommands need to know to play it.
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::Parser;
 use tickloom::{Game, PlayerId, Rng, Setup};
 
-use crate::output::Console;
-use crate::{Command, Error, conclude};
+use crate::Error;
 
 /// About what a person gives in a strategy game.
 const DEFAULT_RATE: f64 = 4.0;
@@ -43,15 +40,6 @@ impl MatchRequest {
     }
 }
 
-#[derive(Parser)]
-#[command(about = "Plays, records and checks matches of this game", long_about = None)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    console: Console,
-}
-
 impl<G: Game> Tools<G> {
     /// Takes what [`main`](crate::main) takes.
     pub fn new<C: Into<Option<G::Command>>>(
@@ -79,12 +67,6 @@ impl<G: Game> Tools<G> {
     pub fn with_rate(mut self, commands_per_second: u8) -> Self {
         self.rate = commands_per_second.into();
         self
-    }
-
-    /// Runs the subcommand that the process's arguments name.
-    pub fn main(self) -> ExitCode {
-        let Arguments { command, console } = Arguments::parse();
-        conclude(console, || command.run(&self, console))
     }
 
     /// A setup for the first of `player_counts` that the game accepts. The error is the first's.

@@ -1,9 +1,9 @@
 //! A fighter that closes in, blocks what it sees coming, and punishes what misses.
 
 use tickloom::math::Fixed;
-use tickloom::{PlayerId, Rng};
+use tickloom::{PlayerId, Rng, Step};
 
-use crate::{Bout, Buttons, Stance};
+use crate::{Bout, Buttons, Duel, Stance};
 
 /// How much further than the reach still counts as close, since both keep moving.
 const MARGIN: Fixed = Fixed::from_int(20);
@@ -11,6 +11,8 @@ const MARGIN: Fixed = Fixed::from_int(20);
 const LEAP: Fixed = Fixed::from_int(260);
 /// How often it takes a choice over the next best.
 const RESOLVE: f32 = 0.7;
+/// The computer reacts about as fast as a person.
+const TICKS_PER_COMPUTER_INPUT: u32 = 12;
 
 /// The buttons that `me` should hold next, which always differ from those held now. The answer is
 /// `None` only if the match has no such seat.
@@ -39,4 +41,13 @@ pub fn bot(bout: &Bout, me: PlayerId, rng: &mut Rng) -> Option<Buttons> {
     };
     let mut changes = choices.into_iter().filter(|&choice| choice != own.held);
     changes.clone().find(|_| rng.chance(RESOLVE)).or_else(|| changes.next())
+}
+
+/// Plays the seats that nobody holds. They think on different ticks, with dice that come from the
+/// tick alone.
+pub(crate) fn computer_input(bout: &Bout, step: &Step<'_, Duel>) -> Option<(PlayerId, Buttons)> {
+    let tick = step.tick().get();
+    let player = PlayerId::new((tick % TICKS_PER_COMPUTER_INPUT) as u8);
+    bout.fighters.get(player.index()).filter(|fighter| fighter.computer)?;
+    Some((player, bot(bout, player, &mut Rng::with_stream(tick.into(), step.setup().seed()))?))
 }

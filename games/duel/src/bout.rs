@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use tickloom::{Outcome, PlayerId, Presence, Rng, SeatKind, Setup, State, Step};
 
-use crate::{Buttons, Duel, Event, Fighter, Options, TICK_RATE, bot};
+use crate::{Buttons, Duel, Event, Fighter, Options, TICK_RATE};
 
 /// The rounds that win a match, unless it is [endless](Options::endless).
 pub const ROUNDS_TO_WIN: u32 = 2;
@@ -13,8 +13,6 @@ pub const ROUND_TICKS: u32 = 45 * TICK_RATE as u32;
 
 const READY_TICKS: u32 = 45;
 const OVER_TICKS: u32 = 90;
-/// The computer reacts about as fast as a person.
-const TICKS_PER_COMPUTER_INPUT: u32 = 12;
 
 /// Everything that changes during a match. It owns no heap memory.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -60,7 +58,7 @@ impl Bout {
         bout
     }
 
-    pub(crate) fn take_inputs(&mut self, step: &Step<'_, Duel>) {
+    pub(crate) fn take_presences(&mut self, step: &Step<'_, Duel>) {
         for (player, presence) in step.presences() {
             let Some(fighter) = self.fighters.get_mut(player.index()) else { continue };
             // Someone who is only away keeps their buttons: no command would restore them.
@@ -68,10 +66,16 @@ impl Bout {
                 (fighter.computer, fighter.held) = (presence.is_departure(), Buttons::NONE);
             }
         }
+    }
 
+    pub(crate) fn take_inputs(
+        &mut self,
+        step: &Step<'_, Duel>,
+        computer: Option<(PlayerId, Buttons)>,
+    ) {
         let mut tapped = [Buttons::NONE; 2];
         let commands = step.commands().map(|(player, &buttons)| (player, buttons));
-        for (player, buttons) in commands.chain(self.computer_input(step)) {
+        for (player, buttons) in commands.chain(computer) {
             let Some(fighter) = self.fighters.get_mut(player.index()) else { continue };
             tapped[player.index()] |= buttons.without(fighter.held);
             fighter.held = buttons;
@@ -80,14 +84,6 @@ impl Bout {
         for (fighter, tapped) in self.fighters.iter_mut().zip(tapped) {
             fighter.input = if is_fighting { fighter.held | tapped } else { Buttons::NONE };
         }
-    }
-
-    /// The seats think on different ticks, with dice that come from the tick alone.
-    fn computer_input(&self, step: &Step<'_, Duel>) -> Option<(PlayerId, Buttons)> {
-        let tick = step.tick().get();
-        let player = PlayerId::new((tick % TICKS_PER_COMPUTER_INPUT) as u8);
-        self.fighters.get(player.index()).filter(|fighter| fighter.computer)?;
-        Some((player, bot(self, player, &mut Rng::with_stream(tick.into(), step.setup().seed()))?))
     }
 
     pub(crate) fn step_stances(&mut self) {

@@ -4,7 +4,7 @@ use tickloom::State;
 use tickloom::kit::{Body, Machine};
 use tickloom::math::{Fixed, Vec2};
 
-use crate::stage::{block, point};
+use crate::stage::{IN_THE_AIR, ON_THE_FLOOR, WALLS, block, point};
 use crate::{Buttons, Stance};
 
 /// The width and height of a fighter, whose position is between its feet.
@@ -59,6 +59,11 @@ impl Fighter {
         self.body = Body::new(position, block([-width / 2, 0], [width / 2, height]));
         self.stance = Machine::new(Stance::Idle);
         (self.health, self.faces_right, self.armed) = (FULL_HEALTH, faces_right, false);
+    }
+
+    pub(crate) fn fall_and_slide(&mut self) {
+        let physics = if self.is_grounded() { ON_THE_FLOOR } else { IN_THE_AIR };
+        physics.advance(&mut self.body, WALLS);
     }
 
     /// 1 if it faces right, else -1.

@@ -21,6 +21,7 @@ mod bout;
 mod buttons;
 mod collisions;
 mod fighter;
+mod moves;
 mod options;
 mod stage;
 mod stance;
@@ -109,8 +110,9 @@ impl Game for Duel {
     }
 
     fn step(&self, bout: &mut Bout, step: &mut Step<'_, Self>) {
-        bout.take_inputs(step);
-        bout.fighters.iter_mut().for_each(stage::move_fighter);
+        bout.take_presences(step);
+        bout.take_inputs(step, bot::computer_input(bout, step));
+        bout.fighters.iter_mut().for_each(Fighter::fall_and_slide);
         bout.step_stances();
         collisions::push_apart(&mut bout.fighters);
         collisions::strike(bout, step);

@@ -3,7 +3,7 @@
 use tickloom::kit::{Aabb, Physics, Shape};
 use tickloom::math::{Fixed, Vec2};
 
-use crate::{Fighter, TICK_RATE};
+use crate::TICK_RATE;
 
 /// The distance between the walls. The middle of the stage is at x = 0.
 pub const STAGE_WIDTH: i32 = 900;
@@ -15,13 +15,8 @@ const FAR: i32 = 10_000;
 pub(crate) const WALLS: &[Shape<Fixed>] =
     &[block([-FAR, -FAR], [FAR, 0]), block([-FAR, 0], [-EDGE, FAR]), block([EDGE, 0], [FAR, FAR])];
 
-const IN_THE_AIR: Physics<Fixed> = Physics::new(TICK_RATE).with_gravity(point(0, -3600));
-const ON_THE_FLOOR: Physics<Fixed> = IN_THE_AIR.with_friction(Fixed::from_ratio(1, 8));
-
-pub(crate) fn move_fighter(fighter: &mut Fighter) {
-    let physics = if fighter.is_grounded() { ON_THE_FLOOR } else { IN_THE_AIR };
-    physics.advance(&mut fighter.body, WALLS);
-}
+pub(crate) const IN_THE_AIR: Physics<Fixed> = Physics::new(TICK_RATE).with_gravity(point(0, -3600));
+pub(crate) const ON_THE_FLOOR: Physics<Fixed> = IN_THE_AIR.with_friction(Fixed::from_ratio(1, 8));
 
 pub(crate) const fn point(x: i32, y: i32) -> Vec2<Fixed> {
     Vec2::new(Fixed::from_int(x), Fixed::from_int(y))

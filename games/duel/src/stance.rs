@@ -1,10 +1,6 @@
-//! What a fighter can be doing, and how one thing leads to another.
+//! What a fighter can be doing.
 
 use tickloom::State;
-use tickloom::kit::{Chart, Transition};
-use tickloom::math::Fixed;
-
-use crate::{Buttons, Fighter};
 
 /// The ticks from the start of an attack until it can land.
 pub const STARTUP_TICKS: u32 = 8;
@@ -13,11 +9,6 @@ pub const ACTIVE_TICKS: u32 = 4;
 /// The ticks after that until the attacker can act. Whoever blocked is free long enough before the
 /// attacker to strike back.
 pub const RECOVERY_TICKS: u32 = 16;
-
-const HIT_STUN_TICKS: u32 = 22;
-const BLOCK_STUN_TICKS: u32 = 8;
-const WALK_SPEED: Fixed = Fixed::from_int(340);
-const JUMP_SPEED: Fixed = Fixed::from_int(1250);
 
 /// What a fighter is doing.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,84 +36,14 @@ pub enum Stance {
     Down,
 }
 
-use Stance::{Active, Block, BlockStun, Down, HitStun, Idle, Jump, Recovery, Startup, Walk};
-
-type Way = Transition<'static, Stance, Fighter>;
-
-/// The stances in which a fighter on the floor does as it is told.
-const FREE: &[Stance] = &[Idle, Walk, Block];
-
-const TRANSITIONS: &[Way] = &[
-    Way::new(&[Startup], Active, |_, age| age >= STARTUP_TICKS),
-    Way::new(&[Active], Recovery, |_, age| age >= ACTIVE_TICKS),
-    Way::new(&[Recovery], Jump, |it, age| age >= RECOVERY_TICKS && !it.is_grounded()),
-    Way::new(&[Recovery], Idle, |_, age| age >= RECOVERY_TICKS),
-    Way::new(&[HitStun], Idle, |it, age| age >= HIT_STUN_TICKS && it.is_grounded()),
-    Way::new(&[BlockStun], Block, |_, age| age >= BLOCK_STUN_TICKS),
-    Way::new(&[Jump], Idle, |it, _| it.is_grounded()),
-    Way::new(FREE, Jump, |it, _| it.wants(Buttons::JUMP)),
-    Way::new(&[Idle, Walk, Block, Jump], Startup, |it, _| it.wants(Buttons::ATTACK)),
-    Way::new(&[Idle, Walk], Block, |it, _| it.wants(Buttons::BLOCK)),
-    Way::new(&[Block], Idle, |it, _| !it.wants(Buttons::BLOCK)),
-    Way::new(&[Idle], Walk, |it, _| it.input.direction() != 0),
-    Way::new(&[Walk], Idle, |it, _| it.input.direction() == 0),
-];
-
-const CHART: Chart<'static, Stance, Fighter> =
-    Chart::new(TRANSITIONS).on_enter(enter).on_update(update).on_exit(exit);
-
-fn enter(stance: Stance, fighter: &mut Fighter) {
-    match stance {
-        Walk => steer(fighter),
-        Jump if fighter.is_grounded() => {
-            steer(fighter);
-            fighter.body.velocity.y = JUMP_SPEED;
-        }
-        Active => fighter.armed = true,
-        _ => {}
-    }
-}
-
-fn update(stance: Stance, fighter: &mut Fighter, _age: u32) {
-    if stance == Walk {
-        steer(fighter);
-    }
-}
-
-fn exit(stance: Stance, fighter: &mut Fighter) {
-    if stance == Active {
-        fighter.armed = false;
-    }
-}
-
-fn steer(fighter: &mut Fighter) {
-    fighter.body.velocity.x = WALK_SPEED * fighter.input.direction();
-}
-
 impl Stance {
     /// Whether it stops an attack from the front.
     pub fn is_blocking(self) -> bool {
-        matches!(self, Block | BlockStun)
+        matches!(self, Self::Block | Self::BlockStun)
     }
 
     /// Whether a fighter turns to face the other. One who blocks doesn't, and can be jumped over.
     pub(crate) fn can_turn(self) -> bool {
-        matches!(self, Idle | Walk | Jump)
-    }
-}
-
-impl Fighter {
-    pub(crate) fn step_stance(&mut self) {
-        let mut stance = self.stance;
-        stance.step(&CHART, self);
-        self.stance = stance;
-    }
-
-    /// Interrupts whatever it is doing.
-    pub(crate) fn reel(&mut self, blocked: bool) {
-        let standing = if blocked { BlockStun } else { HitStun };
-        let mut stance = self.stance;
-        stance.switch(if self.health == 0 { Down } else { standing }, &CHART, self);
-        self.stance = stance;
+        matches!(self, Self::Idle | Self::Walk | Self::Jump)
     }
 }

@@ -2,7 +2,7 @@
 
 use tickloom::{PlayerId, Rng};
 
-use crate::unit::Army;
+use crate::owner::Army;
 use crate::world::least;
 use crate::{Building, BuildingId, Command, Owner, World};
 

@@ -1,10 +1,10 @@
 //! Buildings, and the empty plots that become them.
 
+use tickloom::State;
 use tickloom::math::Vec2;
-use tickloom::{PlayerId, State};
 
 use crate::TICK_RATE;
-use crate::unit::Army;
+use crate::owner::{Army, Owner};
 
 /// The highest level of a building.
 pub const MAX_LEVEL: u8 = 3;
@@ -18,26 +18,6 @@ pub(crate) const WORKS_TICKS: u16 = 10 * TICK_RATE as u16;
 
 /// An index into [`World::buildings`](crate::World::buildings).
 pub type BuildingId = u8;
-
-/// Whose a building or a unit is.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Owner {
-    /// Nobody's. Neutral units guard their building against everyone, and never breed or age.
-    #[default]
-    Neutral,
-    /// A player's.
-    Player(PlayerId),
-}
-
-impl Owner {
-    /// The player, unless it is neutral.
-    pub fn player(self) -> Option<PlayerId> {
-        match self {
-            Self::Neutral => None,
-            Self::Player(player) => Some(player),
-        }
-    }
-}
 
 /// A building, or at level 0 an empty plot.
 #[derive(State, Clone, Debug, Default, PartialEq)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tickloom::PlayerId;
 
 use crate::building::WORKS_TICKS;
-use crate::unit::Army;
+use crate::owner::Army;
 use crate::{BuildingId, Event, Owner, World};
 
 /// An order. One that makes no sense, or that events have overtaken, does nothing.

@@ -20,6 +20,7 @@ mod building;
 mod command;
 mod map;
 mod options;
+mod owner;
 mod systems;
 mod terms;
 mod unit;
@@ -29,10 +30,11 @@ use tickloom::math::Vec2;
 use tickloom::{Game, GameInfo, PlayerId, Setup, Step};
 
 pub use bot::bot;
-pub use building::{BUILDING_RADIUS, Building, BuildingId, MAX_LEVEL, Owner};
+pub use building::{BUILDING_RADIUS, Building, BuildingId, MAX_LEVEL};
 pub use command::Command;
 pub use map::{CENTER_PLOT, MAP_SIZE};
 pub use options::{Options, OptionsError};
+pub use owner::Owner;
 pub use unit::{UnitId, UnitView};
 pub use world::{Player, World};
 

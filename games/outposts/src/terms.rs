@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use tickloom::math::{self, Vec2};
 use tickloom::{Rng, Setup};
 
-use crate::unit::Army;
+use crate::owner::Army;
 use crate::{BUILDING_RADIUS, Options};
 
 /// The ground that all units together camp on. The more there are the smaller each is, so that the

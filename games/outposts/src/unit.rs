@@ -1,9 +1,10 @@
 //! Units: how they are stored, and how a renderer sees them.
 
+use tickloom::State;
 use tickloom::math::Vec2;
-use tickloom::{PlayerId, State};
 
-use crate::{BuildingId, MAX_PLAYERS, Owner};
+use crate::BuildingId;
+use crate::owner::{Army, Owner};
 
 /// Names a unit from its birth to its death. Interpolate between positions with the same id only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,48 +83,5 @@ impl Unit {
             marching: self.marching,
             fighting: self.fighting,
         }
-    }
-}
-
-/// An [`Owner`] in one byte, which indexes tables: a seat, or the neutrals after the last seat.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Army(u8);
-
-impl Army {
-    pub const COUNT: usize = MAX_PLAYERS + 1;
-    pub const NEUTRAL: Self = Self(MAX_PLAYERS as u8);
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::COUNT as u8).map(Self)
-    }
-
-    /// Below [`Self::COUNT`], whatever byte was decoded.
-    #[inline]
-    pub fn index(self) -> usize {
-        usize::from(self.0).min(MAX_PLAYERS)
-    }
-
-    /// Its layer in the spatial grid.
-    #[inline]
-    pub fn layer(self) -> u32 {
-        1 << self.index()
-    }
-}
-
-impl From<PlayerId> for Army {
-    fn from(player: PlayerId) -> Self {
-        Self(player.get())
-    }
-}
-
-impl From<Owner> for Army {
-    fn from(owner: Owner) -> Self {
-        owner.player().map_or(Self::NEUTRAL, Self::from)
-    }
-}
-
-impl From<Army> for Owner {
-    fn from(army: Army) -> Self {
-        if army.index() < MAX_PLAYERS { Self::Player(PlayerId::new(army.0)) } else { Self::Neutral }
     }
 }

@@ -4,8 +4,9 @@ use tickloom::kit::Grid;
 use tickloom::math::Vec2;
 use tickloom::{Column, PlayerId, Scratch, SeatKind, Setup, State, Static};
 
+use crate::owner::Army;
 use crate::terms::Terms;
-use crate::unit::{Army, Unit};
+use crate::unit::Unit;
 use crate::{Building, BuildingId, MAX_LEVEL, Options, Owner, UnitId, UnitView, map};
 
 /// What building on a plot costs, in thousandths of all units.

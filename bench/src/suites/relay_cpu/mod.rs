@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use outposts::Outposts;
 use tickloom::Game;
+use tickloom_relay::load::Usage;
 use tickloom_relay::load::{self, Fleet, LineEvent, Plan, Schedule, Target, Traffic};
-use tickloom_relay::operations::Usage;
 use tickloom_relay::{Config, Relay};
 
 use self::forwarder::Forwarder;

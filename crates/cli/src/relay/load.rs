@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tickloom::{GameInfo, PlayerId, Rng};
+use tickloom_relay::load::Usage;
 use tickloom_relay::load::{self, Plan, Report, Target, Traffic};
-use tickloom_relay::operations::Usage;
 use tickloom_tools::output::{BAD, Console, GOOD, Table, grouped};
 use tickloom_tools::traffic::TrafficArgs;
 use tickloom_tools::{Error, Finding, numbers};

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize};
-use tickloom_relay::operations::Webhook;
+use tickloom_relay::Webhook;
 use tickloom_relay::{CertificateFiles, Config, Limits};
 use tickloom_tools::{Error, files};
 use toml::{Spanned, Table, Value};

@@ -3,7 +3,8 @@
 use tickloom::Rng;
 
 use crate::boundary::required;
-use crate::error::{Error, Result, guard_or};
+use crate::error::{Error, Result};
+use crate::guard::guard_or;
 
 /// A seeded generator that gives the same numbers as Rust's `Rng`. This struct will never grow.
 ///

@@ -8,8 +8,9 @@ use tickloom::{Action, Client, Secret, limits};
 
 use super::{Lent, Link, TickloomJoin, TickloomSession, create, lend_text, unsupported, with};
 use crate::boundary::{bytes, give, required, text};
-use crate::error::{Error, Result, TickloomCode, guard};
+use crate::error::{Error, Result, TickloomCode};
 use crate::game::{HostGame, TickloomGame};
+use crate::guard::guard;
 
 /// The size of the largest datagram.
 pub const TICKLOOM_DATAGRAM_BYTES: usize = 1100;

@@ -21,8 +21,9 @@ use tickloom::{Client, Join, Offline, Secret};
 
 use crate::boundary::{c_string, required, take};
 use crate::callback::check_float_mode;
-use crate::error::{Error, Result, TICKLOOM_ERROR_UNSUPPORTED, TickloomCode, guard};
+use crate::error::{Error, Result, TICKLOOM_ERROR_UNSUPPORTED, TickloomCode};
 use crate::game::{HostGame, TickloomGame};
+use crate::guard::guard;
 use crate::handle::{self, Exclusive};
 use crate::setup::Seats;
 

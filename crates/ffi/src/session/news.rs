@@ -7,7 +7,8 @@ use tickloom::{EventStage, Notice};
 
 use super::{Session, TickloomSession, guard_client, with};
 use crate::boundary::{give, required};
-use crate::error::{Error, Result, TickloomCode, guard};
+use crate::error::{Error, Result, TickloomCode};
+use crate::guard::guard;
 use crate::outcome::{TickloomPresence, presence_number};
 use crate::setup::TICKLOOM_NO_PLAYER;
 

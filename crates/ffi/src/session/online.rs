@@ -4,8 +4,9 @@ use std::ffi::c_char;
 
 use super::{TickloomJoin, TickloomSession, create, with};
 use crate::boundary::{take, text};
-use crate::error::{TickloomCode, guard};
+use crate::error::TickloomCode;
 use crate::game::TickloomGame;
+use crate::guard::guard;
 
 /// Joins a match on the relay at `url`. What goes wrong later, such as a relay that cannot be
 /// reached or that refuses, shows as `TICKLOOM_PHASE_FAILED`.

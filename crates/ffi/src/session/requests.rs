@@ -7,7 +7,8 @@ use tickloom::{PlayerId, SubmitError};
 use super::join::input_delay;
 use super::{Session, TickloomSession, guard_client, with};
 use crate::boundary::bytes;
-use crate::error::{Error, TICKLOOM_ERROR_SUBMIT, TickloomCode, guard};
+use crate::error::{Error, TICKLOOM_ERROR_SUBMIT, TickloomCode};
+use crate::guard::guard;
 use crate::setup::TICKLOOM_NO_PLAYER;
 
 impl From<SubmitError> for Error {

@@ -7,7 +7,8 @@ use tickloom::Status;
 
 use super::{TICKLOOM_SECRET_BYTES, TickloomSession, guard_client, lend_text, with};
 use crate::boundary::give;
-use crate::error::{Error, TickloomCode, guard_or};
+use crate::error::{Error, TickloomCode};
+use crate::guard::guard_or;
 use crate::outcome::{TickloomPresence, TickloomResult, presence_number};
 use crate::setup::{TICKLOOM_NO_PLAYER, TickloomSetup, bits, player_number};
 use crate::state::TickloomState;

@@ -7,7 +7,8 @@ use tickloom::{Tick, state};
 
 use super::{Part, Rows, TickloomState};
 use crate::boundary::required;
-use crate::error::{Error, Result, TICKLOOM_ERROR_MISMATCH, TickloomCode, guard, guard_or};
+use crate::error::{Error, Result, TICKLOOM_ERROR_MISMATCH, TickloomCode};
+use crate::guard::{guard, guard_or};
 
 /// A wrong count is refused at this size, where it could otherwise end the process.
 const MAX_ARRAY_BYTES: usize = 1 << 30;

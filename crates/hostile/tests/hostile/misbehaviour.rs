@@ -8,9 +8,10 @@ use tickloom::{limits, math};
 use tickloom_hostile::game::{Order, Specimen};
 use tickloom_hostile::puppet::{hello, packet};
 use tickloom_hostile::venue::{Intruder, Venue};
+use tickloom_protocol::codec::Wire;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
-use tickloom_protocol::wire::{Ballot, Farewell, Request, Role, Upload, Wanted, Wire};
+use tickloom_protocol::wire::{Ballot, Farewell, Request, Role, Upload, Wanted};
 use tickloom_protocol::{Header, Room};
 
 const FRAME: Duration = Duration::from_millis(25);

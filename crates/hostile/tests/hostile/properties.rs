@@ -8,7 +8,7 @@ use std::panic::catch_unwind;
 use tickloom::Rng;
 use tickloom_hostile::tape::{EXTREMES, WILD, chunks, join};
 use tickloom_hostile::{self as hostile, Recording, Target};
-use tickloom_protocol::wire::Wire;
+use tickloom_protocol::codec::Wire;
 
 fn seeds(count: u64) -> Range<u64> {
     let Ok(range) = std::env::var("TICKLOOM_SEEDS") else { return 0..count };

@@ -3,7 +3,6 @@
 #[cfg(target_family = "wasm")]
 mod browser;
 mod fallback;
-mod kind;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod shaped;
@@ -11,11 +10,11 @@ mod shaped;
 use std::io;
 use std::time::Duration;
 
+use crate::TransportKind;
 #[cfg(target_family = "wasm")]
 pub(crate) use browser::{fill_random, sleep, transports};
 use bytes::Bytes;
 pub(crate) use fallback::Fallback;
-pub use kind::TransportKind;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native::{fill_random, transports};
 pub(crate) use shaped::Shaper;

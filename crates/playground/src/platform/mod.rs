@@ -13,6 +13,9 @@ pub use window::*;
 /// The largest replay that is opened.
 const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;
 
+/// Named facts about a screen, which the page publishes for whatever drives it.
+pub type Report = Vec<(&'static str, String)>;
+
 /// A file's name, and its contents or why they cannot be had.
 pub type Opened = (String, Result<Vec<u8>, String>);
 

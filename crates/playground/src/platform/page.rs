@@ -1,7 +1,6 @@
-//! The browser page: its canvas, its address bar, and the storage that outlasts a reload.
+//! The browser page: its files, its address bar, and the storage that outlasts a reload.
 
 use std::cell::RefCell;
-use std::process::ExitCode;
 use std::rc::Rc;
 
 use eframe::egui::{Context, Ui};
@@ -11,44 +10,16 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::js_sys::{Math, Uint8Array};
 use web_sys::{Element, File, HtmlInputElement, Storage, Window};
 
-use super::{MAX_FILE_BYTES, Opened, too_big};
-use crate::app::{self, App, Report, Route};
-use crate::games::Terms;
-use crate::invitation::Invitation;
+use super::{MAX_FILE_BYTES, Opened, Report, too_big};
 
-/// The ids of elements in `index.html`.
-const CANVAS: &str = "playground";
-const SPLASH: &str = "splash";
+/// The id of an element in `index.html`.
 const FILE_INPUT: &str = "replay";
 
-pub fn run() -> ExitCode {
-    // Following another link to this page changes only the part after the `#`, and loads nothing.
-    let reload = Closure::<dyn Fn()>::new(|| drop(window().location().reload()));
-    window().set_onhashchange(Some(reload.into_js_value().unchecked_ref()));
-
-    let link = window().location().hash().unwrap_or_default();
-    let route = match link.as_str() {
-        "" => Ok(Route::Menu),
-        link => Invitation::parse(link, Terms::default(), luck()).map(Route::Online),
-    };
-    spawn_local(async {
-        let create: eframe::AppCreator<'_> =
-            Box::new(|it| Ok(Box::new(App::new(&it.egui_ctx, app::open_or_explain(route)))));
-        let (canvas, options) = (element(CANVAS).unchecked_into(), eframe::WebOptions::default());
-        match eframe::WebRunner::new().start(canvas, options, create).await {
-            Ok(()) => element(SPLASH).remove(),
-            Err(error) => element(SPLASH)
-                .set_text_content(Some(&format!("The playground needs WebGL: {error:?}"))),
-        }
-    });
-    ExitCode::SUCCESS
-}
-
-fn window() -> Window {
+pub fn window() -> Window {
     web_sys::window().expect("the playground runs in a page")
 }
 
-fn element(id: &str) -> Element {
+pub fn element(id: &str) -> Element {
     window()
         .document()
         .and_then(|page| page.get_element_by_id(id))

@@ -8,9 +8,9 @@ use tickloom::{Client, InputDelay, Join, Mode, Replay, Setup, StartError};
 
 use super::link::Link;
 use super::{Room, Side};
-use crate::app::Route;
 use crate::games::{Bot, Playable, Terms};
 use crate::platform;
+use crate::screen::Route;
 
 /// The machines of the player and of the opponent whose view is shown.
 const ME: usize = 0;

@@ -23,9 +23,9 @@ use self::graphs::Graphs;
 use self::journal::Journal;
 use self::layout::{Layout, within};
 use self::link::Link;
-use crate::app::{Report, Route, Screen};
 use crate::games::{Controls, Pane, Playable};
-use crate::platform::Files;
+use crate::platform::{Files, Report};
+use crate::screen::{Route, Screen};
 use crate::{paint, theme};
 
 /// It leaves room for the scroll bar.

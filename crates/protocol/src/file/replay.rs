@@ -1,8 +1,8 @@
 //! The replay file: a header block, then the log in blocks of whole entries.
 
 use super::blocks::{BlockReader, BlockWriter, FileError, REPLAY};
+use crate::codec::Wire;
 use crate::log::{Entry, Reader};
-use crate::wire::Wire;
 use crate::{Header, MatchResult, PlayerId, Setup, Tick};
 
 /// A recorded match: its terms and its log, checked from end to end.

@@ -2,7 +2,8 @@
 
 use super::Replay;
 use super::blocks::{BlockReader, BlockWriter, FileError, REPORT};
-use crate::wire::{Ballot, Device, Framed, Wire, frames, wire_struct};
+use crate::codec::{Framed, Wire, frames, wire_struct};
+use crate::wire::{Ballot, Device};
 use crate::{Header, PlayerSet, Tick};
 
 /// All that a relay knows about one desync.

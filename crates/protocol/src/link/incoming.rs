@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::buffer::Buffer;
-use crate::wire::{Frame, WireError};
+use crate::codec::{Frame, WireError};
 
 /// The most separate runs of bytes that are held beyond a gap.
 const MAX_HELD: usize = 32;

@@ -24,7 +24,8 @@ pub use packet::Stream;
 pub use path::Path;
 pub use receive::Received;
 
-use crate::wire::{Farewell, Frame, Framed, WireError};
+use crate::codec::{Frame, Framed, WireError};
+use crate::wire::Farewell;
 use crate::{Header, Mode, limits};
 
 /// The most unacknowledged bytes in flight on the live stream.

@@ -1,6 +1,7 @@
 //! The parts of a datagram.
 
-use crate::wire::{ClockReading, Farewell, frames, wire_enum};
+use crate::codec::{frames, wire_enum};
+use crate::wire::{ClockReading, Farewell};
 
 /// One of the two ordered byte streams in each direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

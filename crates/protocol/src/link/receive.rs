@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::Link;
 use super::packet::Part;
+use crate::codec::{Framed, WireError};
 use crate::limits;
-use crate::wire::{ClockReading, Farewell, Framed, WireError};
+use crate::wire::{ClockReading, Farewell};
 
 /// What a datagram held beside its streams' bytes.
 #[derive(Debug, Default)]

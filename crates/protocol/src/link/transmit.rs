@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::packet::Part;
 use super::{Link, Stream};
+use crate::codec::Framed;
 use crate::limits;
-use crate::wire::{ClockReading, Framed};
+use crate::wire::ClockReading;
 
 /// How often a farewell is sent.
 pub(super) const FAREWELL_PACKETS: u8 = 6;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::wire::{Wire, WireError, frames, wire_enum};
+use crate::codec::{Wire, WireError, frames, wire_enum};
 use crate::{MatchResult, PlayerId, Presence, Tick};
 
 frames! {

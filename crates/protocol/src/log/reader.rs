@@ -1,7 +1,7 @@
 //! The one reader of a log, for players, spectators, referees and replays alike.
 
 use super::Entry;
-use crate::wire::{Frame, Framed, WireError};
+use crate::codec::{Frame, Framed, WireError};
 use crate::{Header, PlayerId, Tick, limits};
 
 /// No relay dates anything further past its last seal than grace plus [`limits::AHEAD`], which is

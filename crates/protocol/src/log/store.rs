@@ -2,7 +2,7 @@
 
 use super::Entry;
 use crate::Tick;
-use crate::wire::Framed;
+use crate::codec::Framed;
 
 /// An append-only log, as the very bytes that go to clients and into the replay.
 #[derive(Debug, Default)]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::member::{Member, MemberId, Standing};
 use super::peer::{Part, Peer, Wish};
 use super::{Room, Stage};
+use crate::codec::Framed;
 use crate::link::Pace;
-use crate::wire::{Download, Farewell, Framed, Hello, OwnSeat, Role, Secret, Welcome};
+use crate::wire::{Download, Farewell, Hello, OwnSeat, Role, Secret, Welcome};
 use crate::{Arrival, ConnectionId, PlayerId, PlayerSet, Presence};
 use crate::{Refusal, RefusalReason, SeatKind, Tick, limits};
 

@@ -2,9 +2,10 @@
 
 use super::Room;
 use super::peer::Peer;
+use crate::codec::Frame;
 use crate::link::{LIVE_WINDOW, Urgency};
 use crate::log::Entry;
-use crate::wire::{ClockReading, Frame};
+use crate::wire::ClockReading;
 use crate::{Refusal, RefusalReason, Tick};
 
 impl Room {

@@ -10,8 +10,9 @@ use super::Room;
 use super::member::MemberId;
 use super::peer::{Peer, Wish};
 use crate::Throttle;
+use crate::codec::Framed;
 use crate::log::StateHash;
-use crate::wire::{Download, Framed, Wanted};
+use crate::wire::{Download, Wanted};
 use crate::{ConnectionId, Tick, limits};
 
 /// A newcomer re-runs up to this much of the log sooner than wait for a newer state.

@@ -34,11 +34,11 @@ use self::inquiry::Inquiries;
 use self::member::{Member, MemberId, SeatRecord};
 use self::peer::Peer;
 use self::voting::Votes;
-use crate::limits::{self, Quotas};
 use crate::log::{Entry, Log};
 use crate::terms::within;
 use crate::wire::Phase;
 use crate::{ConnectionId, Header, InvalidTerms, MatchResult, Tick};
+use crate::{Quotas, limits};
 
 /// Timeouts are looked at no more often than this, so that a packet costs little.
 const UPKEEP_MIN_GAP: Duration = Duration::from_millis(50);

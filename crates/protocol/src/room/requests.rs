@@ -6,8 +6,9 @@ use super::Room;
 use super::member::MemberId;
 
 use super::poll::Voter;
+use crate::codec::{Framed, WireError};
 use crate::link::{LIVE_WINDOW, Stream, Urgency};
-use crate::wire::{Framed, Notification, Request, Upload, Wanted, WireError};
+use crate::wire::{Notification, Request, Upload, Wanted};
 use crate::{PlayerId, Presence, Refusal, RefusalReason, limits};
 
 /// How far commands may run ahead of their rate.

@@ -6,9 +6,10 @@ use super::clock::{Clock, Pause};
 use super::member::{Member, Standing};
 use super::voting::Agreement;
 use super::{Room, Stage};
-use crate::limits::Quotas;
+use crate::Quotas;
+use crate::codec::{Framed, Wire, WireError, frames};
 use crate::log::{Entry, Reader, Verdict};
-use crate::wire::{Device, Framed, Secret, Wire, WireError, frames};
+use crate::wire::{Device, Secret};
 use crate::{FileError, PlayerSet, Presence, Replay};
 
 const SEATING_VERSION: u32 = 1;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{InvalidTerms, Rules, within};
-use crate::wire::wire_struct;
+use crate::codec::wire_struct;
 use crate::{Tick, limits};
 
 const MICROS_PER_SECOND: u64 = 1_000_000;

@@ -1,7 +1,7 @@
 //! The head of a log: all that is needed to make sense of its entries.
 
 use super::{GameId, GameInfo, InvalidTerms, Rules, Setup, TickRate, within};
-use crate::wire::{Framed, Wire, WireError, frames, wire_struct};
+use crate::codec::{Framed, Wire, WireError, frames, wire_struct};
 use crate::{Tick, limits};
 
 /// The terms of one match.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{InvalidTerms, TickRate, within};
-use crate::wire::{wire_enum, wire_struct};
+use crate::codec::{wire_enum, wire_struct};
 use crate::{Tick, limits};
 
 /// Whether clients predict.

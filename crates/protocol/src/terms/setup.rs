@@ -1,7 +1,7 @@
 //! What a match starts from: a seed, seats and the game's options.
 
 use super::{InvalidTerms, within};
-use crate::wire::{PerSeat, wire_enum, wire_struct};
+use crate::codec::{PerSeat, wire_enum, wire_struct};
 use crate::{PlayerId, limits};
 
 /// What a match starts from. It is the same on every machine and never changes.

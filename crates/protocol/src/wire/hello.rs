@@ -4,7 +4,7 @@ use std::fmt;
 
 use subtle::ConstantTimeEq;
 
-use super::{wire_enum, wire_struct};
+use crate::codec::{wire_enum, wire_struct};
 use crate::terms::within;
 use crate::{GameId, Header, InvalidTerms, limits};
 

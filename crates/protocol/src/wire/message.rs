@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{PerSeat, frames, wire_enum, wire_struct};
+use crate::codec::{PerSeat, frames, wire_enum, wire_struct};
 use crate::log::StateHash;
 use crate::{Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
 

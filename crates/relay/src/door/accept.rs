@@ -10,8 +10,8 @@ use tickloom_protocol::ConnectionId;
 use super::Door;
 use super::crew::HOME;
 use super::sources::Source;
-use crate::mail::{Order, connection_id, slot_of};
-use crate::shard::Connection;
+use crate::shard::{Connection, Order};
+use crate::slots::{connection_id, slot_of};
 use crate::transport::{Quic, RateLimit, Transport, WebSocket};
 
 /// The most TCP connections taken in one turn, so that rooms do not wait behind a flood of them.

@@ -4,11 +4,12 @@ use tickloom_protocol::wire::{Farewell, Role, Secret};
 use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, Room};
 
 use super::directory::Listing;
-use super::referees::Bench;
 use super::sources::Source;
-use super::{Door, Location, Pass, Question};
-use crate::mail::{Clearance, Order, RoomSlot, slot_of};
-use crate::shard::Hosted;
+use super::{Door, credentials};
+use crate::cluster::{Bench, Location, Question};
+use crate::pass::Pass;
+use crate::shard::{Clearance, Hosted, Order};
+use crate::slots::{RoomSlot, slot_of};
 
 impl Door {
     /// `location` is what the cluster has said about the room that it asks for, once it has.
@@ -21,7 +22,7 @@ impl Door {
     fn try_direct(&mut self, id: ConnectionId, location: Option<Location>) -> Result<(), Farewell> {
         let Some(hello) = self.crew.home.hello(id) else { return Ok(()) };
         let source = self.visitors[slot_of(id)].source;
-        let pass = Pass::check(&self.shared.config, hello, source.is_loopback());
+        let pass = credentials::check(&self.shared.config, hello, source.is_loopback());
         let name = hello.room.clone().or_else(|| pass.as_ref().ok()?.room.clone());
         let known = match &name {
             Some(name) => self.directory.find(name),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::mail::{Mailbox, Order};
-use crate::shard::Shard;
+use crate::mail::Mailbox;
+use crate::shard::{Order, Shard};
 
 /// The shard on the door's thread. Every connection starts there.
 pub(super) const HOME: usize = 0;

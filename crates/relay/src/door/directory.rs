@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use slab::Slab;
 use tickloom_protocol::wire::Secret;
 
-use super::referees::Bench;
 use super::sources::{Source, Tally};
-use crate::mail::RoomSlot;
+use crate::cluster::Bench;
+use crate::slots::RoomSlot;
 
 pub(super) struct Listing {
     pub(super) name: String,

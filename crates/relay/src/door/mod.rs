@@ -1,14 +1,14 @@
 //! The door: the thread that owns the ports, and knows where every room and connection is.
 //!
-//! `accept` takes connections in, `pass` checks their right to be here, and `admit` sends them to a
-//! room, to a `quick_match` queue, to wait among the `referees`, or on to the `cluster`.
+//! `accept` takes connections in, `credentials` checks their right to be here, and `admit` sends
+//! them to a room, to a `quick_match` queue, to wait among the `referees`, or on to the `cluster`.
 
 mod accept;
 mod admit;
 mod cluster;
+mod credentials;
 mod crew;
 mod directory;
-mod pass;
 mod quick_match;
 mod referees;
 mod sources;
@@ -17,23 +17,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use accept::Visitor;
-pub(crate) use cluster::{Answer, Cluster, Location, Question};
 pub(crate) use crew::Crew;
 use directory::Directory;
 use mio::net::TcpListener;
 use mio::{Events, Token};
-pub(crate) use pass::Pass;
-pub(crate) use quick_match::QueueKey;
 use quick_match::Queues;
 use quinn_proto::Endpoint;
-pub(crate) use referees::Bench;
 use referees::Referees;
 use slab::Slab;
 use sources::Tally;
 
-use crate::mail::{Notice, Order, WAKE};
-use crate::relay::Shared;
-use crate::shard::Hosted;
+use crate::cluster::Cluster;
+use crate::mail::Notice;
+use crate::shard::{Hosted, Order};
+use crate::shared::Shared;
+use crate::slots::WAKE;
 use crate::store::Survivor;
 use crate::transport::{RateLimit, Receiver, Udp};
 

@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tickloom_protocol::wire::{Farewell, Secret, Wire};
+use tickloom_protocol::codec::Wire;
+use tickloom_protocol::wire::{Farewell, Secret};
 use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, SeatKind, Setup};
 
-use super::{Door, Location, Pass, Question};
-use crate::mail::slot_of;
+use super::Door;
+use crate::cluster::{Location, Question, QueueKey};
+use crate::pass::Pass;
+use crate::slots::slot_of;
 use crate::{hex, random, sha256_hex};
-
-/// A hash of the pool and of the match's terms but for the seed: the game, its version and content,
-/// the fingerprint, the seats, the options and the rules. So nobody gets terms that a stranger chose.
-pub(crate) type QueueKey = String;
 
 #[derive(Default)]
 pub(super) struct Queues(HashMap<QueueKey, Queue>);

@@ -3,30 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 
-use tickloom_protocol::wire::{Farewell, Wire};
-use tickloom_protocol::{ConnectionId, GameId};
+use tickloom_protocol::ConnectionId;
+use tickloom_protocol::wire::Farewell;
 
-use super::{Door, Question};
-use crate::mail::{Order, RoomSlot};
-use crate::sha256_hex;
+use super::Door;
+use crate::cluster::{Bench, Question};
+use crate::shard::Order;
+use crate::slots::RoomSlot;
 
 /// A referee connects anew after each case that it takes, so it counts as there for this long.
 const ABSENCE: Duration = Duration::from_secs(10);
 /// How long a room waits for one relay's referee before it asks the cluster again.
 const ASK_AGAIN: Duration = Duration::from_secs(2);
-
-/// Which matches a referee can judge: a hash of the game and the arithmetic fingerprint.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Bench(pub(crate) String);
-
-impl Bench {
-    pub(super) fn of(game: &GameId, fingerprint: u64) -> Self {
-        let mut encoded = Vec::new();
-        game.put(&mut encoded);
-        fingerprint.put(&mut encoded);
-        Self(sha256_hex(&encoded))
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Referees {

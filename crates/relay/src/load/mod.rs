@@ -13,7 +13,6 @@ pub use run::run;
 pub use schedule::Traffic;
 pub use target::Target;
 use tickloom_protocol::{GameInfo, limits};
-#[doc(hidden)]
 pub use {
     crowd::Crowd,
     fleet::{Fleet, Line, LineEvent},
@@ -22,6 +21,7 @@ pub use {
 };
 
 use crate::Key;
+pub use crate::operations::Usage;
 
 /// What to put on a relay.
 #[derive(Clone, Debug)]

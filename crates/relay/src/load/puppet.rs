@@ -5,11 +5,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use tickloom_protocol::codec::{Frame, Framed, Wire, WireError};
 use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Pace, Stream, Urgency};
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{
-    Ballot, ClockReading, Device, Download, Farewell, Frame, Framed, Hello, Notification, PROTOCOL,
-    Phase, Request, Role, Secret, Upload, Wanted, Welcome, Wire, WireError,
+    Ballot, ClockReading, Device, Download, Farewell, Hello, Notification, PROTOCOL, Phase,
+    Request, Role, Secret, Upload, Wanted, Welcome,
 };
 use tickloom_protocol::{Header, MatchResult, PlayerId, Tick};
 

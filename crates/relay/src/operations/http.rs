@@ -6,14 +6,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::prometheus;
-use crate::relay::Shared;
+use crate::shared::Shared;
 
 const MAX_REQUESTS: usize = 16;
 const REQUEST_BYTES: usize = 8 * 1024;
 const REQUEST_TIME: Duration = Duration::from_secs(2);
 const ACCEPT_GAP: Duration = Duration::from_millis(50);
 
-pub(super) fn serve(listener: &TcpListener, shared: &Shared) {
+pub(crate) fn serve(listener: &TcpListener, shared: &Shared) {
     thread::scope(|scope| {
         let mut requests: Vec<thread::ScopedJoinHandle<'_, _>> = Vec::new();
         while !shared.has_stopped() {

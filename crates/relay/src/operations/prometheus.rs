@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::Usage;
 use crate::lock;
 use crate::metrics::{DELAY_BUCKETS_MICROS, MatchCounts, MatchKind, Metrics};
-use crate::relay::Shared;
+use crate::shared::Shared;
 
 pub(super) fn page(shared: &Shared) -> String {
     let (mut page, metrics) = (Page::default(), &*shared.metrics);

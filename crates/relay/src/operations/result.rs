@@ -1,11 +1,15 @@
 //! A match's result as JSON. It is read off the log, so a restart in mid-match changes nothing.
 
+use std::io;
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::json;
 use tickloom_protocol::log::{Entry, Verdict};
 use tickloom_protocol::{Ending, Presence, Replay};
 
-use crate::store::Finished;
+use super::webhook::Deliveries;
+use crate::store::{Finished, Folder, replace};
 use crate::unix_time;
 
 const VERSION: u32 = 1;
@@ -22,7 +26,29 @@ struct Player {
     votes_lost: u32,
 }
 
-pub(crate) fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
+/// Where results go.
+pub(crate) struct Publisher {
+    pub(crate) folder: Option<Arc<Folder>>,
+    pub(crate) webhook: Option<Deliveries>,
+}
+
+impl Publisher {
+    /// The webhook comes first, so that a crash between the two repeats it and does not lose it.
+    pub(crate) fn publish(&self, finished: Finished) -> io::Result<()> {
+        let id = finished.id.clone();
+        let path = self.folder.as_ref().map(|folder| folder.finished(&id, "json"));
+        // A room that was restored after its end has published its result already.
+        let is_wanted = path.as_ref().map_or(self.webhook.is_some(), |path| !path.exists());
+        let result = is_wanted.then(|| describe(finished, path.is_some()));
+        let Some(result) = result.flatten() else { return Ok(()) };
+        if let Some(webhook) = &self.webhook {
+            webhook.add(id.to_string(), result.clone());
+        }
+        path.map_or(Ok(()), |path| replace(&path, result.as_bytes()))
+    }
+}
+
+fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
     let Finished { id, room, header, log } = finished;
     let replay = Replay::from_log(header, log).ok()?;
     let (result, setup, game) = (replay.result()?, replay.setup(), &replay.header().game);

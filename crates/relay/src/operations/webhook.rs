@@ -1,18 +1,16 @@
 //! Posts each result to the operator's backend, signed, until that takes it.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use ring::hmac;
-use ureq::http::Uri;
 
 use crate::metrics::Metrics;
-use crate::relay::Shared;
+use crate::shared::Shared;
 use crate::store::Folder;
-use crate::{Error, Key, identity, unix_time};
+use crate::{Webhook, identity, unix_time};
 
 /// The most results that wait in memory, at each of two stages.
 const MAX_WAITING: usize = 8_192;
@@ -25,23 +23,8 @@ const LAST_ROUND: Duration = Duration::from_secs(5);
 /// The folder remembers a result under its id and this, until it is delivered.
 const UNSENT: &str = ".unsent";
 
-/// An HTTP endpoint that gets each match's result, with the headers of Standard Webhooks.
-#[derive(Clone)]
-pub struct Webhook {
-    url: Uri,
-    key: Key,
-}
-
 impl Webhook {
-    /// Posts to `url`, and signs with `key`.
-    pub fn new(url: &str, key: Key) -> Result<Self, Error> {
-        let is_web = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https"));
-        let url = url.parse().ok().filter(is_web);
-        let error = || Error::Config("the webhook is not an http:// or https:// URL".into());
-        Ok(Self { url: url.ok_or_else(error)?, key })
-    }
-
-    pub(super) fn start(&self, shared: &Shared) -> (Deliveries, Courier) {
+    pub(crate) fn start(&self, shared: &Shared) -> (Deliveries, Courier) {
         let (sender, arrivals) = mpsc::sync_channel(MAX_WAITING);
         let tls = ureq::tls::TlsConfig::builder()
             .unversioned_rustls_crypto_provider(Arc::new(identity::client_provider()));
@@ -57,13 +40,6 @@ impl Webhook {
         let deliveries = Deliveries { sender, folder, metrics };
         deliveries.add_unsent();
         (deliveries, courier)
-    }
-}
-
-/// Leaves out the URL, which can hold a secret.
-impl fmt::Debug for Webhook {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Webhook(..)")
     }
 }
 
@@ -103,7 +79,7 @@ impl Deliveries {
     }
 }
 
-pub(super) struct Courier {
+pub(crate) struct Courier {
     webhook: Webhook,
     agent: ureq::Agent,
     arrivals: Receiver<(String, String)>,
@@ -112,7 +88,7 @@ pub(super) struct Courier {
 }
 
 impl Courier {
-    pub(super) fn run(mut self, shared: &Shared) {
+    pub(crate) fn run(mut self, shared: &Shared) {
         let mut stop_at = None;
         loop {
             let now = Instant::now();

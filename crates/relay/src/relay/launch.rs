@@ -10,11 +10,12 @@ use std::time::{Duration, Instant};
 
 use mio::{Interest, Poll};
 
-use super::{Relay, Shared};
+use super::Relay;
 use crate::door::{self, Crew, Door, Ports};
 use crate::identity::Identity;
-use crate::mail::{Mailbox, Order};
-use crate::shard::Shard;
+use crate::mail::Mailbox;
+use crate::shard::{Order, Shard};
+use crate::shared::Shared;
 use crate::store::{Archive, Folder};
 use crate::transport::{Udp, tuning};
 use crate::{Config, Error, random, unix_time};
@@ -111,7 +112,7 @@ impl Drop for StopShards {
 
 impl Relay {
     /// Runs `work` on a thread, which is unparked and joined once the relay has stopped.
-    pub(crate) fn add_service(
+    pub(super) fn add_service(
         &mut self,
         name: &str,
         work: impl FnOnce(&Shared) + Send + 'static,

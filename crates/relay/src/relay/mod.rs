@@ -1,89 +1,31 @@
 //! A running relay, as its owner sees it.
 
 mod launch;
+#[cfg(feature = "operations")]
+mod services;
 
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, SyncSender};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
-
-use crate::identity::Identity;
-use crate::mail::{Mailbox, Notice};
-use crate::metrics::Metrics;
-use crate::store::{Folder, Job};
-use crate::{Config, Error, lock};
+use crate::mail::Notice;
+use crate::shared::Shared;
+use crate::{Config, Error, FinishedMatch, lock};
 
 /// A relay on threads of its own. Dropping it stops it.
 pub struct Relay {
-    pub(crate) shared: Arc<Shared>,
+    shared: Arc<Shared>,
     address: SocketAddr,
     #[cfg(feature = "operations")]
-    pub(crate) metrics_address: Option<SocketAddr>,
+    metrics_address: Option<SocketAddr>,
     finished: Mutex<Receiver<FinishedMatch>>,
     /// The door and the other shards.
     carriers: Vec<JoinHandle<()>>,
     /// These outlive the carriers, whose last work they finish.
     services: Vec<JoinHandle<()>>,
-}
-
-/// A match that is over, and whose clients have gone.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FinishedMatch {
-    /// The room's name.
-    pub room: String,
-    /// How it ended.
-    pub result: MatchResult,
-    /// What the room counted.
-    pub stats: RoomStats,
-    /// The whole match.
-    pub replay: Replay,
-    /// What is known of its desyncs.
-    pub reports: Vec<DesyncReport>,
-}
-
-/// What all of a relay's threads can reach.
-pub(crate) struct Shared {
-    pub(crate) config: Config,
-    /// The zero of the rooms' clock.
-    pub(crate) epoch: Instant,
-    pub(crate) identity: Arc<Identity>,
-    pub(crate) folder: Option<Arc<Folder>>,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) door: Mailbox<Notice>,
-    pub(crate) finished: SyncSender<FinishedMatch>,
-    jobs: SyncSender<Option<Job>>,
-    is_draining: AtomicBool,
-    /// The carriers have ended, so the services can.
-    has_stopped: AtomicBool,
-    /// A thread has panicked.
-    is_broken: AtomicBool,
-}
-
-impl Shared {
-    pub(crate) fn archive(&self, job: Job) {
-        if self.jobs.try_send(Some(job)).is_err() {
-            self.metrics.storage_failures.add(1);
-            tracing::error!("the disk is too far behind, and a match's files are not stored");
-        }
-    }
-
-    #[cfg(feature = "operations")]
-    pub(crate) fn is_draining(&self) -> bool {
-        self.is_draining.load(Relaxed)
-    }
-
-    pub(crate) fn has_stopped(&self) -> bool {
-        self.has_stopped.load(Relaxed)
-    }
-
-    pub(crate) fn is_healthy(&self) -> bool {
-        !self.is_broken.load(Relaxed)
-    }
 }
 
 impl Relay {
@@ -109,6 +51,12 @@ impl Relay {
     /// The address that it listens on, for UDP and TCP.
     pub fn local_addr(&self) -> SocketAddr {
         self.address
+    }
+
+    /// The address that serves the [metrics](crate::Operations::metrics).
+    #[cfg(feature = "operations")]
+    pub fn metrics_addr(&self) -> Option<SocketAddr> {
+        self.metrics_address
     }
 
     /// How many referees wait for a case.

@@ -8,7 +8,7 @@ use tickloom_protocol::wire::{Farewell, Hello};
 use tickloom_protocol::{Arrival, ConnectionId};
 
 use crate::Limits;
-use crate::mail::RoomSlot;
+use crate::slots::RoomSlot;
 use crate::transport::Transport;
 
 pub(crate) struct Connection {

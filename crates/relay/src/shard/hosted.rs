@@ -10,8 +10,9 @@ use tickloom_protocol::{
 };
 
 use crate::FinishedMatch;
-use crate::mail::{Notice, RoomSlot};
-use crate::relay::Shared;
+use crate::mail::Notice;
+use crate::shared::Shared;
+use crate::slots::RoomSlot;
 use crate::store::{Finished, Job, Journal, MatchId, Scribe, Survivor};
 
 /// The most platforms that one match counts for in the metrics.

@@ -5,6 +5,7 @@
 
 mod connection;
 mod hosted;
+mod order;
 mod table;
 mod timers;
 
@@ -17,13 +18,15 @@ use connection::Place;
 pub(crate) use hosted::Hosted;
 use hosted::{Errands, Outbox};
 use mio::{Events, Poll, Token};
+pub(crate) use order::{Clearance, Order};
 pub(crate) use table::Table;
 use tickloom_protocol::wire::{Farewell, Hello, Phase, Role};
 use tickloom_protocol::{ConnectionId, Refusal, RefusalReason};
 use timers::Timers;
 
-use crate::mail::{Clearance, Mailbox, Notice, Order, RoomSlot, slot_of};
-use crate::relay::Shared;
+use crate::mail::{Mailbox, Notice};
+use crate::shared::Shared;
+use crate::slots::{RoomSlot, slot_of};
 use crate::store::Scribe;
 use crate::transport::{Sender, Status, Transport, Udp};
 

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
-use tickloom_protocol::wire::Frame;
+use tickloom_protocol::codec::Frame;
 use tickloom_protocol::{DesyncReport, Header, ReplayEncoder};
 
-use super::folder::replace;
-use super::{Folder, MatchId};
+use super::{Folder, MatchId, replace};
 use crate::metrics::Metrics;
 
 /// A replay that is cut short loses at most about this much that was whole.
@@ -36,14 +35,16 @@ pub(crate) struct Finished {
     pub(crate) log: Vec<u8>,
 }
 
+/// Makes a match's result known, once its replay is stored.
+type Publish = Box<dyn Fn(Finished) -> io::Result<()> + Send>;
+
 pub(crate) struct Archive {
     folder: Option<Arc<Folder>>,
     metrics: Arc<Metrics>,
     /// The stored reports and their sizes, oldest first.
     reports: VecDeque<(PathBuf, u64)>,
     max_report_bytes: u64,
-    #[cfg(feature = "operations")]
-    pub(crate) webhook: Option<crate::operations::Deliveries>,
+    pub(crate) publish: Option<Publish>,
 }
 
 impl Archive {
@@ -58,14 +59,7 @@ impl Archive {
             .filter(|(path, _)| path.extension().is_some_and(|it| it == "tkd"))
             .collect();
         reports.sort();
-        Self {
-            folder,
-            metrics,
-            reports: reports.into(),
-            max_report_bytes,
-            #[cfg(feature = "operations")]
-            webhook: None,
-        }
+        Self { folder, metrics, reports: reports.into(), max_report_bytes, publish: None }
     }
 
     pub(crate) fn perform(&mut self, job: Job) {
@@ -75,8 +69,9 @@ impl Archive {
                     let stored = replace(&folder.finished(&finished.id, "tkr"), &finished.replay());
                     self.check(&finished.id, "replay", stored);
                 }
-                #[cfg(feature = "operations")]
-                self.publish(*finished);
+                if let Some(publish) = &self.publish {
+                    self.check(&finished.id.clone(), "result", publish(*finished));
+                }
             }
             (Job::Report(id, report), Some(folder)) => {
                 let path = folder.reports().join(format!("{id}-{}.tkd", report.vote));
@@ -86,23 +81,6 @@ impl Archive {
             (Job::ForbidResuming(id), Some(folder)) => folder.forbid_resuming(&id),
             (Job::Retire { id, has_started }, Some(folder)) => folder.retire(&id, has_started),
             (_, None) => {}
-        }
-    }
-
-    /// The webhook comes first, so that a crash between the two repeats it and does not lose it.
-    #[cfg(feature = "operations")]
-    fn publish(&self, finished: Finished) {
-        let id = finished.id.clone();
-        let path = self.folder.as_ref().map(|folder| folder.finished(&id, "json"));
-        // A room that was restored after its end has published its result already.
-        let is_wanted = path.as_ref().map_or(self.webhook.is_some(), |path| !path.exists());
-        let result = is_wanted.then(|| crate::operations::describe(finished, path.is_some()));
-        let Some(result) = result.flatten() else { return };
-        if let Some(webhook) = &self.webhook {
-            webhook.add(id.to_string(), result.clone());
-        }
-        if let Some(path) = path {
-            self.check(&id, "result", replace(&path, result.as_bytes()));
         }
     }
 

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, io};
 
-use tickloom_protocol::limits::Quotas;
-use tickloom_protocol::wire::{Wire, WireError};
+use tickloom_protocol::Quotas;
+use tickloom_protocol::codec::{Wire, WireError};
 use tickloom_protocol::{Replay, ReplayEncoder, Room};
 
 use crate::{Error, hex, random, unix_time};
@@ -95,7 +95,7 @@ impl Folder {
         entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())
     }
 
-    pub(super) fn finished(&self, id: &MatchId, extension: &str) -> PathBuf {
+    pub(crate) fn finished(&self, id: &MatchId, extension: &str) -> PathBuf {
         self.root.join(format!("{id}.{extension}"))
     }
 
@@ -188,7 +188,7 @@ fn parse_seats(mut bytes: &[u8]) -> Result<(String, String, &[u8]), WireError> {
 }
 
 /// Writes a file so that a crash leaves either the old one or the new one.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_added_extension("part");
     let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
     written.inspect_err(|_| _ = fs::remove_file(&draft))

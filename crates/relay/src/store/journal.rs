@@ -15,7 +15,7 @@ use std::time::Duration;
 use tickloom_protocol::{ReplayEncoder, Room};
 
 use super::{Folder, MatchId};
-use crate::mail::RoomSlot;
+use crate::slots::RoomSlot;
 
 /// A shard's packets wait for the disk for this many steps. When the whole process is held up,
 /// that uses only one of them.

@@ -7,8 +7,8 @@ use ring::hmac;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{PlayerId, RefusalReason, Seat, SeatKind, Setup};
 use tickloom_relay::load::{Crowd, Puppet};
-use tickloom_relay::operations::{Token, TokenRole};
 use tickloom_relay::{CertificateFiles, Config, Key, Relay};
+use tickloom_relay::{Token, TokenRole};
 
 use crate::support::*;
 

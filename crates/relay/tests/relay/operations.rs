@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 
 use ring::hmac;
-use tickloom_relay::operations::Webhook;
+use tickloom_relay::Webhook;
 use tickloom_relay::{Config, Key, Relay};
 
 use crate::support::*;

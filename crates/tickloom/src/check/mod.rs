@@ -15,8 +15,7 @@ pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter,
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};
 pub use replay::{Mismatch, Playback};
 pub use run::Run;
-pub(crate) use sync_test::LiveSyncTest;
-pub use sync_test::{
-    Rerun, Symptom, SyncFault, SyncPassed, SyncTest, SyncTestError, describe_command, sync_test,
-};
+pub use sync_test::{SyncTest, sync_test};
 pub use virtual_match::{Machine, VirtualMatch};
+
+pub use crate::rerun::{Rerun, Symptom, SyncFault, SyncPassed, SyncTestError, describe_command};

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Path, Received};
-use tickloom_protocol::wire::{Farewell, Framed, Hello, PROTOCOL, Upload, Wire};
+use tickloom_protocol::wire::{Farewell, Hello, PROTOCOL, Upload};
 
 use crate::limits;
 

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::Quotas;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{ConnectionId, Host, Output, Room};
 

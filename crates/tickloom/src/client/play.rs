@@ -2,17 +2,18 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::codec::Frame;
 use tickloom_protocol::link::Link;
 use tickloom_protocol::log::{Entry, Reader, Verdict};
-use tickloom_protocol::wire::{Frame, Role};
+use tickloom_protocol::wire::Role;
 use tickloom_protocol::{Header, ReplayEncoder, SavedMatch};
 
 use super::agreement::Agreement;
 use super::join::Options;
 use super::outbox::Outbox;
 use super::{Failure, Notice};
-use crate::check::LiveSyncTest;
 use crate::game::{Simulation, command};
+use crate::rerun::LiveSyncTest;
 use crate::timeline::{Budget, Clock, Settings, Timeline};
 use crate::{Game, MatchResult, Mode, State, Tick, limits, state};
 

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::codec::Framed;
 use tickloom_protocol::link::{Pace, Stream};
 use tickloom_protocol::log::{Entry, StateHash};
-use tickloom_protocol::wire::{Download, Farewell, Framed, Notification, Upload, Welcome};
+use tickloom_protocol::wire::{Download, Farewell, Notification, Upload, Welcome};
 
 use super::play::Play;
 use super::{Client, Failure, Notice, Status};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::check::SyncFault;
+use crate::rerun::SyncFault;
 use crate::state::Difference;
 use crate::{PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickloom::check::{Direction, Wire};
 use tickloom::{Action, Client, Column, Game, GameInfo, Join, Secret, Setup, State, Step};
-use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::Quotas;
 use tickloom_protocol::{ConnectionId, Header, Host, Output, Room};
 
 use crate::table::{link, seconds};

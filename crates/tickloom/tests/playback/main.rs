@@ -7,8 +7,8 @@ use tickloom::check::{Mismatch, Playback, Run};
 use tickloom::{
     Column, Ending, Game, GameInfo, Outcome, PlayerId, Presence, Replay, Rng, Setup, Step, Tick,
 };
+use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
-use tickloom_protocol::wire::{Framed, Wire};
 use tickloom_protocol::{Header, MatchResult, PlayerSet};
 
 /// A game whose state depends on the order of all that it was told, and whose builds can differ.

@@ -8,13 +8,11 @@ mod report;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use tickloom::check::{History, HistoryError};
-use tickloom::{FileError, Game, Replay};
-use tickloom_protocol::DesyncReport;
+use tickloom::Game;
 
-use crate::files::{self, PendingFile};
-use crate::history::refuse_same_file;
+use crate::files::{PendingFile, refuse_same_file};
 use crate::output::Console;
+use crate::stored::Recording;
 use crate::{Error, Finding, Tools};
 
 /// The flags of `diff`.
@@ -29,40 +27,6 @@ pub struct Diff {
     /// Also write the result as one self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-}
-
-/// Any file that `diff` reads.
-pub(crate) enum Recording {
-    Replay(Replay),
-    Report(DesyncReport),
-    History(History),
-}
-
-impl Recording {
-    /// Tells the kind by the content, whatever the file is called.
-    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        const FOREIGN: &str = "is not a Tickloom replay, desync report, hash history or state log";
-        let bytes = files::read("file", path)?;
-        match Replay::from_bytes(&bytes) {
-            Ok(replay) => Ok(Self::Replay(replay)),
-            Err(FileError::OtherKind { .. }) => DesyncReport::from_bytes(&bytes)
-                .map(Self::Report)
-                .map_err(|error| Error::in_file("desync report", path, error)),
-            Err(FileError::Foreign { .. }) => match History::from_bytes(&bytes) {
-                Ok(history) => Ok(Self::History(history)),
-                Err(HistoryError::Foreign) => Err(Error::in_file("file", path, FOREIGN)),
-                Err(error) => Err(Error::in_file("history", path, error)),
-            },
-            Err(error) => Err(Error::in_file("file", path, error)),
-        }
-    }
-
-    pub(crate) fn replay(&self) -> Option<&Replay> {
-        match self {
-            Self::Replay(replay) | Self::Report(DesyncReport { replay, .. }) => Some(replay),
-            Self::History(_) => None,
-        }
-    }
 }
 
 /// A recording and where it came from.

@@ -13,6 +13,7 @@ use serde::Serialize;
 pub use table::Table;
 
 use crate::Error;
+pub use crate::text::plain;
 
 /// The style of good news. Like all styles, it shows only on a terminal.
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -83,15 +84,6 @@ fn write_line(mut stream: impl Write, text: impl Display) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
-}
-
-/// `text` with its control characters spelled out, so that it cannot steer a terminal.
-pub fn plain(text: &str) -> String {
-    let spell = |character: char| match character.is_control() {
-        true => character.escape_default().collect(),
-        false => String::from(character),
-    };
-    text.chars().map(spell).collect()
 }
 
 /// A count with commas between its thousands.

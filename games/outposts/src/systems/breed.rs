@@ -5,7 +5,7 @@
 
 use tickloom::Tick;
 
-use crate::unit::Army;
+use crate::owner::Army;
 use crate::{Building, TICK_RATE, World};
 
 /// Each slot's unit retires this often, so that armies follow the land even in peace.

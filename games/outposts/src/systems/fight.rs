@@ -4,7 +4,8 @@ use tickloom::kit::{Aabb, GridPoint};
 use tickloom::math::Vec2;
 use tickloom::{Step, Tick};
 
-use crate::unit::{Army, Unit};
+use crate::owner::Army;
+use crate::unit::Unit;
 use crate::{Event, MAP_SIZE, MAX_HITS_PER_TICK, Outposts, World};
 
 /// Units take turns, so only one in so many searches the grid on a tick.

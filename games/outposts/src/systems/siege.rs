@@ -3,8 +3,8 @@
 use tickloom::Step;
 
 use crate::building::CAPTURE_TICKS;
+use crate::owner::Army;
 use crate::terms::Terms;
-use crate::unit::Army;
 use crate::{Building, BuildingId, Event, Outposts, Owner, World};
 
 /// Attackers hold a camp when they outnumber its garrison by more than this to one.

@@ -10,9 +10,9 @@ use redis::{Client, RedisResult};
 use registry::{Card, Registry, queue_key, room_key};
 use tickloom_protocol::ConnectionId;
 
-use crate::door::{Answer, Bench, Location, Question};
+use crate::cluster::{Answer, Bench, Location, Question};
 use crate::mail::Notice;
-use crate::relay::Shared;
+use crate::shared::Shared;
 use crate::{Config, Error, identity};
 
 const SYNC_GAP: Duration = Duration::from_millis(500);
@@ -26,7 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A redirect costs a handshake, so work moves only to a relay that is this much emptier.
 const LOAD_MARGIN: f64 = 0.05;
 
-pub(super) fn client(url: &str, config: &Config) -> Result<Client, Error> {
+pub(crate) fn client(url: &str, config: &Config) -> Result<Client, Error> {
     if config.listen.ip().is_unspecified() && config.public_address.is_none() {
         let why = "a relay of a cluster that listens on every address needs a public address";
         return Err(Error::Config(why.into()));
@@ -39,7 +39,7 @@ pub(super) fn client(url: &str, config: &Config) -> Result<Client, Error> {
     Client::open(url).map_err(|_| Error::Config("Redis's URL is not redis://HOST:PORT".into()))
 }
 
-pub(super) fn run(shared: &Shared, client: &Client, questions: &Receiver<Question>) {
+pub(crate) fn run(shared: &Shared, client: &Client, questions: &Receiver<Question>) {
     let mut member = Member {
         shared,
         registry: None,

@@ -10,7 +10,7 @@ use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{PlayerId, PlayerSet, Refusal, RefusalReason, Rules, Setup, limits};
 
 use super::jwt;
-use crate::door::Pass;
+use crate::pass::Pass;
 use crate::{Key, unix_time};
 
 /// A token that was just made may come from a clock that is this far ahead.
@@ -35,7 +35,7 @@ pub enum TokenRole {
 /// ```
 /// use std::time::{Duration, SystemTime};
 /// use tickloom_relay::Key;
-/// use tickloom_relay::operations::{Token, TokenRole};
+/// use tickloom_relay::{Token, TokenRole};
 ///
 /// let expiry = SystemTime::now() + Duration::from_secs(300);
 /// let token = Token::new(TokenRole::Player, expiry).with_room("final").with_seats([1]);

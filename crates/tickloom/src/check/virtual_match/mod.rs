@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use machine::Machine;
-use tickloom_protocol::limits::Quotas;
+use tickloom_protocol::Quotas;
 use tickloom_protocol::{ConnectionId, DesyncReport, Host, Output, Room};
 
 use self::machine::Packet;

@@ -3,7 +3,23 @@
 use std::fmt;
 
 use crate::state::Difference;
-use crate::{PlayerId, StartError, Tick};
+use crate::{PlayerId, Replay, StartError, Tick};
+
+/// What a sync test that found nothing has covered.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SyncPassed {
+    /// The last tick, which is early if the game finished.
+    pub last_tick: Tick,
+    /// How many steps all runs took together.
+    pub steps: u64,
+    /// How many commands were given.
+    pub commands: usize,
+    /// The hash of the last state.
+    pub hash: u64,
+    /// The match, for another process or platform to play again.
+    pub replay: Replay,
+}
 
 /// Why a sync test did not pass. Its `Debug` is its `Display`, for `unwrap`.
 #[derive(Clone, thiserror::Error)]

@@ -18,7 +18,7 @@ pub fn describe_command<G: Game>(bytes: &[u8]) -> Option<Value> {
     to_value(&command::decode::<G::Command>(bytes)?).ok()
 }
 
-pub(super) fn unreadable(tick: Tick, player: PlayerId, error: String) -> SyncFault {
+pub(crate) fn unreadable(tick: Tick, player: PlayerId, error: String) -> SyncFault {
     SyncFault::new(tick, Symptom::UndecodableCommand(player, error), Vec::new())
 }
 

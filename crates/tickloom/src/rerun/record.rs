@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use tickloom_protocol::Header;
+use tickloom_protocol::codec::Framed;
 use tickloom_protocol::log::Entry;
-use tickloom_protocol::wire::Framed;
 
 use crate::game::{Inputs, command};
 use crate::{Game, Outcome, PlayerId, Presence, Replay, Tick};
@@ -14,7 +14,7 @@ const MAX_KEPT_BYTES: usize = 256 << 20;
 
 /// The inputs of one tick. Commands stay bytes, so that each run decodes its own.
 #[derive(Default)]
-pub(super) struct Turn {
+pub(crate) struct Turn {
     pub presences: Vec<(PlayerId, Presence)>,
     pub commands: Vec<(PlayerId, Vec<u8>)>,
 }
@@ -40,7 +40,7 @@ impl Turn {
     }
 }
 
-pub(super) fn turns_of(replay: &Replay) -> BTreeMap<Tick, Turn> {
+pub(crate) fn turns_of(replay: &Replay) -> BTreeMap<Tick, Turn> {
     let mut turns = BTreeMap::<Tick, Turn>::new();
     for entry in replay.entries() {
         match entry {

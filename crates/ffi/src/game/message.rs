@@ -7,9 +7,9 @@ use serde::de::{SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::HostGame;
 use crate::boundary::{bytes, zeroed};
 use crate::error::Result;
-use crate::game::HostGame;
 
 /// The size of the largest event.
 pub const TICKLOOM_EVENT_BYTES: usize = 128;

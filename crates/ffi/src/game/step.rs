@@ -4,9 +4,10 @@ use std::ffi::c_void;
 
 use tickloom::{Outcome, Step, Tick, limits};
 
+use super::HostGame;
 use crate::boundary::{bytes, give, required, slice, take, zeroed};
-use crate::error::{Error, Result, TickloomCode, guard};
-use crate::game::HostGame;
+use crate::error::{Error, Result, TickloomCode};
+use crate::guard::guard;
 use crate::outcome::{TickloomPresence, presence_number};
 use crate::setup::{TICKLOOM_MAX_SEATS, TickloomSetup};
 

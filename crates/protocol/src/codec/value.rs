@@ -196,15 +196,15 @@ impl<'a, T: Wire<'a> + PerSeat> Wire<'a> for Vec<T> {
 /// Puts a struct on the wire as the listed fields, in order.
 macro_rules! wire_struct {
     ($type:ty { $($field:tt),* $(,)? }) => {
-        impl $crate::wire::Wire<'_> for $type {
+        impl $crate::codec::Wire<'_> for $type {
             #[inline]
             fn put(&self, out: &mut Vec<u8>) {
-                $($crate::wire::Wire::put(&self.$field, out);)*
+                $($crate::codec::Wire::put(&self.$field, out);)*
             }
 
             #[inline]
-            fn take(input: &mut &[u8]) -> Result<Self, $crate::wire::WireError> {
-                Ok(Self { $($field: $crate::wire::Wire::take(input)?),* })
+            fn take(input: &mut &[u8]) -> Result<Self, $crate::codec::WireError> {
+                Ok(Self { $($field: $crate::codec::Wire::take(input)?),* })
             }
         }
     };
@@ -213,24 +213,24 @@ macro_rules! wire_struct {
 /// Puts an enum on the wire as a number and then the variant's fields.
 macro_rules! wire_enum {
     ($type:ty, $family:literal { $($number:literal => $variant:ident $({ $($field:ident),* })?),* $(,)? }) => {
-        impl $crate::wire::Wire<'_> for $type {
+        impl $crate::codec::Wire<'_> for $type {
             #[inline]
             fn put(&self, out: &mut Vec<u8>) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {
-                        <u64 as $crate::wire::Wire>::put(&$number, out);
-                        $($($crate::wire::Wire::put($field, out);)*)?
+                        <u64 as $crate::codec::Wire>::put(&$number, out);
+                        $($($crate::codec::Wire::put($field, out);)*)?
                     })*
                 }
             }
 
             #[inline]
-            fn take(input: &mut &[u8]) -> Result<Self, $crate::wire::WireError> {
-                match <u64 as $crate::wire::Wire>::take(input)? {
+            fn take(input: &mut &[u8]) -> Result<Self, $crate::codec::WireError> {
+                match <u64 as $crate::codec::Wire>::take(input)? {
                     $($number => Ok(Self::$variant $({
-                        $($field: $crate::wire::Wire::take(input)?),*
+                        $($field: $crate::codec::Wire::take(input)?),*
                     })?),)*
-                    kind => Err($crate::wire::WireError::Unknown { family: $family, kind }),
+                    kind => Err($crate::codec::WireError::Unknown { family: $family, kind }),
                 }
             }
         }

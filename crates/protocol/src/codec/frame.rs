@@ -3,7 +3,7 @@
 //! This is what lets formats grow. A reader skips an unknown odd kind, refuses an unknown even one,
 //! and ignores bytes at the end of a body that it knows.
 
-use super::codec::{Wire, WireError, take_bytes};
+use super::value::{Wire, WireError, take_bytes};
 
 /// One frame, not yet decoded.
 #[derive(Clone, Copy, Debug)]
@@ -111,13 +111,13 @@ macro_rules! frames {
             $($(#[$variant_meta])* $variant $({ $($field: $type),* })?),*
         }
 
-        impl<'a> $crate::wire::Framed<'a> for $name $(<$life>)? {
+        impl<'a> $crate::codec::Framed<'a> for $name $(<$life>)? {
             #[inline(always)]
             fn put_frame(&self, out: &mut Vec<u8>) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {
-                        $crate::wire::Frame::put($kind, out, |_body| {
-                            $($($crate::wire::Wire::put($field, _body);)*)?
+                        $crate::codec::Frame::put($kind, out, |_body| {
+                            $($($crate::codec::Wire::put($field, _body);)*)?
                         })
                     })*
                 }
@@ -125,15 +125,15 @@ macro_rules! frames {
 
             #[inline(always)]
             fn from_frame(
-                frame: $crate::wire::Frame<'a>,
-            ) -> Result<Option<Self>, $crate::wire::WireError> {
+                frame: $crate::codec::Frame<'a>,
+            ) -> Result<Option<Self>, $crate::codec::WireError> {
                 let body = &mut &*frame.body;
                 match frame.kind {
                     $($kind => Ok(Some(Self::$variant $({
-                        $($field: $crate::wire::Wire::take(body)?),*
+                        $($field: $crate::codec::Wire::take(body)?),*
                     })?)),)*
                     kind if kind % 2 == 1 => Ok(None),
-                    kind => Err($crate::wire::WireError::Unknown { family: $family, kind }),
+                    kind => Err($crate::codec::WireError::Unknown { family: $family, kind }),
                 }
             }
         }

@@ -1,24 +1,13 @@
 //! Looks for nondeterminism with no network, by running each tick in several ways.
 
-mod commands;
-mod fault;
-mod live;
-mod record;
-mod runs;
-
 use std::sync::Arc;
 
 use tickloom_protocol::Header;
 
-pub use self::commands::describe_command;
-pub use self::fault::{Rerun, Symptom, SyncFault, SyncTestError};
-pub(crate) use self::live::LiveSyncTest;
-use self::record::Turn;
-use self::runs::{Runs, first_state};
 use crate::game::{Simulation, command};
+use crate::rerun::{DEFAULT_MAX_ROLLBACK, Runs, SyncFault, SyncPassed, SyncTestError, Turn};
+use crate::rerun::{first_state, turns_of, unreadable};
 use crate::{Game, PlayerId, Presence, Replay, Rng, SeatKind, Setup, Tick, limits};
-
-const DEFAULT_MAX_ROLLBACK: u32 = 8;
 
 /// Plays 30 seconds of `game` between two bots, and checks every tick for nondeterminism.
 ///
@@ -49,22 +38,6 @@ pub struct SyncTest<'a, G> {
     max_rollback: u32,
     commands_per_second: f32,
     progress: Box<dyn FnMut(Tick) + 'a>,
-}
-
-/// What a sync test that found nothing has covered.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SyncPassed {
-    /// The last tick, which is early if the game finished.
-    pub last_tick: Tick,
-    /// How many steps all runs took together.
-    pub steps: u64,
-    /// How many commands were given.
-    pub commands: usize,
-    /// The hash of the last state.
-    pub hash: u64,
-    /// The match, for another process or platform to play again.
-    pub replay: Replay,
 }
 
 impl<'a, G: Game> SyncTest<'a, G> {
@@ -142,7 +115,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
                 {
                     let mut bytes = Vec::new();
                     command::encode(&given, &mut bytes)
-                        .map_err(|error| commands::unreadable(tick, player, error))?;
+                        .map_err(|error| unreadable(tick, player, error))?;
                     // A client's `submit` would refuse a bigger one.
                     turn.commands
                         .extend((bytes.len() <= limits::COMMAND_BYTES).then_some((player, bytes)));
@@ -154,7 +127,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
 
     /// Runs the test on the setup and commands of a recorded match, such as one that desynced.
     pub fn run_replay(self, replay: &Replay) -> Result<SyncPassed, SyncTestError> {
-        let mut turns = record::turns_of(replay);
+        let mut turns = turns_of(replay);
         let next = |tick, _: &G::State| Ok(turns.remove(&tick).unwrap_or_default());
         self.check(replay.header().clone(), replay.last_tick(), next)
     }

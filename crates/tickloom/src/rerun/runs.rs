@@ -13,7 +13,7 @@ const FRESH_RUNS_AFTER_A_FAULT: usize = 8;
 
 type Found<T = ()> = Result<T, SyncFault>;
 
-pub(super) struct Runs<G: Game> {
+pub(crate) struct Runs<G: Game> {
     judge: Judge<G>,
     /// Never restored, copied or decoded.
     straight: G::State,
@@ -240,7 +240,7 @@ fn step<G: Game>(
 }
 
 /// A new state at the match's first tick.
-pub(super) fn first_state<G: Game>(simulation: &Simulation<G>) -> G::State {
+pub(crate) fn first_state<G: Game>(simulation: &Simulation<G>) -> G::State {
     let saved = simulation.header().saved.as_ref();
     let decoded = saved.and_then(|saved| simulation.decode(&saved.state).ok());
     decoded.map_or_else(|| simulation.fresh_state(), |(_, state)| state)

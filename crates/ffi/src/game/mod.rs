@@ -1,19 +1,22 @@
 //! A game that a host describes, as a `Game` that the engine can run.
 
+mod message;
+mod step;
+
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use tickloom::{Game, GameInfo, Setup, Step};
 
+pub use self::message::*;
+pub use self::step::*;
 use crate::boundary::{required, take, take_optional, text};
 use crate::callback;
 use crate::error::Result;
-use crate::message::{Command, Event, TICKLOOM_EVENT_BYTES};
 use crate::rules::TickloomRules;
 use crate::schema::{Schema, TICKLOOM_KIND_STRUCT, TickloomType, refuse};
 use crate::setup::TickloomSetup;
 use crate::state::{Part, TickloomPart, TickloomState};
-use crate::step::TickloomStep;
 
 /// The rules of a game. Functions that take one copy what they need, apart from `user`.
 ///

@@ -36,7 +36,7 @@ mod tests {
     use tickloom_protocol::Header;
 
     use super::*;
-    use crate::check::{Rerun, Symptom};
+    use crate::rerun::{Rerun, Symptom};
     use crate::{GameInfo, PlayerId, Setup, Step};
 
     /// Sound, until a command of 0 makes it read a counter outside its state.

@@ -1,0 +1,9 @@
+//! How everything that travels or is stored becomes bytes: values, and frames of them.
+
+mod frame;
+mod value;
+
+pub(crate) use frame::frames;
+pub use frame::{Frame, Framed};
+pub(crate) use value::{PerSeat, wire_enum, wire_struct};
+pub use value::{Wire, WireError};

@@ -1,0 +1,34 @@
+//! What a newcomer's credentials allow.
+
+use tickloom_protocol::wire::Hello;
+use tickloom_protocol::{Header, PlayerSet, Rules, Setup};
+
+/// What a newcomer may do. All that it leaves open is the newcomer's choice.
+#[derive(Debug, Default)]
+pub(crate) struct Pass {
+    pub(crate) room: Option<String>,
+    pub(crate) seats: Option<PlayerSet>,
+    pub(crate) pool: Option<String>,
+    pub(crate) setup: Option<Setup>,
+    pub(crate) rules: Option<Rules>,
+}
+
+impl Pass {
+    /// The match that this newcomer would create, if it names one.
+    pub(crate) fn terms(&self, hello: &Hello) -> Option<Header> {
+        let proposal = hello.proposal.as_deref();
+        let is_own_choice = self.setup.is_none();
+        Some(Header {
+            game: hello.game.clone(),
+            fingerprint: hello.device.fingerprint,
+            setup: self.setup.as_ref().or(proposal.map(|it| &it.setup))?.clone(),
+            rules: self
+                .rules
+                .as_ref()
+                .or(proposal.map(|it| &it.rules))
+                .cloned()
+                .unwrap_or_default(),
+            saved: proposal.filter(|_| is_own_choice).and_then(|it| it.saved.clone()),
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! What all of a relay's threads can reach.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::SyncSender;
+use std::time::Instant;
+
+use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
+
+use crate::Config;
+use crate::identity::Identity;
+use crate::mail::{Mailbox, Notice};
+use crate::metrics::Metrics;
+use crate::store::{Folder, Job};
+
+/// A match that is over, and whose clients have gone.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FinishedMatch {
+    /// The room's name.
+    pub room: String,
+    /// How it ended.
+    pub result: MatchResult,
+    /// What the room counted.
+    pub stats: RoomStats,
+    /// The whole match.
+    pub replay: Replay,
+    /// What is known of its desyncs.
+    pub reports: Vec<DesyncReport>,
+}
+
+pub(crate) struct Shared {
+    pub(crate) config: Config,
+    /// The zero of the rooms' clock.
+    pub(crate) epoch: Instant,
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) folder: Option<Arc<Folder>>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) door: Mailbox<Notice>,
+    pub(crate) finished: SyncSender<FinishedMatch>,
+    pub(crate) jobs: SyncSender<Option<Job>>,
+    pub(crate) is_draining: AtomicBool,
+    /// The carriers have ended, so the services can.
+    pub(crate) has_stopped: AtomicBool,
+    /// A thread has panicked.
+    pub(crate) is_broken: AtomicBool,
+}
+
+impl Shared {
+    pub(crate) fn archive(&self, job: Job) {
+        if self.jobs.try_send(Some(job)).is_err() {
+            self.metrics.storage_failures.add(1);
+            tracing::error!("the disk is too far behind, and a match's files are not stored");
+        }
+    }
+
+    #[cfg(feature = "operations")]
+    pub(crate) fn is_draining(&self) -> bool {
+        self.is_draining.load(Relaxed)
+    }
+
+    pub(crate) fn has_stopped(&self) -> bool {
+        self.has_stopped.load(Relaxed)
+    }
+
+    pub(crate) fn is_healthy(&self) -> bool {
+        !self.is_broken.load(Relaxed)
+    }
+}
