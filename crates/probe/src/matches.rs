@@ -8,8 +8,8 @@ use tickloom::{Game, Replay, State, state};
 /// Each game's name, and how its match went.
 pub fn summaries() -> [(&'static str, String); 2] {
     [
-        ("outposts", replay(outposts::Outposts, include_bytes!("../fixtures/outposts.tkr"))),
-        ("duel", replay(duel::Duel, include_bytes!("../fixtures/duel.tkr"))),
+        ("outposts", replay(outposts::Outposts, include_bytes!("../fixtures/v1/outposts.tkr"))),
+        ("duel", replay(duel::Duel, include_bytes!("../fixtures/v1/duel.tkr"))),
     ]
     .map(|(name, summary)| (name, summary.unwrap_or_else(|error| format!("failed: {error}"))))
 }

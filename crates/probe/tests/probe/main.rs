@@ -1,4 +1,6 @@
-//! What can be checked of determinism without leaving this machine.
+//! What can be checked of determinism and of the stored formats without leaving this machine.
 
+mod datagrams;
+mod files;
 mod lints;
 mod pinned;

@@ -193,3 +193,12 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
     written.inspect_err(|_| _ = fs::remove_file(&draft))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn seats_file_of_version_1_is_read() {
+        let read = super::parse_seats(b"\x01\x04boot\x04room\x02\x01\x00").unwrap();
+        assert_eq!(read, ("boot".into(), "room".into(), &[1, 0][..]));
+    }
+}
