@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize};
-use tickloom_relay::Webhook;
-use tickloom_relay::{CertificateFiles, Config, Limits};
+use tickloom_relay::{CertificateFiles, Config, Limits, Webhook};
 use tickloom_tools::{Error, files};
 use toml::{Spanned, Table, Value};
 
@@ -18,6 +17,8 @@ use super::keys;
 use super::logging::{LogFormat, LogLevel};
 
 const KIND: &str = "settings file";
+/// The version of the file's format. A file that names none is of version 1.
+const VERSION: i64 = 1;
 const DEFAULT_DRAIN_SECONDS: u32 = 60 * 60;
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
@@ -180,7 +181,7 @@ impl Settings {
         config.referee_secret = self.referee_secret_file.as_deref().map(keys::read).transpose()?;
         config.certificate =
             both(("cert-file", self.cert_file), ("cert-key-file", self.cert_key_file))?
-                .map(|(chain, key)| CertificateFiles { chain, key });
+                .map(|(chain, key)| CertificateFiles::new(chain, key));
 
         let operations = &mut config.operations;
         operations.token_keys = keys::token_keys(&self.key_file.unwrap_or_default())?;
@@ -219,8 +220,14 @@ fn parse(text: &str) -> Result<Settings, String> {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         format!("has a fault on line {line}: {}", problem.trim())
     };
-    let entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text)
+    let mut entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text)
         .map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
+    if let Some((key, version)) = entries.remove_entry("version")
+        && version != Value::Integer(VERSION)
+    {
+        let problem = format!("`version` must be {VERSION}, which is all that this build reads");
+        return Err(fault(key.span().start, &problem));
+    }
     let mut table = Table::new();
     for (key, value) in entries {
         let (name, offset) = (key.get_ref().replace('_', "-"), key.span().start);
@@ -287,6 +294,14 @@ mod tests {
     }
 
     #[test]
+    fn pinned_file_of_version_1_keeps_its_meaning() {
+        let text = include_str!("../../../probe/fixtures/v1/relay.toml");
+        let mut written: Table = toml::from_str(text).unwrap();
+        written.remove("version");
+        assert_eq!(Table::try_from(parse(text).unwrap()).unwrap(), written);
+    }
+
+    #[test]
     fn flags_outrank_the_file_whose_paths_are_its_own() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("relay.toml");
@@ -304,6 +319,7 @@ mod tests {
             ("open = true\nrediss = 'redis://:hunter2@host'", "line 2: `rediss` is not a setting"),
             ("\n\nthreads = 'redis://:hunter2@host'", "line 3: `threads` must be"),
             ("redis = redis://:hunter2@host", "line 1: "),
+            ("colour = 'red'\nversion = 2", "line 2: `version` must be 1"),
             ("max_rooms = 1\nmax-rooms = 2", "`max-rooms` is there twice"),
         ] {
             let message = parse(text).err().unwrap();

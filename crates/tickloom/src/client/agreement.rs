@@ -315,6 +315,11 @@ impl<S: State> Agreement<S> {
         notices.push(Notice::Healed { tick, differences });
     }
 
+    /// The newest agreed state.
+    pub(super) fn agreed(&self) -> (Tick, &S) {
+        (self.base.tick, &self.base.state)
+    }
+
     /// The encoding of a state that the relay asks for, if this client still has it.
     pub(super) fn encode(&self, wanted: Wanted) -> Option<Vec<u8>> {
         let Wanted::Evidence { vote } = wanted else {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::Header;
 use tickloom_protocol::wire::{Device, Hello, Role};
-use tickloom_protocol::{Header, SavedMatch};
 
-use crate::{GameInfo, Rules, Secret, Setup, StartError, Tick, math};
+use super::saved;
+use crate::{GameInfo, Rules, Secret, Setup, StartError, math};
 
 /// How long a player's own commands wait before they take effect. A delay trades responsiveness for
 /// fewer and shallower rollbacks on the other players' machines.
@@ -122,9 +123,10 @@ impl Join {
         self
     }
 
-    /// Has a room that this client creates go on from a [saved state](crate::Client::save).
-    pub fn saved_state(mut self, state: impl Into<Vec<u8>>) -> Self {
-        self.saved = Some(state.into());
+    /// Creates the room, if it does not exist, to go on from a [saved state](crate::Client::save).
+    /// It has the saved setup, unless [`or_create`](Self::or_create) gives another.
+    pub fn saved_state(mut self, file: impl Into<Vec<u8>>) -> Self {
+        self.saved = Some(file.into());
         self
     }
 
@@ -194,15 +196,12 @@ impl Join {
     /// The header of the room that this would create.
     pub(crate) fn header(&self, game: &GameInfo) -> Result<Header, StartError> {
         let no_setup = || StartError::Terms("creating a room needs `Join::or_create`".into());
-        let setup = self.setup.clone().ok_or_else(no_setup)?;
-        let saved = self.saved.clone().map(|state| {
-            let too_short = || StartError::SavedState("it is shorter than a tick".into());
-            let tick = Tick::new(u32::from_le_bytes(*state.first_chunk().ok_or_else(too_short)?));
-            Ok::<_, StartError>(SavedMatch { tick, state })
-        });
+        let saved = self.saved.as_deref().map(|file| saved::read(file, game)).transpose()?;
+        let (saved_setup, saved) = saved.unzip();
+        let setup = self.setup.clone().or(saved_setup).ok_or_else(no_setup)?;
         Ok(Header {
             rules: self.rules.as_ref().unwrap_or(game.rules()).clone(),
-            saved: saved.transpose()?,
+            saved,
             fingerprint: self.fingerprint(),
             ..Header::new(game, setup)
         })
@@ -214,7 +213,8 @@ impl Join {
 
     pub(super) fn into_hello(self, game: &GameInfo, secret: Secret) -> Result<Hello, StartError> {
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
-        let proposal = self.setup.is_some().then(|| self.header(game).map(Box::new)).transpose()?;
+        let creates = self.setup.is_some() || self.saved.is_some();
+        let proposal = creates.then(|| self.header(game).map(Box::new)).transpose()?;
         let fingerprint = self.fingerprint();
         let Self { role, room, pool, token, build, .. } = self;
         let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });

@@ -9,6 +9,7 @@ mod outbox;
 mod pacing;
 mod play;
 mod receive;
+mod saved;
 mod status;
 mod transport;
 
@@ -257,9 +258,12 @@ impl<G: Game> Client<G> {
         Some((tick, state::hash(tick, play.timeline.state())))
     }
 
-    /// The newest state that the players have agreed on, encoded for [`Join::saved_state`].
+    /// The newest state that the players have agreed on, as a file for [`Join::saved_state`]. It
+    /// names the game and its version, and holds the setup.
     pub fn save(&self) -> Option<Vec<u8>> {
-        self.play.as_ref()?.agreement.encode(Wanted::Agreed)
+        let play = self.play.as_ref()?;
+        let (tick, state) = play.agreement.agreed();
+        Some(saved::write(play.header(), tick, state))
     }
 
     /// The bytes that the last update added to the replay file, if [`Join::record`] asked for one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickloom::check::VirtualMatch;
 use tickloom::{Failure, Game, GameInfo, Join, PlayerSet, Presence, RefusalReason, Seat, SeatKind};
-use tickloom::{Setup, StartError, Status, Step, SubmitError};
+use tickloom::{Offline, Replay, Setup, StartError, Status, Step, SubmitError};
 
 use crate::ledger::Order;
 use crate::table::*;
@@ -154,7 +154,7 @@ fn saved_match_goes_on_from_its_tick() {
     before.run_until(seconds(10));
     let saved = before.client(0).save().unwrap();
 
-    let creator = Join::player().or_create(Setup::new(1, 2)).rules(rules(20)).saved_state(saved);
+    let creator = Join::player().rules(rules(20)).saved_state(saved);
     let mut net = VirtualMatch::new(crate::ledger::Ledger::default(), &creator, 2).unwrap();
     (0..2).for_each(|_| _ = net.seat(Join::player(), &link(40)).unwrap());
     assert!(net.run_to_end(seconds(30), |_, _, _| {}));
@@ -164,6 +164,33 @@ fn saved_match_goes_on_from_its_tick() {
     let run = straight_run(&replay);
     assert!(run.state().notes[0].0 > 0, "the notes from before the save are gone");
     assert_eq!(net.client(1).final_hash(), Some((run.tick(), run.hash())));
+}
+
+#[test]
+fn save_that_is_damaged_or_of_another_version_is_refused_with_its_cause() {
+    let mut table = Table::new(1, rules(5), &[link(40), link(40)]);
+    table.finish();
+    let (saved, replay) = (table.client(0).save().unwrap(), table.net.replay());
+    let open = |file: &[u8]| {
+        let join = Join::player().saved_state(file);
+        Offline::with_join(crate::ledger::Ledger::default(), join).map(|_| ())
+    };
+    assert_eq!(open(&saved), Ok(()));
+
+    let mut header = Replay::from_bytes(&saved).unwrap().header().clone();
+    header.game.version += 1;
+    let newer = Replay::from_log(header, Vec::new()).unwrap().to_bytes();
+    let mut damaged = saved.clone();
+    damaged[40] ^= 1;
+    for (file, cause) in [
+        (&newer[..], "this build plays"),
+        (&damaged, "is damaged"),
+        (&saved[..saved.len() - 1], "is incomplete"),
+        (&replay.to_bytes(), "is a replay"),
+    ] {
+        let message = open(file).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]

@@ -1,0 +1,24 @@
+//! The file of a saved match: a replay that starts from a state, and has no log yet.
+
+use tickloom_protocol::{Header, Refusal, ReplayEncoder, SavedMatch};
+
+use crate::{GameInfo, Replay, Setup, StartError, State, Tick, state};
+
+pub(super) fn write(header: &Header, tick: Tick, state: &impl State) -> Vec<u8> {
+    let saved = Some(SavedMatch { tick, state: state::encode(tick, state) });
+    let mut header = Header { saved, ..header.clone() };
+    // A match can be saved on its last tick, and no header may end where it starts.
+    header.rules.last_tick = None;
+    ReplayEncoder::whole_file(&header, &[])
+}
+
+pub(super) fn read(file: &[u8], game: &GameInfo) -> Result<(Setup, SavedMatch), StartError> {
+    let unreadable = |why: &dyn std::fmt::Display| StartError::SavedState(format!("it {why}"));
+    let replay = Replay::from_bytes(file).map_err(|error| unreadable(&error))?;
+    let Header { game: saved_game, setup, saved, .. } = replay.header();
+    Refusal::compare_games(saved_game, game.id())
+        .map_err(|refusal| StartError::Terms(refusal.to_string()))?;
+    let saved = saved.as_ref().filter(|_| replay.log().is_empty());
+    let saved = saved.ok_or_else(|| unreadable(&"is a replay, and not from `Client::save`"))?;
+    Ok((setup.clone(), saved.clone()))
+}
