@@ -1,7 +1,7 @@
 //! One fighter.
 
 use tickloom::State;
-use tickloom::kit::{Body, Machine};
+use tickloom::kit::{Body, StateMachine};
 use tickloom::math::{Fixed, Vec2};
 
 use crate::stage::{IN_THE_AIR, ON_THE_FLOOR, WALLS, block, point};
@@ -22,7 +22,7 @@ pub struct Fighter {
     /// Where it is and how it moves.
     pub body: Body<Fixed>,
     /// What it is doing, and since how many ticks.
-    pub stance: Machine<Stance>,
+    pub stance: StateMachine<Stance>,
     /// From [`FULL_HEALTH`] down to 0.
     pub health: u8,
     /// Lengthens its [reach](Self::reach).
@@ -57,7 +57,7 @@ impl Fighter {
         let Vec2 { x: width, y: height } = FIGHTER_SIZE;
         let position = point(if faces_right { -START } else { START }, 0);
         self.body = Body::new(position, block([-width / 2, 0], [width / 2, height]));
-        self.stance = Machine::new(Stance::Idle);
+        self.stance = StateMachine::new(Stance::Idle);
         (self.health, self.faces_right, self.armed) = (FULL_HEALTH, faces_right, false);
     }
 

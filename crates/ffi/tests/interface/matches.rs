@@ -5,9 +5,9 @@ use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use tickloom::check::Playback;
-use tickloom::limits::Quotas;
 use tickloom::{Game, Replay, Rng, Setup, Tick};
 use tickloom_ffi::*;
+use tickloom_protocol::Quotas;
 use tickloom_protocol::{ConnectionId, Header, Host, Output, Room};
 
 use crate::host::*;

@@ -12,7 +12,7 @@ use tickloom_protocol::codec::Wire;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Farewell, Request, Role, Upload, Wanted};
-use tickloom_protocol::{Header, Room};
+use tickloom_protocol::{Header, Quotas, Room};
 
 const FRAME: Duration = Duration::from_millis(25);
 const FRAMES_PER_SECOND: u32 = 40;
@@ -26,7 +26,7 @@ fn begin(role: Role, log_bytes: usize) -> Venue {
     let mut header = Header::new(&Specimen.info(), Setup::new(1, 3 + u8::from(role == PLAYER)));
     header.fingerprint = math::fingerprint();
     header.rules.last_tick = Some(Tick::new(30 * SECONDS));
-    let mut quotas = limits::Quotas::default();
+    let mut quotas = Quotas::default();
     quotas.log_bytes = log_bytes;
     let mut venue = Venue::new(Room::new(Duration::ZERO, "venue", header, quotas).unwrap());
     (0..3).for_each(|_| venue.invite(Join::player()));
@@ -198,7 +198,9 @@ fn spectator_that_stops_acknowledging_costs_one_window() {
         intruder(&mut venue).is_deaf = is_deaf;
         let memory = finish(&mut venue, |venue, frame| {
             if frame % 4 == 0 && frame < (SECONDS - 2) * FRAMES_PER_SECOND {
-                venue.guests[0].client.submit_bytes(None, &[0; 2_000]).unwrap();
+                // The players take turns, since one seat may not send this much.
+                let player = &mut venue.guests[frame as usize % 3].client;
+                player.submit_bytes(None, &[0; 2_000]).unwrap();
             }
         });
         assert!(venue.host.room().log().len() > 300_000);

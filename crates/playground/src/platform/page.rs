@@ -11,6 +11,7 @@ use web_sys::js_sys::{Math, Uint8Array};
 use web_sys::{Element, File, HtmlInputElement, Storage, Window};
 
 use super::{MAX_FILE_BYTES, Opened, Report, too_big};
+use crate::invitation::Invitation;
 
 /// The id of an element in `index.html`.
 const FILE_INPUT: &str = "replay";

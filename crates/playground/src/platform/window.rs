@@ -9,6 +9,7 @@ use eframe::egui::{Context, Key, TextEdit, Ui};
 use tickloom::Secret;
 
 use super::{MAX_FILE_BYTES, Opened, Report, too_big};
+use crate::invitation::Invitation;
 
 /// A random number, for seeds and names.
 pub fn luck() -> u64 {

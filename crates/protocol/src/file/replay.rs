@@ -46,19 +46,9 @@ impl Replay {
         Ok(Self { header, log, sealed: reader.sealed(), result })
     }
 
-    /// The replay as a file, in blocks of about a second so that a copy cut short loses little.
+    /// The replay as a file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut reader, mut file) = (Reader::new(&self.header), Vec::new());
-        let mut encoder = ReplayEncoder::begin(&self.header, &mut file);
-        let (mut block, mut rest, mut block_tick) = (self.log(), self.log(), reader.sealed());
-        while let Ok(Some(_)) = reader.next(&mut rest) {
-            if reader.sealed().since(block_tick) >= self.header.rate().0 {
-                encoder.append(&block[..block.len() - rest.len()], &mut file);
-                (block, block_tick) = (rest, reader.sealed());
-            }
-        }
-        encoder.append(block, &mut file);
-        file
+        ReplayEncoder::whole_file(&self.header, &self.log)
     }
 
     /// The name of the game that it is of.
@@ -122,6 +112,21 @@ impl Replay {
 pub struct ReplayEncoder(BlockWriter);
 
 impl ReplayEncoder {
+    /// The file for `log`, in blocks of about a second so that a copy cut short loses little.
+    pub fn whole_file(header: &Header, log: &[u8]) -> Vec<u8> {
+        let (mut reader, mut file) = (Reader::new(header), Vec::new());
+        let mut encoder = Self::begin(header, &mut file);
+        let (mut block, mut rest, mut block_tick) = (log, log, reader.sealed());
+        while let Ok(Some(_)) = reader.next(&mut rest) {
+            if reader.sealed().since(block_tick) >= header.rate().0 {
+                encoder.append(&block[..block.len() - rest.len()], &mut file);
+                (block, block_tick) = (rest, reader.sealed());
+            }
+        }
+        encoder.append(block, &mut file);
+        file
+    }
+
     /// Appends the start of the file to `out`.
     pub fn begin(header: &Header, out: &mut Vec<u8>) -> Self {
         let (mut blocks, mut payload) = (BlockWriter::begin(REPLAY, out), Vec::new());

@@ -16,6 +16,7 @@ pub struct DesyncReport {
     /// The match so far.
     pub replay: Replay,
     /// One for each hash that was cast, and one for the referee. Those who won come first.
+    #[doc(hidden)]
     pub sides: Vec<Side>,
 }
 

@@ -7,7 +7,6 @@ use super::directory::Listing;
 use super::sources::Source;
 use super::{Door, credentials};
 use crate::cluster::{Bench, Location, Question};
-use crate::pass::Pass;
 use crate::shard::{Clearance, Hosted, Order};
 use crate::slots::{RoomSlot, slot_of};
 

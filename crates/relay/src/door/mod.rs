@@ -28,6 +28,7 @@ use slab::Slab;
 use sources::Tally;
 
 use crate::cluster::Cluster;
+use crate::cluster::Question;
 use crate::mail::Notice;
 use crate::shard::{Hosted, Order};
 use crate::shared::Shared;

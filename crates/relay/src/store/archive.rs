@@ -5,14 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
-use tickloom_protocol::codec::Frame;
 use tickloom_protocol::{DesyncReport, Header, ReplayEncoder};
 
 use super::{Folder, MatchId, replace};
 use crate::metrics::Metrics;
-
-/// A replay that is cut short loses at most about this much that was whole.
-const BLOCK_BYTES: usize = 1024;
 
 pub(crate) enum Job {
     /// The match has its result.
@@ -66,7 +62,9 @@ impl Archive {
         match (job, self.folder.clone()) {
             (Job::Finish(finished), folder) => {
                 if let Some(folder) = folder {
-                    let stored = replace(&folder.finished(&finished.id, "tkr"), &finished.replay());
+                    // Made from memory, it is whole even if the live file fell behind.
+                    let replay = ReplayEncoder::whole_file(&finished.header, &finished.log);
+                    let stored = replace(&folder.finished(&finished.id, "tkr"), &replay);
                     self.check(&finished.id, "replay", stored);
                 }
                 if let Some(publish) = &self.publish {
@@ -106,22 +104,5 @@ impl Archive {
         tracing::info!(path = %path.display(), "stored a desync report");
         self.reports.push_back((path, bytes.len() as u64));
         Ok(())
-    }
-}
-
-impl Finished {
-    /// It is made from memory, so it is whole even if the live file fell behind.
-    fn replay(&self) -> Vec<u8> {
-        let mut file = Vec::new();
-        let mut encoder = ReplayEncoder::begin(&self.header, &mut file);
-        let (mut start, mut end) = (0, 0);
-        while let Ok(Some(frame)) = Frame::first(&self.log[end..], usize::MAX) {
-            end += frame.size;
-            if end - start >= BLOCK_BYTES {
-                encoder.append(&self.log[std::mem::replace(&mut start, end)..end], &mut file);
-            }
-        }
-        encoder.append(&self.log[start..], &mut file);
-        file
     }
 }

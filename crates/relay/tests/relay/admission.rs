@@ -127,7 +127,7 @@ fn certificate_files_are_read_again_and_a_bad_pair_is_not_used() {
     let (old, new) = (pair(), pair());
     std::fs::write(&chain, old.cert.pem()).unwrap();
     std::fs::write(&key, old.signing_key.serialize_pem()).unwrap();
-    let files = CertificateFiles { chain: chain.clone(), key: key.clone() };
+    let files = CertificateFiles::new(&chain, &key);
     let (relay, mut crowd) = start(|config| config.certificate = Some(files));
     assert!(!relay.url().contains("cert="));
     let pinned = |certificate: &rcgen::Certificate| {

@@ -68,7 +68,7 @@ fn websocket_over_tls_has_the_same_certificate() {
     let pair = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     std::fs::write(&chain, pair.cert.pem()).unwrap();
     std::fs::write(&key, pair.signing_key.serialize_pem()).unwrap();
-    let (relay, mut crowd) = start(|it| it.certificate = Some(CertificateFiles { chain, key }));
+    let (relay, mut crowd) = start(|it| it.certificate = Some(CertificateFiles::new(chain, key)));
 
     let mut roots = rustls::RootCertStore::empty();
     roots.add(pair.cert.der().clone()).unwrap();

@@ -8,7 +8,7 @@ use crate::State;
 /// decode only copies these two values, and fires no hook.
 ///
 /// ```
-/// use tickloom::kit::{Chart, Machine, Transition};
+/// use tickloom::kit::{Chart, StateMachine, Transition};
 ///
 /// #[derive(tickloom::State, Clone, Copy, Debug, Default, PartialEq)]
 /// enum Door { #[default] Shut, Open }
@@ -21,18 +21,18 @@ use crate::State;
 /// ])
 /// .on_enter(|_, hall| hall.creaks += 1);
 ///
-/// let mut door = Machine::new(Door::Shut);
+/// let mut door = StateMachine::new(Door::Shut);
 /// let mut hall = Hall { knocked: true, creaks: 0 };
 /// door.step(&DOOR, &mut hall);
 /// assert_eq!((door.current(), hall.creaks), (Door::Open, 1));
 /// ```
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Machine<S> {
+pub struct StateMachine<S> {
     current: S,
     age: u32,
 }
 
-/// The rules of a [`Machine`] whose states are `S`, and whose hooks work on a context `C`.
+/// The rules of a [`StateMachine`] whose states are `S`, and whose hooks work on a context `C`.
 pub struct Chart<'a, S, C> {
     transitions: &'a [Transition<'a, S, C>],
     enter: fn(S, &mut C),
@@ -48,7 +48,7 @@ pub struct Transition<'a, S, C> {
     when: fn(&C, u32) -> bool,
 }
 
-impl<S: Copy + PartialEq> Machine<S> {
+impl<S: Copy + PartialEq> StateMachine<S> {
     /// A machine in `state`, without a call of the enter hook.
     pub const fn new(state: S) -> Self {
         Self { current: state, age: 0 }

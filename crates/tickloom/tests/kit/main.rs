@@ -32,10 +32,10 @@ macro_rules! for_every_number {
 }
 
 mod grid;
-mod machine;
 mod physics;
 mod shapes;
 mod smoothing;
+mod state_machine;
 
 fn point<T: Real>(x: f64, y: f64) -> Vec2<T> {
     Vec2::new(x, y).map(T::from_f64)

@@ -1,6 +1,6 @@
 //! The order in which a state machine's hooks and transitions run.
 
-use tickloom::kit::{Chart, Machine, Transition};
+use tickloom::kit::{Chart, StateMachine, Transition};
 use tickloom::{State, Tick, state};
 
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ const GUARD: Chart<Guard, Scene> = Chart::<Guard, Scene>::new(&[
 #[test]
 fn the_update_runs_first_and_then_one_transition() {
     let mut scene = Scene::default();
-    let mut guard = Machine::start(Guard::Patrol, &GUARD, &mut scene);
+    let mut guard = StateMachine::start(Guard::Patrol, &GUARD, &mut scene);
     assert_eq!(guard.step(&GUARD, &mut scene), Some(Guard::Chase));
     assert_eq!(scene.calls, ["enter Patrol", "update Patrol 1", "exit Patrol", "enter Chase"]);
     assert_eq!((guard.current(), guard.age()), (Guard::Chase, 0));
@@ -43,15 +43,15 @@ fn the_update_runs_first_and_then_one_transition() {
 #[test]
 fn the_first_declared_transition_wins_and_does_not_repeat() {
     let mut scene = Scene { is_hurt: true, ..Scene::default() };
-    let mut guard = Machine::new(Guard::Patrol);
+    let mut guard = StateMachine::new(Guard::Patrol);
     assert_eq!([(); 2].map(|()| guard.step(&GUARD, &mut scene)), [Some(Guard::Flee), None]);
 }
 
 #[test]
 fn a_restored_machine_goes_on_without_entering_again() {
-    let mut guard = Machine::new(Guard::Chase);
+    let mut guard = StateMachine::new(Guard::Chase);
     guard.step(&GUARD, &mut Scene::default());
-    let mut restored = Machine::new(Guard::Flee);
+    let mut restored = StateMachine::new(Guard::Flee);
     state::decode(&state::encode(Tick::ZERO, &guard), &mut restored).unwrap();
     let mut scene = Scene::default();
     restored.step(&GUARD, &mut scene);

@@ -12,18 +12,13 @@ use crate::{GameInfo, State, Tick};
 /// Record states that are final: those of a replay or of sealed ticks, not predicted ones.
 ///
 /// ```
-/// use tickloom::check::{History, HistoryKind, HistoryWriter};
+/// use tickloom::check::{HistoryKind, HistoryWriter};
 /// use tickloom::{GameInfo, Tick};
 ///
-/// let log_of = |scores: [[u8; 2]; 2]| -> Result<History, Box<dyn std::error::Error>> {
-///     let mut log = HistoryWriter::new(Vec::new(), &GameInfo::new("dice", 1), HistoryKind::States)?;
-///     log.record(Tick::new(0), &scores[0])?;
-///     log.record(Tick::new(1), &scores[1])?;
-///     Ok(History::from_bytes(&log.finish()?)?)
-/// };
-/// let comparison = log_of([[0, 0], [0, 5]])?.compare(&log_of([[0, 0], [0, 6]])?)?;
-/// assert_eq!(comparison.parts_at, Some(Tick::new(1)));
-/// assert_eq!(comparison.fields[0].to_string(), "[1] is 5 here and 6 there");
+/// let mut log = HistoryWriter::new(Vec::new(), &GameInfo::new("dice", 1), HistoryKind::States)?;
+/// log.record(Tick::new(0), &[0_u8, 0])?;
+/// log.record(Tick::new(1), &[0_u8, 5])?;
+/// assert!(String::from_utf8(log.finish()?)?.contains("tick 1\n[1] = 5\n"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct HistoryWriter<W> {

@@ -71,12 +71,8 @@ impl Trace {
         }
     }
 
-    /// The first moment at or after `time` at which anything can cross.
-    pub fn next_opportunity(&self, time: Duration) -> Duration {
-        self.time_of(self.first_at_or_after(time))
-    }
-
     /// The longest time in which nothing can cross.
+    #[doc(hidden)]
     pub fn longest_stall(&self) -> Duration {
         let gaps = self.milliseconds.windows(2).map(|pair| pair[1] - pair[0]);
         Duration::from_millis(gaps.fold(self.milliseconds[0], u32::max).into())
