@@ -140,17 +140,20 @@ impl<G: Game> Client<G> {
         }
         let limits = (self.options.time_budget, self.options.step_budget);
         let mut budget = Budget::new(clock, now, limits, &mut pacing.step_cost);
+        let drawn = play.timeline.tick();
         play.advance((now, target), &mut budget, link, &mut self.notices);
         pacing.promise = play.timeline.tick().max(present(play)) + lead;
 
         let is_at_limit = play.timeline.tick() >= play.limit() && play.limit() < play.last_tick();
         let behind = due.min(play.last_tick()).since(play.timeline.tick());
+        // A leap that one update has made whole counts too, so that games skip its sounds.
+        let leap = play.timeline.tick().since(drawn);
         self.status = match phase {
             _ if play.final_tick().is_some() => Status::Ended,
             Some(Phase::Paused { by }) if behind == 0 => Status::Paused { by },
             Some(Phase::Waiting { players }) if is_at_limit => Status::Waiting { players },
             _ if is_at_limit && behind > 0 => Status::Waiting { players: PlayerSet::EMPTY },
-            _ if behind > rate.ticks_in(CATCH_UP_FROM) => Status::CatchingUp { behind },
+            _ if behind.max(leap) > rate.ticks_in(CATCH_UP_FROM) => Status::CatchingUp { behind },
             _ => Status::Playing,
         };
         if matches!(self.status, Status::Waiting { .. }) {

@@ -25,6 +25,8 @@ pub(super) struct Play<G: Game> {
     pub(super) agreement: Agreement<G::State>,
     /// Whether it runs ticks that are not sealed.
     pub(super) predicts: bool,
+    /// The tick that it began with: the match's first, or a snapshot's.
+    pub(super) first_tick: Tick,
     reader: Reader,
     /// How much of the log has been read.
     pub(super) offset: u64,
@@ -80,6 +82,7 @@ impl<G: Game> Play<G> {
             agreement: Agreement::new(role, options.snapshot_memory, tick, state.copy()),
             timeline: Timeline::new(simulation, tick, state, settings),
             predicts,
+            first_tick: tick,
             reader: Reader::new(&header),
             offset,
             result: None,

@@ -1,5 +1,6 @@
 //! What a client tells its game, beside the state and the events.
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::rerun::SyncFault;
@@ -20,9 +21,10 @@ pub enum Status {
     },
     /// The match runs. It may do so on prediction alone: see [`is_connected`](crate::Client::is_connected).
     Playing,
-    /// The state to draw is well behind the match, and moves faster than real time.
+    /// The state to draw was well behind the match, and moves faster than real time. The events of
+    /// this update are old.
     CatchingUp {
-        /// By how many ticks.
+        /// By how many ticks it still is.
         behind: u32,
     },
     /// The next tick cannot be run yet.
@@ -48,6 +50,34 @@ impl Status {
     /// Whether this status will never change again.
     pub fn is_over(&self) -> bool {
         matches!(self, Self::Ended | Self::Removed(_) | Self::Failed(_))
+    }
+}
+
+/// A few words of English, for a log or a first status line.
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |players: &PlayerSet| {
+            let seats: Vec<_> = players.iter().map(|player| player.get().to_string()).collect();
+            format!("{} {}", if seats.len() == 1 { "player" } else { "players" }, seats.join(", "))
+        };
+        match self {
+            Self::Joining => out.write_str("joining"),
+            Self::Lobby { missing } if missing.is_empty() => out.write_str("starting"),
+            Self::Lobby { missing } => write!(out, "waiting for {} to join", name(missing)),
+            Self::Playing => out.write_str("playing"),
+            Self::CatchingUp { .. } => out.write_str("catching up"),
+            Self::Waiting { players } if players.is_empty() => {
+                out.write_str("waiting for the relay")
+            }
+            Self::Waiting { players } => write!(out, "waiting for {}", name(players)),
+            Self::Paused { by: Some(player) } => write!(out, "paused by player {}", player.get()),
+            Self::Paused { by: None } => out.write_str("paused by the relay"),
+            Self::Ended => out.write_str("ended"),
+            Self::Removed(Presence::Evicted(offence)) => write!(out, "evicted: {offence}"),
+            Self::Removed(Presence::TimedOut) => out.write_str("away for too long"),
+            Self::Removed(_) => out.write_str("left the match"),
+            Self::Failed(failure) => write!(out, "failed: {failure}"),
+        }
     }
 }
 

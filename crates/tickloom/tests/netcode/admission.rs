@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tickloom::check::VirtualMatch;
+use tickloom::{EventStage, Offline, Replay, Setup, StartError, Status, Step, SubmitError};
 use tickloom::{Failure, Game, GameInfo, Join, PlayerSet, Presence, RefusalReason, Seat, SeatKind};
-use tickloom::{Offline, Replay, Setup, StartError, Status, Step, SubmitError};
 
 use crate::ledger::Order;
 use crate::table::*;
@@ -146,6 +146,25 @@ fn player_drops_into_an_open_seat_from_a_snapshot_and_another_follows() {
     table.assert_in_sync([0, 2]);
     assert_eq!(table.presences_of(2), [Presence::Joined, Presence::Quit, Presence::Joined]);
     assert_eq!(table.presences_of(1), []);
+}
+
+#[test]
+fn newcomer_hears_old_events_only_while_it_is_said_to_be_catching_up() {
+    let setup = Setup::from_seats(1, [Seat::new(0), Seat::new(0).with_kind(SeatKind::DropIn)]);
+    let mut table = Table::empty(1, setup, rules(30));
+    table.net.seat(Join::player(), &link(40)).unwrap();
+    table.run_until(seconds(9));
+    table.net.add(Join::player(), &link(40)).unwrap();
+    let mut old_events = 0;
+    table.run_with(seconds(12), |index, client| {
+        let events = client.events().iter().filter(|event| event.stage == EventStage::Predicted);
+        for _ in events.filter(|event| index == 1 && event.tick < client.tick() - 30) {
+            assert_eq!(client.status().to_string(), "catching up");
+            old_events += 1;
+        }
+    });
+    assert!(old_events > 0);
+    assert_eq!(table.client(1).status(), &Status::Playing);
 }
 
 #[test]

@@ -6,18 +6,19 @@ use tickloom::check::{CampaignRun, campaign};
 use tickloom::{Rng, Setup};
 
 use crate::ledger::{Books, Ledger, Order};
+use crate::table::player;
 
-#[test]
-fn everyone_converges_once_the_network_heals() {
+/// Plays the seeds that the environment names, or the first `usual_count`.
+fn play(usual_count: u64, game: impl Fn(u64) -> Ledger) -> (CampaignRun, u64) {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, count): (u64, u64) = (number("CAMPAIGN_FROM", 0), number("CAMPAIGN_SEEDS", 400));
-    let game = Arc::new(Ledger::default());
+    let (first, count) = (number("CAMPAIGN_FROM", 0), number("CAMPAIGN_SEEDS", usual_count));
     let bot = |_: &Books, _, rng: &mut Rng| match rng.below(10) {
         0 => Order::Claim,
         _ => Order::Note(rng.below(3)),
     };
     let (mut total, mut faults) = (CampaignRun::default(), Vec::new());
     for seed in first..first + count {
+        let game = Arc::new(game(seed));
         match campaign(&game, seed, |players| Some(Setup::new(seed, players)), bot) {
             Ok(run) => total += run,
             Err(fault) => faults.push(format!("{fault}\n{}", fault.plan)),
@@ -27,5 +28,20 @@ fn everyone_converges_once_the_network_heals() {
         "CAMPAIGN_FROM=<seed> CAMPAIGN_SEEDS=1 cargo test -p tickloom --test netcode campaign";
     assert!(faults.is_empty(), "{}\nRepeat one with: {repeat}", faults.join("\n"));
     println!("{total:?}");
+    (total, count)
+}
+
+#[test]
+fn everyone_converges_once_the_network_heals() {
+    let (total, count) = play(400, |_| Ledger::default());
     assert!(total.reconnections >= count / 2 && total.heals >= count / 20, "{total:?}");
+}
+
+#[test]
+fn everyone_converges_on_a_game_that_finishes_amid_the_faults() {
+    const LATEST_END: u64 = 1_200;
+    let end = |seed: u64| 1 + (seed * 389 % LATEST_END) as u32;
+    let (total, count) =
+        play(400, |seed| Ledger { rigged: Some((player(0), end(seed))), ..Ledger::default() });
+    assert!(total.ticks <= count * LATEST_END && total.reconnections >= count / 8, "{total:?}");
 }

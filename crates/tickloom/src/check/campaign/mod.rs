@@ -211,6 +211,9 @@ impl<'a, G: Game> Trial<'a, G> {
             replay.result().ok_or_else(|| format!("the match does not end: {statuses:?}"))?;
         let quits = self.witnesses.iter().filter(|witness| witness.has_quit).count();
         let may_forfeit = quits + 1 >= self.plan.seats.len();
+        if result.ending == Ending::Disputed {
+            return Err("the match is disputed; the sync test may name the field".into());
+        }
         if !matches!(result.ending, Ending::TimeLimit | Ending::Finished) && !may_forfeit {
             return Err(format!("the match ended as {}: {statuses:?}", result.ending));
         }
@@ -244,7 +247,8 @@ impl<'a, G: Game> Trial<'a, G> {
             };
             if !is_excused {
                 check_end(client, (truth.tick(), truth.hash())).map_err(blame)?;
-                witness.check_events(&events).map_err(blame)?;
+                let unseen = events.partition_point(|(tick, _)| *tick <= client.first_tick());
+                witness.check_events(&events[unseen..]).map_err(blame)?;
             }
             let counts = client.stats();
             if counts.heals > u64::from(witness.is_corrupted) || counts.malformed > 0 {

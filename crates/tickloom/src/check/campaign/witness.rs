@@ -16,9 +16,6 @@ pub(super) struct Witness<G: Game> {
     /// How many commands each of its processes has given.
     given: Vec<u32>,
     drawn: Tick,
-    /// The tick that this process began with: the match's first, or a snapshot's.
-    first_tick: Tick,
-    has_run: bool,
     unsettled: BTreeMap<EventId, G::Event>,
     confirmed: Vec<(Tick, G::Event)>,
     fault: Option<String>,
@@ -32,8 +29,6 @@ impl<G: Game> Witness<G> {
             is_corrupted: false,
             given: vec![0],
             drawn: Tick::ZERO,
-            first_tick: Tick::ZERO,
-            has_run: false,
             unsettled: BTreeMap::new(),
             confirmed: Vec::new(),
             fault: None,
@@ -43,7 +38,7 @@ impl<G: Game> Witness<G> {
     /// A new process takes over the machine.
     pub(super) fn restart(&mut self) {
         self.given.push(0);
-        (self.drawn, self.has_run) = (Tick::ZERO, false);
+        self.drawn = Tick::ZERO;
         self.unsettled.clear();
         self.confirmed.clear();
     }
@@ -75,11 +70,6 @@ impl<G: Game> Witness<G> {
             ));
         }
         self.drawn = client.tick();
-        // Until it has run a tick, a client that reconnects may still begin again from a snapshot.
-        if !self.has_run {
-            let ticks = client.stats().ticks as u32;
-            (self.first_tick, self.has_run) = (client.tick() - ticks, ticks > 0);
-        }
         for event in client.events() {
             let earlier = match event.stage {
                 EventStage::Predicted => self.unsettled.insert(event.id, event.value.clone()),
@@ -102,7 +92,7 @@ impl<G: Game> Witness<G> {
         self.fault.clone().map_or(Ok(()), Err)
     }
 
-    /// `truth` is every event of a straight run.
+    /// `truth` is every event of a straight run that the process must have seen.
     pub(super) fn check_events(&self, truth: &[(Tick, G::Event)]) -> Result<(), String> {
         if !self.unsettled.is_empty() {
             return Err(format!(
@@ -110,11 +100,12 @@ impl<G: Game> Witness<G> {
                 self.unsettled.len()
             ));
         }
-        let expected = truth.iter().filter(|(tick, _)| *tick > self.first_tick);
-        if self.is_corrupted || expected.eq(&self.confirmed) {
-            Ok(())
-        } else {
-            Err("its confirmed events are not those of a straight run".into())
+        let equal = truth.iter().zip(&self.confirmed).take_while(|(one, other)| one == other);
+        let equal = equal.count();
+        let parted = truth.get(equal).into_iter().chain(self.confirmed.get(equal));
+        match parted.map(|(tick, _)| tick).min().filter(|_| !self.is_corrupted) {
+            Some(tick) => Err(format!("from tick {tick} its events are not a straight run's")),
+            None => Ok(()),
         }
     }
 
