@@ -1,5 +1,6 @@
 //! Ways to find out whether a game is deterministic and plays well over a bad network.
 
+mod attendance;
 mod campaign;
 mod hand_written;
 mod history;

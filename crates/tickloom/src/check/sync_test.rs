@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use tickloom_protocol::Header;
 
+use super::attendance::Attendance;
 use crate::game::{Simulation, command};
 use crate::rerun::{DEFAULT_MAX_ROLLBACK, Runs, SyncFault, SyncPassed, SyncTestError, Turn};
 use crate::rerun::{first_state, turns_of, unreadable};
-use crate::{Game, PlayerId, Presence, Replay, Rng, SeatKind, Setup, Tick, limits};
+use crate::{Game, PlayerId, Replay, Rng, Seat, SeatKind, Setup, Tick, limits};
 
 /// Plays 30 seconds of `game` between two bots, and checks every tick for nondeterminism.
 ///
@@ -89,7 +90,8 @@ impl<'a, G: Game> SyncTest<'a, G> {
         self
     }
 
-    /// Runs the test with `bot` in every seat.
+    /// Runs the test with `bot` in every seat that a player can take. All but the first go away and
+    /// come back now and then, and those in drop-in seats also join late and leave.
     pub fn run<C: Into<Option<G::Command>>>(
         self,
         mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
@@ -98,19 +100,22 @@ impl<'a, G: Game> SyncTest<'a, G> {
         let last_tick = Tick::new(self.ticks).min(header.last_tick());
         header.rules.last_tick = Some(last_tick);
         let chance = self.commands_per_second / header.rate().0 as f32;
-        let is_played =
-            |player: &PlayerId| self.setup.seats()[player.index()].kind() != SeatKind::Unowned;
-        let players: Vec<_> = self.setup.players().filter(is_played).collect();
-        // A stream apart from that of a game's own `Rng::new(seed)`.
-        let mut rng = Rng::new(header.setup.seed()).fork();
+        let kinds = self.setup.players().zip(self.setup.seats().iter().map(Seat::kind));
+        let played = kinds.filter(|(_, kind)| *kind != SeatKind::Unowned).zip(0..);
+        let mut seats: Vec<_> = played
+            .map(|((player, kind), index)| Attendance::new(player, kind, index == 0))
+            .collect();
+        // Streams apart from that of a game's own `Rng::new(seed)`.
+        let mut root = Rng::new(header.setup.seed());
+        let (mut rng, mut moods, tick_rate) = (root.fork(), root.fork(), header.rate().0);
 
         self.check(header, last_tick, |tick, state| {
             let mut turn = Turn::default();
-            for &player in &players {
-                if tick == Tick::new(1) {
-                    turn.presences.push((player, Presence::Joined));
-                }
+            for seat in &mut seats {
+                let player = seat.player;
+                turn.presences.extend(seat.next(&mut moods, tick_rate).map(|it| (player, it)));
                 if rng.chance(chance)
+                    && seat.is_present()
                     && let Some(given) = bot(state, player, &mut rng).into()
                 {
                     let mut bytes = Vec::new();

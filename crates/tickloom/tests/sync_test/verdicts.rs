@@ -1,10 +1,12 @@
 //! That the sync test passes sound games, and that each of its runs can catch what the others miss.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::{Deserialize, Serialize};
 use tickloom::check::{Playback, Rerun, Symptom, SyncTest, SyncTestError, sync_test};
-use tickloom::{Column, Outcome, PlayerId, Rng, Scratch, Setup, State, Static, Tick};
+use tickloom::{Column, Outcome, PlayerId, Presence, Rng, Scratch, Seat, SeatKind, Setup};
+use tickloom::{State, Static, Step, Tick};
 
 use crate::{Small, assert_found, fault_of, fault_with_bot};
 
@@ -121,4 +123,25 @@ fn a_command_that_postcard_cannot_read_back_is_caught() {
     let game = Small::<(), Loose> { start: || (), step: |_, _| {} };
     let fault = fault_with_bot(game, |_, _, _| Some(Loose::Number(1)));
     assert!(matches!(fault.symptom, Symptom::UndecodableCommand(..)), "{fault}");
+}
+
+#[test]
+fn a_bug_in_how_players_come_and_go_is_caught() {
+    static VISITS: AtomicU32 = AtomicU32::new(0);
+    static BROKEN: Mutex<Presence> = Mutex::new(Presence::Joined);
+    let step = |visitor: &mut [u32; 1], step: &mut Step<'_, _>| {
+        let is_broken = step.presences().any(|(_, it)| it == *BROKEN.lock().unwrap());
+        if is_broken && step.tick().get() > 1 {
+            visitor[0] = VISITS.fetch_add(1, Ordering::Relaxed);
+        }
+    };
+    let open = Seat::new(0).with_kind(SeatKind::DropIn);
+    let setup = Setup::from_seats(1, [Seat::new(0), open.clone(), open.clone(), open]);
+    use Presence::*;
+    for presence in [Joined, Away, Back, Quit, TimedOut] {
+        *BROKEN.lock().unwrap() = presence;
+        let game = Small::<[u32; 1]> { start: || [0], step };
+        let found = SyncTest::new(game).with_setup(setup.clone()).run(|_, _, _| None);
+        assert!(matches!(found, Err(SyncTestError::Fault(_))), "{presence:?}: {found:?}");
+    }
 }
