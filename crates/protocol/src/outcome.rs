@@ -20,7 +20,8 @@ impl Outcome {
         Self::winners([player])
     }
 
-    /// These players, such as a team, have rank 1, and everyone else rank 2.
+    /// These players, such as a team, have rank 1, and everyone else rank 2. In a co-operative
+    /// game, name all players or none.
     pub fn winners(players: impl IntoIterator<Item = PlayerId>) -> Self {
         let winners: PlayerSet = players.into_iter().collect();
         let seats = (0..limits::SEATS as u8).map(PlayerId::new);
@@ -64,8 +65,10 @@ impl Outcome {
         let mut standings: Vec<_> = players.clone().map(standing).collect();
         standings.sort_unstable();
         standings.dedup();
-        let rank =
-            |player| 1 + standings.partition_point(|better| *better < standing(player)) as u8;
+        // A match that nobody has won stays so.
+        let best = players.clone().map(|player| self.rank(player)).min().unwrap_or(1);
+        let ahead_of = |player| standings.partition_point(|better| *better < standing(player));
+        let rank = |player| best.saturating_add(ahead_of(player) as u8);
         Self { data: self.data.clone(), ..Self::ranked(players.map(rank)) }
     }
 
@@ -224,6 +227,12 @@ mod tests {
     fn evicted_winner_falls_behind_everyone() {
         let demoted = Outcome::ranked([1, 3, 2]).demoting(PlayerId::new(0).into(), 3);
         assert_eq!(demoted, Outcome::ranked([3, 2, 1]));
+    }
+
+    #[test]
+    fn eviction_does_not_turn_a_shared_loss_into_a_win() {
+        let demoted = Outcome::winners([]).demoting(PlayerId::new(0).into(), 3);
+        assert_eq!(demoted, Outcome::ranked([3, 2, 2]));
     }
 
     #[test]

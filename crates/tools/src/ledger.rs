@@ -1,7 +1,7 @@
 //! What a match's log says about it and about each seat.
 
 use serde::Serialize;
-use tickloom::{Ending, MatchResult, PlayerId, Presence, Replay, Setup, Tick};
+use tickloom::{Ending, MatchResult, Outcome, PlayerId, Presence, Replay, Setup, Tick};
 use tickloom_protocol::log::{Basis, Entry, Verdict};
 
 /// How a player's match ended.
@@ -132,19 +132,42 @@ pub(crate) fn describe_result(result: &MatchResult, setup: &Setup) -> String {
         }
         .into();
     };
-    let best = setup.players().map(|player| outcome.rank(player)).min();
-    let winners = setup.players().filter(|&player| Some(outcome.rank(player)) == best);
-    let winners: Vec<_> = winners.map(|player| player.get().to_string()).collect();
     let manner = match result.ending {
         Ending::Forfeit => " by forfeit",
         Ending::TimeLimit => " at the time limit",
         _ => "",
     };
+    describe_outcome(outcome, setup, manner)
+}
+
+fn describe_outcome(outcome: &Outcome, setup: &Setup, manner: &str) -> String {
+    let best = setup.players().map(|player| outcome.rank(player)).min();
+    let winners = setup.players().filter(|&player| Some(outcome.rank(player)) == best);
+    let winners: Vec<_> = winners.map(|player| player.get().to_string()).collect();
+    let is_one_team = setup.seats().windows(2).all(|pair| pair[0].team() == pair[1].team());
     match &winners[..] {
+        _ if best > Some(1) => format!("Nobody wins{manner}."),
         [winner] => format!("Player {winner} wins{manner}."),
         [others @ .., last] if winners.len() < setup.player_count() => {
             format!("Players {} and {last} win{manner}.", others.join(", "))
         }
+        _ if is_one_team => format!("The team wins{manner}."),
         _ => format!("The match is a draw{manner}."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickloom::Seat;
+
+    use super::*;
+
+    #[test]
+    fn shared_win_is_a_draw_only_between_teams() {
+        let (rivals, allies) = (Setup::new(1, 2), Setup::from_seats(1, [0, 0].map(Seat::new)));
+        let everyone = Outcome::winners(allies.players());
+        assert_eq!(describe_outcome(&everyone, &rivals, ""), "The match is a draw.");
+        assert_eq!(describe_outcome(&everyone, &allies, ""), "The team wins.");
+        assert_eq!(describe_outcome(&Outcome::winners([]), &allies, ""), "Nobody wins.");
     }
 }
