@@ -239,6 +239,16 @@ impl<T> Arena<T> {
         }
     }
 
+    /// Like [`retain`](Self::retain), but may change the values, so all count as written.
+    pub fn retain_mut(&mut self, mut keep: impl FnMut(Id<T>, &mut T) -> bool) {
+        for index in 0..self.slots.len() {
+            let id = Id::new(index as u32, self.slots[index].generation);
+            if self.get_mut(id).is_some_and(|value| !keep(id, value)) {
+                self.remove(id);
+            }
+        }
+    }
+
     /// Removes all values. Their ids stay dead.
     pub fn clear(&mut self) {
         self.retain(|_, _| false);

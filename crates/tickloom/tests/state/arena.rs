@@ -33,6 +33,18 @@ fn a_stale_or_made_up_id_names_nothing() {
     assert_eq!(arena.get_pair_mut(new[0], new[1]), Some((&mut 'c', &mut 'd')));
 }
 
+#[test]
+fn one_pass_changes_values_and_frees_the_slots_of_those_that_expire() {
+    let mut lives = Arena::new();
+    let [short, long] = [1_u8, 3].map(|life| lives.insert(life));
+    lives.retain_mut(|_, life| {
+        *life -= 1;
+        *life > 0
+    });
+    assert_eq!((lives.get(short), lives.get(long), lives.len()), (None, Some(&2), 1));
+    assert_eq!(lives.insert(9).index(), short.index());
+}
+
 /// Decodes an arena from its documented parts: (generation, value) for each slot, and the free list.
 fn arena_of(slots: &[(u32, Option<u8>)], free: &[u32]) -> Result<Arena<u8>, String> {
     from_bytes(&bytes_of(&(slots.to_vec(), free.to_vec())), Arena::new())
