@@ -49,6 +49,84 @@ typedef struct TickloomTurn TickloomTurn;
 // How a call went: `TICKLOOM_OK`, `TICKLOOM_NONE` or one of `TICKLOOM_ERROR_*`.
 typedef uint32_t TickloomCode;
 
+// Who may take a seat, and when: one of `TICKLOOM_SEAT_*`.
+typedef uint32_t TickloomSeatKind;
+
+// One place in a match. This struct will never grow.
+typedef struct TickloomSeat {
+    // Who may take it.
+    TickloomSeatKind kind;
+    // Its team.
+    uint8_t team;
+    // The game's own data for this seat, such as a faction.
+    const void *loadout;
+    // At most 1 KiB.
+    size_t loadout_size;
+} TickloomSeat;
+
+// What a match starts from. It is the same on every machine and never changes.
+typedef struct TickloomSetup {
+    // `sizeof(TickloomSetup)`.
+    uint32_t struct_size;
+    // The number of seats, whether or not anyone is in them.
+    uint32_t player_count;
+    // The seed for the game's random numbers.
+    uint64_t seed;
+    // One for each seat. Give null for required seats, each on a team of its own.
+    const struct TickloomSeat *seats;
+    // The game's own options, such as a map and a mode.
+    const void *options;
+    // At most 16 KiB.
+    size_t options_size;
+} TickloomSetup;
+
+// One tick's inputs, and the place for what it has to say. It is valid until `step` returns.
+typedef struct TickloomStep {
+    // How much of this struct the library has filled.
+    uint32_t struct_size;
+    // The tick that this step produces. The first is 1.
+    uint32_t tick;
+    // The tick on which the match runs out of time, or 0. Finishing on it names a winner on points.
+    uint32_t last_tick;
+    // The length of this tick in whole milliseconds, which add up without drift: 33, 33, 34.
+    uint32_t dt_ms;
+    // The length of a tick in seconds.
+    float dt;
+    // What the match started from.
+    const struct TickloomSetup *setup;
+    // The library's own.
+    void *context;
+} TickloomStep;
+
+// A change in who holds a seat: one of `TICKLOOM_PRESENCE_*`.
+typedef uint32_t TickloomPresence;
+
+// A cursor over a tick's comings and goings. Set `struct_size` and leave the rest zero.
+typedef struct TickloomPresenceCursor {
+    // `sizeof(TickloomPresenceCursor)`.
+    uint32_t struct_size;
+    // How far the cursor has come.
+    uint32_t position;
+    // What happened.
+    TickloomPresence presence;
+    // To whom.
+    uint8_t player;
+} TickloomPresenceCursor;
+
+// A cursor over a tick's commands. Set `struct_size` and leave the rest zero.
+typedef struct TickloomCommandCursor {
+    // `sizeof(TickloomCommandCursor)`.
+    uint32_t struct_size;
+    // How far the cursor has come.
+    uint32_t position;
+    // Who gave the command.
+    uint8_t player;
+    // The bytes that follow the command's struct.
+    const void *tail;
+    // How many there are.
+    size_t tail_size;
+} TickloomCommandCursor;
+
 // One place at which two states differ. Its strings are valid until the thread's next error.
 typedef struct TickloomDifference {
     // `sizeof(TickloomDifference)`.
@@ -157,55 +235,6 @@ typedef struct TickloomPart {
     bool is_array;
 } TickloomPart;
 
-// Who may take a seat, and when: one of `TICKLOOM_SEAT_*`.
-typedef uint32_t TickloomSeatKind;
-
-// One place in a match. This struct will never grow.
-typedef struct TickloomSeat {
-    // Who may take it.
-    TickloomSeatKind kind;
-    // Its team.
-    uint8_t team;
-    // The game's own data for this seat, such as a faction.
-    const void *loadout;
-    // At most 1 KiB.
-    size_t loadout_size;
-} TickloomSeat;
-
-// What a match starts from. It is the same on every machine and never changes.
-typedef struct TickloomSetup {
-    // `sizeof(TickloomSetup)`.
-    uint32_t struct_size;
-    // The number of seats, whether or not anyone is in them.
-    uint32_t player_count;
-    // The seed for the game's random numbers.
-    uint64_t seed;
-    // One for each seat. Give null for required seats, each on a team of its own.
-    const struct TickloomSeat *seats;
-    // The game's own options, such as a map and a mode.
-    const void *options;
-    // At most 16 KiB.
-    size_t options_size;
-} TickloomSetup;
-
-// One tick's inputs, and the place for what it has to say. It is valid until `step` returns.
-typedef struct TickloomStep {
-    // How much of this struct the library has filled.
-    uint32_t struct_size;
-    // The tick that this step produces. The first is 1.
-    uint32_t tick;
-    // The tick on which the match runs out of time, or 0. Finishing on it names a winner on points.
-    uint32_t last_tick;
-    // The length of this tick in whole milliseconds, which add up without drift: 33, 33, 34.
-    uint32_t dt_ms;
-    // The length of a tick in seconds.
-    float dt;
-    // What the match started from.
-    const struct TickloomSetup *setup;
-    // The library's own.
-    void *context;
-} TickloomStep;
-
 // The rules of a game. Functions that take one copy what they need, apart from `user`.
 //
 // The callbacks run only inside calls to this library, on the caller's thread. They may read their
@@ -300,7 +329,7 @@ typedef struct TickloomJoin {
     const struct TickloomSetup *setup;
     // Gives a room that is created other rules than the game's.
     const struct TickloomRules *rules;
-    // Has a room that is created go on from what `tickloom_session_save` gave.
+    // Has a room that is created go on from the file that `tickloom_session_save` gave.
     const void *saved_state;
     // Its size.
     size_t saved_state_size;
@@ -365,9 +394,6 @@ typedef struct TickloomEvent {
 
 // What a notice is about: one of `TICKLOOM_NOTICE_*`. Ignore one that you do not know.
 typedef uint32_t TickloomNoticeKind;
-
-// A change in who holds a seat: one of `TICKLOOM_PRESENCE_*`.
-typedef uint32_t TickloomPresence;
 
 // Something that happened outside the simulation. Its kind says which fields are set.
 typedef struct TickloomNotice {
@@ -495,32 +521,6 @@ typedef struct TickloomStats {
     // Datagrams that were dropped as malformed.
     uint64_t malformed;
 } TickloomStats;
-
-// A cursor over a tick's comings and goings. Set `struct_size` and leave the rest zero.
-typedef struct TickloomPresenceCursor {
-    // `sizeof(TickloomPresenceCursor)`.
-    uint32_t struct_size;
-    // How far the cursor has come.
-    uint32_t position;
-    // What happened.
-    TickloomPresence presence;
-    // To whom.
-    uint8_t player;
-} TickloomPresenceCursor;
-
-// A cursor over a tick's commands. Set `struct_size` and leave the rest zero.
-typedef struct TickloomCommandCursor {
-    // `sizeof(TickloomCommandCursor)`.
-    uint32_t struct_size;
-    // How far the cursor has come.
-    uint32_t position;
-    // Who gave the command.
-    uint8_t player;
-    // The bytes that follow the command's struct.
-    const void *tail;
-    // How many there are.
-    size_t tail_size;
-} TickloomCommandCursor;
 
 // What a sync test plays. It needs a `bot` or a `replay`; zero gives the default for the rest.
 typedef struct TickloomSyncTest {
@@ -765,14 +765,42 @@ typedef struct TickloomSyncReport {
 extern "C" {
 #endif // __cplusplus
 
-// Fails the callback that is running, once it returns. In `accept`, this refuses the setup.
-void tickloom_fail(const char *message);
+// Moves to the next coming or going, or returns `TICKLOOM_NONE`. They happen before the commands.
+TickloomCode tickloom_step_next_presence(const struct TickloomStep *step,
+                                         struct TickloomPresenceCursor *cursor);
+
+// Moves to the next command and decodes its struct into `value`, or returns `TICKLOOM_NONE`.
+//
+// Commands come by seat, then in the order in which that seat gave them. One whose struct does not
+// decode is skipped, on every machine alike.
+TickloomCode tickloom_step_next_command(const struct TickloomStep *step,
+                                        struct TickloomCommandCursor *cursor,
+                                        void *value,
+                                        size_t value_size);
+
+// Tells sounds and effects that something happened. It is delivered once, however often this tick
+// is run again.
+TickloomCode tickloom_step_emit(const struct TickloomStep *step,
+                                const void *event,
+                                size_t event_size);
+
+// Makes this tick the match's last, with a rank for each seat and up to 256 bytes of the game's own.
+//
+// Rank 1 is the best. Seats that are left out share the worst rank, so no ranks make a draw.
+TickloomCode tickloom_step_finish(const struct TickloomStep *step,
+                                  const uint8_t *ranks,
+                                  size_t rank_count,
+                                  const void *data,
+                                  size_t data_size);
 
 // What the last error on this thread was. It is never null, and valid until the next error.
 const char *tickloom_error_message(void);
 
 // Reads one of the fields that the thread's last error names, or returns `TICKLOOM_NONE`.
 TickloomCode tickloom_error_difference(size_t index, struct TickloomDifference *difference);
+
+// Fails the callback that is running, once it returns. In `accept`, this refuses the setup.
+void tickloom_fail(const char *message);
 
 // A hash of how this library computes on this thread, equal on all machines that can stay in sync.
 uint64_t tickloom_fingerprint(void);
@@ -1130,34 +1158,6 @@ uint64_t tickloom_state_hash(const struct TickloomState *state, uint32_t tick);
 // Returns `TICKLOOM_ERROR_MISMATCH`, and names the fields, unless two states are equal.
 TickloomCode tickloom_state_compare(const struct TickloomState *left,
                                     const struct TickloomState *right);
-
-// Moves to the next coming or going, or returns `TICKLOOM_NONE`. They happen before the commands.
-TickloomCode tickloom_step_next_presence(const struct TickloomStep *step,
-                                         struct TickloomPresenceCursor *cursor);
-
-// Moves to the next command and decodes its struct into `value`, or returns `TICKLOOM_NONE`.
-//
-// Commands come by seat, then in the order in which that seat gave them. One whose struct does not
-// decode is skipped, on every machine alike.
-TickloomCode tickloom_step_next_command(const struct TickloomStep *step,
-                                        struct TickloomCommandCursor *cursor,
-                                        void *value,
-                                        size_t value_size);
-
-// Tells sounds and effects that something happened. It is delivered once, however often this tick
-// is run again.
-TickloomCode tickloom_step_emit(const struct TickloomStep *step,
-                                const void *event,
-                                size_t event_size);
-
-// Makes this tick the match's last, with a rank for each seat and up to 256 bytes of the game's own.
-//
-// Rank 1 is the best. Seats that are left out share the worst rank, so no ranks make a draw.
-TickloomCode tickloom_step_finish(const struct TickloomStep *step,
-                                  const uint8_t *ranks,
-                                  size_t rank_count,
-                                  const void *data,
-                                  size_t data_size);
 
 // Gives a bot's command, as `tickloom_session_submit` takes one. A second replaces the first.
 TickloomCode tickloom_turn_submit(struct TickloomTurn *turn,

@@ -22,7 +22,7 @@ const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// itself. What goes wrong later, such as a relay that cannot be reached or that refuses, shows as
 /// [`Status::Failed`](tickloom::Status::Failed).
 ///
-/// Dropping a session keeps its seats for a [`resume`](Self::resume); [`close`](Self::close) gives
+/// Dropping a session keeps its seats for a [`rejoin`](Self::rejoin); [`close`](Self::close) gives
 /// them up.
 pub struct Session<G: Game> {
     clock: Clock,
@@ -56,12 +56,12 @@ impl<G: Game> Session<G> {
     pub fn connect(game: impl Into<Arc<G>>, url: &str, join: Join) -> Result<Self, ConnectError> {
         let mut secret = [0; 16];
         transport::fill_random(&mut secret)?;
-        Self::resume(game, url, join, Secret::from_bytes(secret))
+        Self::rejoin(game, url, join, Secret::from_bytes(secret))
     }
 
     /// Takes back the seats of an earlier process, which stored its [`secret`](Client::secret) and
     /// its [`room`](Client::room). Name that room in `join`.
-    pub fn resume(
+    pub fn rejoin(
         game: impl Into<Arc<G>>,
         url: &str,
         mut join: Join,

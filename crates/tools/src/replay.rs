@@ -229,7 +229,7 @@ impl fmt::Display for Verification {
             (None, 0) => write!(formatter, "{reached}, but the replay holds no hash to compare.")?,
             (None, hashes) => write!(
                 formatter,
-                "{GOOD}Verified.{GOOD:#} {reached}, and match the {} that the players agreed on.",
+                "{GOOD}Verified.{GOOD:#} {reached}, and match the {} whose hashes it holds.",
                 counted(hashes as u64, "state")
             )?,
         }

@@ -45,7 +45,7 @@ pub struct TickloomJoin {
     pub setup: *const TickloomSetup,
     /// Gives a room that is created other rules than the game's.
     pub rules: *const TickloomRules,
-    /// Has a room that is created go on from what `tickloom_session_save` gave.
+    /// Has a room that is created go on from the file that `tickloom_session_save` gave.
     pub saved_state: *const c_void,
     /// Its size.
     pub saved_state_size: usize,

@@ -72,7 +72,7 @@ mod sockets {
         secret: Option<Secret>,
     ) -> Result<Link> {
         let session = match secret {
-            Some(secret) => Session::resume(game, url, join, secret),
+            Some(secret) => Session::rejoin(game, url, join, secret),
             None => Session::connect(game, url, join),
         };
         session.map(Link::Online).map_err(|error| match error {

@@ -127,7 +127,7 @@ fn the_secret_of_a_dropped_session_takes_its_seat_back() {
     let secret = sessions.pop().unwrap().secret();
 
     let url = format!("{}&room=test", relay.url());
-    sessions.push(Session::resume(Tally, &url, Join::player(), secret).unwrap());
+    sessions.push(Session::rejoin(Tally, &url, Join::player(), secret).unwrap());
     sessions[1].submit(7).unwrap();
     run_until(&mut sessions, shows([0, 9]));
 }

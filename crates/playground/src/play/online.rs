@@ -36,7 +36,7 @@ impl<G: Playable> Online<G> {
         rules.last_tick = invitation.seconds.map(|it| Tick::new(it * game.info().tick_rate()));
         let join = Join::player().or_create(setup).rules(rules).time_budget(TIME_BUDGET);
         let session = match platform::recall_seat(&invitation) {
-            Some(secret) => Session::resume(game, &url, join, secret),
+            Some(secret) => Session::rejoin(game, &url, join, secret),
             None => Session::connect(game, &url, join),
         };
         let session = session.map_err(|error| error.to_string())?;

@@ -158,7 +158,7 @@ impl Bot {
             join = join.token(token.trim());
         }
         let session = match stored {
-            Some(seat) => Session::resume(tools.game.clone(), &self.url, join, seat.secret),
+            Some(seat) => Session::rejoin(tools.game.clone(), &self.url, join, seat.secret),
             None => Session::connect(tools.game.clone(), &self.url, join),
         };
         session.map_err(Error::new)

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 use tickloom::check::{LinkProfile, Trace};
-use tickloom::{Game, Mode, Rules, Setup, Tick, limits};
+use tickloom::{Game, Mode, Rules, SeatKind, Setup, Tick, limits};
 
 use crate::{Error, Tools, files, numbers};
 
@@ -53,6 +53,13 @@ impl TermsArgs {
             None => [usual_players].into_iter().chain(2..=limits::SEATS as u8).chain([1]).collect(),
         };
         let setup = tools.setup(self.seed, &counts, self.seconds.is_some())?;
+        let awaited = setup.seats().iter().filter(|seat| seat.kind() == SeatKind::Required).count();
+        if let Some(players) = self.players.filter(|&players| usize::from(players) != awaited) {
+            return Err(Error::new(format_args!(
+                "`--players` is {players}, but the game's setup waits for {awaited}; \
+                 bots take only the seats that are `Required`"
+            )));
+        }
 
         let info = tools.game.info();
         let mut rules = info.rules().clone();

@@ -102,7 +102,7 @@ impl Row {
             (None, Status::Removed(Presence::Evicted(_))) => (Standing::Evicted, None),
             (None, Status::Removed(_)) => (Standing::Left, None),
             (None, Status::Failed(failure)) => (Standing::Left, Some(failure.to_string())),
-            (None, stuck) => (Standing::Left, Some(format!("it was still at {stuck:?}"))),
+            (None, stuck) => (Standing::Left, Some(format!("it was still {stuck}"))),
         };
         let outcome = replay.result().and_then(|result| result.outcome.as_ref());
         Self {
