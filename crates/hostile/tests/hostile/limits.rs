@@ -5,6 +5,7 @@ use std::path::Path;
 
 const PAGE: &str = include_str!("../../../../docs/limits.md");
 const PROTOCOL_LIMITS: &str = "../crates/protocol/src/limits.rs";
+const QUOTAS: &str = "../crates/protocol/src/quotas.rs";
 
 /// A row's name, file and value. It reads: what | value | past it | [`NAME`][label].
 fn rows() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
@@ -59,18 +60,21 @@ fn evaluate(expression: &str, source: &str) -> Option<u64> {
 #[test]
 fn every_number_is_the_one_in_the_source() {
     for (name, file, value) in rows() {
-        assert_eq!(Some(stated(value)), defined(name, &source(file)), "{name} in {file}");
+        let with_imports = source(file) + &source(PROTOCOL_LIMITS);
+        assert_eq!(Some(stated(value)), defined(name, &with_imports), "{name} in {file}");
     }
 }
 
 #[test]
 fn every_limit_of_the_protocol_has_a_row() {
-    let source = source(PROTOCOL_LIMITS);
-    let public = source.lines().filter_map(|line| line.trim_start().strip_prefix("pub "));
-    let names: Vec<_> =
-        public.filter_map(|it| it.trim_start_matches("const ").split_once(": ")).collect();
-    assert!(names.len() > 30);
-    for (name, _) in names {
-        assert!(rows().any(|row| (row.0, row.1) == (name, PROTOCOL_LIMITS)), "{name} has no row");
+    let mut count = 0;
+    for file in [PROTOCOL_LIMITS, QUOTAS] {
+        let source = source(file);
+        let public = source.lines().filter_map(|line| line.trim_start().strip_prefix("pub "));
+        for (name, _) in public.filter_map(|it| it.trim_start_matches("const ").split_once(": ")) {
+            assert!(rows().any(|row| (row.0, row.1) == (name, file)), "{name} has no row");
+            count += 1;
+        }
     }
+    assert!(count > 30);
 }
