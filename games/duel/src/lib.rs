@@ -127,3 +127,7 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/drawing.md")]
 struct DrawingManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/replays.md")]
+struct ReplaysManual;
