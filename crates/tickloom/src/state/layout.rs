@@ -230,6 +230,19 @@ pub(super) fn replace_from<T: State>(target: &mut Vec<T>, start: usize, source: 
     append_copies(target, added);
 }
 
+/// Asks the processor to bring the start of `item` into its cache. It changes no result.
+#[inline]
+pub(super) fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>().min(512)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let line = std::ptr::from_ref(item).cast::<i8>().wrapping_add(offset);
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(line) }
+    }
+    let _ = item;
+}
+
 /// The memory of `items`, if all of it is numbers.
 #[inline]
 pub(super) fn as_bytes<T: State>(items: &[T]) -> Option<&[u8]> {

@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::marks::Marks;
+use super::marks::{Marks, with_lookahead};
 use super::undo::Undo;
 use crate::state::State;
-use crate::state::layout::replace_from;
+use crate::state::layout::{prefetch, replace_from};
 
 pub(super) struct History<T> {
     newest: Vec<T>,
@@ -122,10 +122,11 @@ impl<T: State> History<T> {
             undo.tail = mem::replace(&mut self.newest, spare);
             self.newest.copy_from(rows);
         } else {
-            marks.for_each(|row| {
+            for (row, later) in with_lookahead(marks.rows()) {
+                prefetch(&self.newest[later]);
                 undo.add_patch(row, &self.newest[row]);
                 self.newest[row].copy_from(&rows[row]);
-            });
+            }
             replace_from(&mut undo.tail, 0, &self.newest[undo.shared..]);
             replace_from(&mut self.newest, undo.shared, &rows[undo.shared..]);
         }
@@ -168,7 +169,10 @@ impl<T: State> History<T> {
         self.versions.truncate(position + 1);
 
         marks.simplify();
-        marks.for_each(|row| rows[row].copy_from(&self.newest[row]));
+        for (row, later) in with_lookahead(marks.rows()) {
+            prefetch(&rows[later]);
+            rows[row].copy_from(&self.newest[row]);
+        }
         replace_from(rows, marks.tracked(), &self.newest[marks.tracked()..]);
         marks.reset(rows.len());
     }

@@ -52,17 +52,27 @@ impl Marks {
         }
     }
 
-    /// Visits the marked rows before `tracked`, in order.
+    /// The marked rows before `tracked`, in order.
     #[inline]
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (position, mut word) in self.words.iter().copied().enumerate() {
-            while word != 0 {
-                let row = position * 64 + word.trailing_zeros() as usize;
-                if row < self.tracked {
-                    visit(row);
-                }
-                word &= word - 1;
+    pub fn rows(&self) -> impl Iterator<Item = usize> + Clone {
+        let (mut words, mut word, mut end) = (self.words.iter(), 0_u64, 0);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                (word, end) = (*words.next()?, end + 64);
             }
-        }
+            let row = end - 64 + word.trailing_zeros() as usize;
+            word &= word - 1;
+            (row < self.tracked).then_some(row)
+        })
     }
+}
+
+/// Pairs each of `rows` with the one a few places later, which is then worth prefetching: written
+/// rows are scattered, and seldom in the cache.
+#[inline]
+pub(super) fn with_lookahead(
+    rows: impl Iterator<Item = usize> + Clone,
+) -> impl Iterator<Item = (usize, usize)> {
+    let mut later = rows.clone().skip(8);
+    rows.map(move |row| (row, later.next().unwrap_or(row)))
 }

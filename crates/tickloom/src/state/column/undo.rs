@@ -1,8 +1,8 @@
 //! What it takes to turn one version of a column back into the version before.
 
-use super::marks::Marks;
+use super::marks::{Marks, with_lookahead};
 use crate::state::State;
-use crate::state::layout::{append_copies, replace_from};
+use crate::state::layout::{append_copies, prefetch, replace_from};
 
 /// The older version is the newer one's first `shared` rows, patched, and then `tail`.
 ///
@@ -54,7 +54,9 @@ impl<T: State> Undo<T> {
 
     /// Turns `rows` from the newer version into the older.
     pub fn apply(&self, rows: &mut Vec<T>) {
-        for (&position, value) in self.positions.iter().zip(&self.values) {
+        let positions = with_lookahead(self.positions.iter().copied());
+        for ((position, later), value) in positions.zip(&self.values) {
+            prefetch(&rows[later]);
             rows[position].copy_from(value);
         }
         replace_from(rows, self.shared, &self.tail);
