@@ -12,7 +12,7 @@ use tickloom_tools::{Command, Error, Finding, Tools, files};
 
 const UNITS: &str = "units";
 /// The changes of a fighter's controller in a second.
-const DUEL_RATE: u8 = 12;
+const DUEL_RATE: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Name {
@@ -79,7 +79,7 @@ fn outposts(units: Option<u32>) -> Tools<Outposts> {
 }
 
 fn duel() -> Tools<Duel> {
-    Tools::new(Duel, duel::bot).with_rate(DUEL_RATE).with_setup(|request| {
+    Tools::new(Duel, duel::bot).with_command_rate(DUEL_RATE).with_setup(|request| {
         let options = duel::Options::default().with_endless(request.fills_time);
         request.setup().with_options(options.encode())
     })

@@ -5,6 +5,9 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use crate::error::{Error, Result};
 
 /// No struct will grow past this, so a larger `struct_size` was never set.
+///
+/// A struct grows only past its present `sizeof`, since old callers leave its padding unset. Its
+/// present size must then still be taken, with zero for the new fields.
 const MAX_STRUCT_SIZE: usize = 4096;
 
 pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {

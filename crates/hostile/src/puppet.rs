@@ -81,6 +81,7 @@ pub fn hello(role: Role, secret: u8) -> Hello {
         token: None,
         secret: Secret::from_bytes([secret; 16]),
         resume: None,
+        rules: Default::default(),
         proposal: None,
     }
 }

@@ -106,7 +106,7 @@ impl<G: Game> Online<G> {
                     Some(shaper) => shaper.send(now, datagram, &mut self.transport),
                     None => self.transport.send(datagram),
                 },
-                Action::Connect { url } => match url.map(str::parse).transpose() {
+                Action::Connect { url, .. } => match url.map(str::parse).transpose() {
                     Ok(redirect) => self.connect(redirect),
                     Err(error) => self.give_up(&format!("it sent this client on, but {error}")),
                 },

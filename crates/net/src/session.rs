@@ -172,6 +172,12 @@ impl<G: Game> From<Offline<G>> for Session<G> {
     }
 }
 
+impl<G: Game> std::fmt::Debug for Session<G> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Session").field(&**self).finish()
+    }
+}
+
 impl<G: Game> Deref for Session<G> {
     type Target = Client<G>;
 

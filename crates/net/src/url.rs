@@ -106,6 +106,7 @@ fn from_hex(text: &str) -> Option<[u8; 32]> {
     pairs.iter().map(|[high, low]| (high * 16 + low) as u8).collect::<Vec<_>>().try_into().ok()
 }
 
+/// Only the host and the port, so that no log shows a token.
 impl fmt::Display for RelayUrl {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { host, port, .. } = self;

@@ -3,8 +3,12 @@
 use std::fmt;
 use std::ops::{Add, Sub};
 
+use serde::{Deserialize, Serialize};
+
 /// A moment of a match. The state at tick N is the state after N steps, so the first step is tick 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Tick(u32);
 
 impl Tick {
@@ -54,7 +58,11 @@ impl fmt::Display for Tick {
 }
 
 /// A seat in a match, counted from 0. One connection may own several.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// One inside a command comes from another machine, and may name no seat: use `get`, not `[]`.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct PlayerId(u8);
 
 impl PlayerId {
@@ -81,7 +89,7 @@ impl fmt::Display for PlayerId {
 }
 
 /// Some of a match's seats. It ignores players beyond the 64 seats that a match can have.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PlayerSet(pub(crate) u64);
 
 impl PlayerSet {

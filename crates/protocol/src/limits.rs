@@ -1,4 +1,7 @@
 //! Every bound that the protocol enforces, in one place.
+//!
+//! A later release may raise a size or a rate. The times and counts by which a relay judges players
+//! are its own policy, which may change either way.
 
 use std::time::Duration;
 

@@ -24,6 +24,7 @@ mod cluster;
 mod config;
 mod door;
 mod error;
+mod finished;
 mod identity;
 // The `tickloom` binary and the benchmarks build on this. It is not a stable interface.
 #[cfg(feature = "load")]
@@ -45,11 +46,12 @@ pub use config::{CertificateFiles, Config, Key, Limits};
 #[cfg(feature = "operations")]
 pub use config::{Operations, Webhook};
 pub use error::Error;
+pub use finished::FinishedMatch;
 #[cfg(feature = "operations")]
 pub use operations::{Token, TokenRole};
 pub use relay::Relay;
-pub use shared::FinishedMatch;
 pub use tickloom_protocol::{DesyncReport, MatchResult, Quotas, Replay, RoomStats};
+pub use tickloom_protocol::{Mode, Rules, Seat, SeatKind, Setup, Tick};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/relay.md")]

@@ -17,18 +17,13 @@ impl Pass {
     /// The match that this newcomer would create, if it names one.
     pub(crate) fn terms(&self, hello: &Hello) -> Option<Header> {
         let proposal = hello.proposal.as_deref();
-        let is_own_choice = self.setup.is_none();
+        let own_rules = proposal.map_or(&hello.rules.0, |it| &it.rules);
         Some(Header {
             game: hello.game.clone(),
             fingerprint: hello.device.fingerprint,
             setup: self.setup.as_ref().or(proposal.map(|it| &it.setup))?.clone(),
-            rules: self
-                .rules
-                .as_ref()
-                .or(proposal.map(|it| &it.rules))
-                .cloned()
-                .unwrap_or_default(),
-            saved: proposal.filter(|_| is_own_choice).and_then(|it| it.saved.clone()),
+            rules: self.rules.as_ref().unwrap_or(own_rules).clone(),
+            saved: proposal.and_then(|it| it.saved.clone()),
         })
     }
 }

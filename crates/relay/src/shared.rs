@@ -5,29 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
-use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
-
-use crate::Config;
 use crate::identity::Identity;
 use crate::mail::{Mailbox, Notice};
 use crate::metrics::Metrics;
 use crate::store::{Folder, Job};
-
-/// A match that is over, and whose clients have gone.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FinishedMatch {
-    /// The room's name.
-    pub room: String,
-    /// How it ended.
-    pub result: MatchResult,
-    /// What the room counted.
-    pub stats: RoomStats,
-    /// The whole match.
-    pub replay: Replay,
-    /// What is known of its desyncs.
-    pub reports: Vec<DesyncReport>,
-}
+use crate::{Config, FinishedMatch};
 
 pub(crate) struct Shared {
     pub(crate) config: Config,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom::{Game, PlayerId, Rng, Setup};
+use tickloom::{Game, PlayerId, Rng, Setup, limits};
 
 use crate::Error;
 
@@ -18,11 +18,11 @@ pub struct Tools<G: Game> {
     pub(crate) game: Arc<G>,
     pub(crate) bot: Bot<G>,
     pub(crate) rate: f64,
-    make_setup: Box<dyn Fn(&MatchRequest) -> Setup>,
+    make_setup: Box<dyn Fn(&MatchRequest) -> Setup + Send + Sync>,
 }
 
 /// What the command line says about a match that is to be set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MatchRequest {
     /// The seed for the game.
@@ -57,15 +57,19 @@ impl<G: Game> Tools<G> {
     /// Sets how matches are set up, for a game with options, teams or loadouts. The bots take the
     /// seats that the match waits for, of which there must be as many as were asked for.
     #[must_use]
-    pub fn with_setup(mut self, make: impl Fn(&MatchRequest) -> Setup + 'static) -> Self {
+    pub fn with_setup(
+        mut self,
+        make: impl Fn(&MatchRequest) -> Setup + Send + Sync + 'static,
+    ) -> Self {
         self.make_setup = Box::new(make);
         self
     }
 
-    /// Sets the commands a second that a bot gives without `--rate` or `--traffic`: 4 by default.
+    /// Sets the commands a second that a bot gives without `--rate` or `--traffic`: 4 by default,
+    /// and at most [`limits::COMMANDS_PER_SECOND`].
     #[must_use]
-    pub fn with_rate(mut self, commands_per_second: u8) -> Self {
-        self.rate = commands_per_second.into();
+    pub fn with_command_rate(mut self, per_second: f32) -> Self {
+        self.rate = f64::from(per_second).max(0.0).min(limits::COMMANDS_PER_SECOND.into());
         self
     }
 

@@ -9,7 +9,7 @@ use crate::{Buttons, Duel, Event, Fighter, Options, TICK_RATE};
 /// The rounds that win a match, unless it is [endless](Options::endless).
 pub const ROUNDS_TO_WIN: u32 = 2;
 /// The longest fight in a round.
-pub const ROUND_TICKS: u32 = 45 * TICK_RATE as u32;
+pub const ROUND_TICKS: u32 = 45 * TICK_RATE;
 
 const READY_TICKS: u32 = 45;
 const OVER_TICKS: u32 = 90;

@@ -39,7 +39,7 @@ pub use options::{MAX_STRENGTH, Options, OptionsError};
 pub use stage::STAGE_WIDTH;
 pub use stance::{ACTIVE_TICKS, RECOVERY_TICKS, STARTUP_TICKS, Stance};
 
-const TICK_RATE: u16 = 60;
+const TICK_RATE: u32 = 60;
 /// Short, since it bounds how far a cheat can back-date a block.
 const GRACE_TICKS: u64 = 8;
 
@@ -87,7 +87,7 @@ impl Game for Duel {
     type Event = Event;
 
     fn info(&self) -> GameInfo {
-        GameInfo::new("duel", 1).with_tick_rate(TICK_RATE.into()).with_rules(|rules| {
+        GameInfo::new("duel", 1).with_tick_rate(TICK_RATE).with_rules(|rules| {
             rules.grace = Duration::from_micros(GRACE_TICKS * 1_000_000 / u64::from(TICK_RATE));
             rules.repeats = 4;
             rules.promise_interval = Duration::from_millis(33);

@@ -90,7 +90,7 @@ pub unsafe extern "C" fn tickloom_session_poll(
         // means that no action is lost if it is refused.
         unsafe { give(action, next) }?;
         match client.poll(Duration::from_micros(now_us)).ok_or(Error::NONE)? {
-            Action::Connect { url } => {
+            Action::Connect { url, .. } => {
                 next.kind = TICKLOOM_ACTION_CONNECT;
                 next.url = url.map_or(null(), |url| lend_text(&mut lent.url, url));
             }

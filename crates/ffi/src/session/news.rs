@@ -122,23 +122,23 @@ impl TickloomNotice {
         };
         let mut text: &[u8] = &[];
         match *notice {
-            Notice::Presence { player, presence, tick } => {
+            Notice::Presence { player, presence, tick, .. } => {
                 (it.kind, it.player, it.tick) =
                     (TICKLOOM_NOTICE_PRESENCE, player.get(), tick.get());
                 it.presence = presence_number(presence);
             }
-            Notice::Chat { from, team_only, ref message } => {
+            Notice::Chat { from, team_only, ref message, .. } => {
                 (it.kind, it.player, it.team_only) = (TICKLOOM_NOTICE_CHAT, from.get(), team_only);
                 text = message;
             }
-            Notice::LostVote { player, tick } => {
+            Notice::LostVote { player, tick, .. } => {
                 (it.kind, it.player, it.tick) =
                     (TICKLOOM_NOTICE_LOST_VOTE, player.get(), tick.get());
             }
-            Notice::Desynced { tick } => {
+            Notice::Desynced { tick, .. } => {
                 (it.kind, it.tick) = (TICKLOOM_NOTICE_DESYNCED, tick.get())
             }
-            Notice::Healed { tick, ref differences } => {
+            Notice::Healed { tick, ref differences, .. } => {
                 *words = differences.iter().map(|difference| format!("{difference}\n")).collect();
                 (it.kind, it.tick, text) = (TICKLOOM_NOTICE_HEALED, tick.get(), words.as_bytes());
             }
@@ -147,7 +147,9 @@ impl TickloomNotice {
                 (it.kind, it.tick, text) =
                     (TICKLOOM_NOTICE_SYNC_FAULT, fault.tick.get(), words.as_bytes());
             }
-            Notice::TooSlow { behind } => (it.kind, it.behind) = (TICKLOOM_NOTICE_TOO_SLOW, behind),
+            Notice::TooSlow { behind, .. } => {
+                (it.kind, it.behind) = (TICKLOOM_NOTICE_TOO_SLOW, behind)
+            }
             _ => {}
         }
         Self { text: text.as_ptr().cast(), text_size: text.len(), ..it }

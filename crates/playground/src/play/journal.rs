@@ -37,18 +37,18 @@ impl Journal {
         };
         for notice in client.notices() {
             match *notice {
-                Notice::Presence { player, presence, tick } => {
+                Notice::Presence { player, presence, tick, .. } => {
                     self.note(tick, format!("{} {}.", name(player), deed(presence)));
                 }
-                Notice::LostVote { player, tick } => {
+                Notice::LostVote { player, tick, .. } => {
                     self.warn(tick, format!("{} lost the vote on this tick's hash.", name(player)));
                 }
-                Notice::Desynced { tick } => {
+                Notice::Desynced { tick, .. } => {
                     self.raise("Out of sync. Healing…".into(), theme::DANGER);
                     let text = "Your state is wrong. Running again from the last agreed one.";
                     self.add(tick, theme::DANGER, text.into(), &[]);
                 }
-                Notice::Healed { tick, ref differences } => {
+                Notice::Healed { tick, ref differences, .. } => {
                     let field = differences.first().map_or("your state", Difference::path);
                     self.raise(format!("Lost a vote, and healed {field}"), theme::GOOD);
                     let text = if differences.is_empty() {
@@ -58,7 +58,7 @@ impl Journal {
                     };
                     self.add(tick, theme::GOOD, text.into(), differences);
                 }
-                Notice::TooSlow { behind } => {
+                Notice::TooSlow { behind, .. } => {
                     self.warn(
                         client.tick(),
                         format!("This machine is too slow: {behind} ticks behind."),

@@ -5,5 +5,5 @@ mod value;
 
 pub(crate) use frame::frames;
 pub use frame::{Frame, Framed};
+pub use value::{Enclosed, Wire, WireError};
 pub(crate) use value::{PerSeat, wire_enum, wire_struct};
-pub use value::{Wire, WireError};

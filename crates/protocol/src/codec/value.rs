@@ -176,6 +176,22 @@ impl<'a, T: Wire<'a>> Wire<'a> for Box<T> {
     }
 }
 
+/// A value behind its length, so that it can grow although other fields follow it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Enclosed<T>(pub T);
+
+impl<'a, T: Wire<'a>> Wire<'a> for Enclosed<T> {
+    fn put(&self, out: &mut Vec<u8>) {
+        let mut bytes = Vec::new();
+        self.0.put(&mut bytes);
+        bytes.put(out);
+    }
+
+    fn take(input: &mut &'a [u8]) -> Result<Self, WireError> {
+        T::take(&mut <&[u8]>::take(input)?).map(Self)
+    }
+}
+
 /// A value that a list holds at most once for each seat, which bounds what a false count costs.
 pub(crate) trait PerSeat {}
 

@@ -8,6 +8,7 @@ use crate::{Header, PlayerSet, Tick};
 
 /// All that a relay knows about one desync.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DesyncReport {
     /// The room's name.
     pub room: String,
@@ -45,6 +46,11 @@ frames! {
 }
 
 impl DesyncReport {
+    #[doc(hidden)]
+    pub fn new(room: String, vote: Tick, replay: Replay, sides: Vec<Side>) -> Self {
+        Self { room, vote, replay, sides }
+    }
+
     /// The report as a file: blocks for the header, the log and the sides.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (mut header, mut fields, mut file) = (Vec::new(), Vec::new(), Vec::new());

@@ -4,9 +4,9 @@ use std::fmt;
 
 use subtle::ConstantTimeEq;
 
-use crate::codec::{wire_enum, wire_struct};
+use crate::codec::{Enclosed, wire_enum, wire_struct};
 use crate::terms::within;
-use crate::{GameId, Header, InvalidTerms, limits};
+use crate::{GameId, Header, InvalidTerms, Rules, limits};
 
 /// The version of the wire protocol.
 pub const PROTOCOL: u32 = 1;
@@ -30,11 +30,13 @@ pub struct Hello {
     pub secret: Secret,
     /// How much of the log it has read, if it was in this match before.
     pub resume: Option<u64>,
+    /// The rules for a room that it creates from a token's setup, unless the token has those too.
+    pub rules: Enclosed<Rules>,
     /// The match to create if the room does not exist.
     pub proposal: Option<Box<Header>>,
 }
 
-wire_struct!(Hello { game, device, role, room, pool, token, secret, resume, proposal });
+wire_struct!(Hello { game, device, role, room, pool, token, secret, resume, rules, proposal });
 
 impl Hello {
     /// Checks everything against the limits. A relay only ever sees one that has passed this.

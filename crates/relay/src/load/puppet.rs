@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tickloom_protocol::codec::{Frame, Framed, Wire, WireError};
+use tickloom_protocol::codec::{Enclosed, Frame, Framed, Wire, WireError};
 use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Pace, Stream, Urgency};
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{
@@ -68,6 +68,7 @@ impl Puppet {
             token: None,
             secret: Secret::from_bytes(random()),
             resume: None,
+            rules: Enclosed(terms.rules.clone()),
             proposal: Some(Box::new(terms.clone())),
         };
         Self {

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use data_encoding::BASE64URL_NOPAD;
 use ring::hmac;
 use tickloom_protocol::wire::Role;
-use tickloom_protocol::{PlayerId, RefusalReason, Seat, SeatKind, Setup};
+use tickloom_protocol::{PlayerId, RefusalReason, SavedMatch, Seat, SeatKind, Setup, Tick};
 use tickloom_relay::load::{Crowd, Puppet};
 use tickloom_relay::{CertificateFiles, Config, Key, Relay};
 use tickloom_relay::{Token, TokenRole};
@@ -69,6 +69,22 @@ fn each_bad_token_is_refused_with_its_own_reason() {
         assert_eq!(refusal(&mut crowd, &relay, referee), Some(RefusalReason::TokenRole));
         assert_eq!(refusal(&mut crowd, &relay, bearing(player(), good.sign(&key()))), None);
     }
+}
+
+#[test]
+fn token_with_a_setup_leaves_the_rules_to_the_game_and_takes_no_saved_match() {
+    let (relay, mut crowd) = guarded();
+    let mut terms = endless(2);
+    terms.rules.hash_interval = 7;
+    let token = token(TokenRole::Player).with_room("final").with_setup(&terms.setup).sign(&key());
+    let mut first = bearing(Puppet::new(None, &terms), token.clone());
+    first.hello.proposal = None;
+    assert_eq!(refusal(&mut crowd, &relay, first), None);
+    assert_eq!(crowd[0].header.as_ref().unwrap().rules, terms.rules);
+
+    terms.saved = Some(SavedMatch { tick: Tick::new(30), state: vec![30, 0, 0, 0] });
+    let second = bearing(Puppet::new(None, &terms), token);
+    assert_eq!(refusal(&mut crowd, &relay, second), Some(RefusalReason::Malformed));
 }
 
 #[test]

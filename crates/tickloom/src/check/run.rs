@@ -96,3 +96,9 @@ impl<G: Game> Run<G> {
         self.outcome.as_ref()
     }
 }
+
+impl<G: Game> std::fmt::Debug for Run<G> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Run").field("tick", &self.tick).finish_non_exhaustive()
+    }
+}

@@ -17,6 +17,7 @@ const SILENCE: Duration = Duration::from_secs(5);
 pub enum Action<'a> {
     /// Drop any connection, and keep trying to make a new one. Then call
     /// [`handle_connected`](crate::Client::handle_connected).
+    #[non_exhaustive]
     Connect {
         /// The relay that the client was sent on to, or `None` for the first one.
         url: Option<&'a str>,

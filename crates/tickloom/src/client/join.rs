@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tickloom_protocol::Header;
+use tickloom_protocol::codec::Enclosed;
 use tickloom_protocol::wire::{Device, Hello, Role};
 
 use super::saved;
@@ -200,11 +201,15 @@ impl Join {
         let (saved_setup, saved) = saved.unzip();
         let setup = self.setup.clone().or(saved_setup).ok_or_else(no_setup)?;
         Ok(Header {
-            rules: self.rules.as_ref().unwrap_or(game.rules()).clone(),
+            rules: self.rules_for(game),
             saved,
             fingerprint: self.fingerprint(),
             ..Header::new(game, setup)
         })
+    }
+
+    fn rules_for(&self, game: &GameInfo) -> Rules {
+        self.rules.as_ref().unwrap_or(game.rules()).clone()
     }
 
     fn fingerprint(&self) -> u64 {
@@ -215,10 +220,11 @@ impl Join {
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
         let creates = self.setup.is_some() || self.saved.is_some();
         let proposal = creates.then(|| self.header(game).map(Box::new)).transpose()?;
-        let fingerprint = self.fingerprint();
+        let (fingerprint, rules) = (self.fingerprint(), Enclosed(self.rules_for(game)));
         let Self { role, room, pool, token, build, .. } = self;
         let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });
-        let hello = Hello { game, device, role, room, pool, token, secret, resume: None, proposal };
+        let hello =
+            Hello { game, device, role, room, pool, token, secret, resume: None, rules, proposal };
         hello.validate()?;
         Ok(hello)
     }

@@ -378,3 +378,12 @@ impl<G: Game> Client<G> {
         }
     }
 }
+
+impl<G: Game> std::fmt::Debug for Client<G> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Client")
+            .field("status", &self.status)
+            .field("tick", &self.tick())
+            .finish_non_exhaustive()
+    }
+}

@@ -98,3 +98,9 @@ impl<G: Game> DerefMut for Offline<G> {
         &mut self.client
     }
 }
+
+impl<G: Game> std::fmt::Debug for Offline<G> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("Offline").field(&self.client).finish()
+    }
+}

@@ -110,6 +110,7 @@ impl Failure {
 #[non_exhaustive]
 pub enum Notice {
     /// A player comes or goes, on the same tick for everyone.
+    #[non_exhaustive]
     Presence {
         /// Who.
         player: PlayerId,
@@ -119,6 +120,7 @@ pub enum Notice {
         tick: Tick,
     },
     /// Another player sent a message. Treat its bytes as untrusted.
+    #[non_exhaustive]
     Chat {
         /// Who.
         from: PlayerId,
@@ -128,6 +130,7 @@ pub enum Notice {
         message: Vec<u8>,
     },
     /// A player's state differed from the agreed one. Everyone is told.
+    #[non_exhaustive]
     LostVote {
         /// Who.
         player: PlayerId,
@@ -135,11 +138,13 @@ pub enum Notice {
         tick: Tick,
     },
     /// This client's state differs from the agreed one, and it has begun to heal.
+    #[non_exhaustive]
     Desynced {
         /// On which tick.
         tick: Tick,
     },
     /// This client has the agreed state again.
+    #[non_exhaustive]
     Healed {
         /// The tick on which it had differed.
         tick: Tick,
@@ -150,6 +155,7 @@ pub enum Notice {
     /// The [sync test](crate::Join::sync_test) has found that the game is not deterministic.
     SyncFault(Box<SyncFault>),
     /// For some seconds, every update has used its whole budget without catching up.
+    #[non_exhaustive]
     TooSlow {
         /// How many ticks the simulation is behind the match.
         behind: u32,

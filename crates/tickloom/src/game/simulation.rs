@@ -12,7 +12,10 @@ use crate::{Outcome, Tick};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    /// The match is of another game, version or content, or its terms are outside the limits.
+    /// The match is of another game, version or content. The refusal's reason says which.
+    #[error(transparent)]
+    Incompatible(Refusal),
+    /// Its terms are outside the limits.
     #[error("{0}")]
     Terms(String),
     /// [`Game::accept`] refused the setup.
@@ -45,8 +48,7 @@ impl<G: Game> Simulation<G> {
     /// Checks that `game` can play this match, and returns the state at its first tick too.
     pub(crate) fn start(game: Arc<G>, header: Header) -> Result<(Self, G::State), StartError> {
         header.validate()?;
-        Refusal::compare_games(&header.game, game.info().id())
-            .map_err(|refusal| StartError::Terms(refusal.to_string()))?;
+        Refusal::compare_games(&header.game, game.info().id()).map_err(StartError::Incompatible)?;
         game.accept(&header.setup).map_err(StartError::Setup)?;
 
         let simulation = Self { game, header };

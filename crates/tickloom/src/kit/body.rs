@@ -11,6 +11,7 @@ const MAX_NUDGES: usize = 16;
 
 /// A shape with a position and a velocity. It does not rotate.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+// Its fields are in the hashes of games' states, so one that is added must not be encoded.
 #[non_exhaustive]
 pub struct Body<T> {
     /// Where it is.

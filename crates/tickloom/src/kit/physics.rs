@@ -21,7 +21,7 @@ use crate::math::{Real, Vec2};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Physics<T> {
     // Dividing by the rate is exact where multiplying by a step of 0.016 would be 4% short.
-    tick_rate: u16,
+    tick_rate: i32,
     gravity: Vec2<T>,
     friction: T,
 }
@@ -40,10 +40,10 @@ impl<T: Real> Physics<T> {
     ///
     /// # Panics
     ///
-    /// If `tick_rate` is 0.
-    pub const fn new(tick_rate: u16) -> Self {
-        assert!(tick_rate > 0, "physics needs at least one step a second");
-        Self { tick_rate, gravity: Vec2::ZERO, friction: T::ZERO }
+    /// If `tick_rate` is 0, or over 65,535.
+    pub const fn new(tick_rate: u32) -> Self {
+        assert!(matches!(tick_rate, 1..=65_535), "physics takes 1 to 65,535 steps a second");
+        Self { tick_rate: tick_rate as i32, gravity: Vec2::ZERO, friction: T::ZERO }
     }
 
     /// Sets the acceleration of every body, in units a second squared.
@@ -93,7 +93,7 @@ impl<T: Real> Physics<T> {
 
     /// Applies gravity and friction, and returns how far the body wants to go.
     fn accelerate(&self, body: &mut Body<T>) -> Vec2<T> {
-        let rate = T::from_int(self.tick_rate.into());
+        let rate = T::from_int(self.tick_rate);
         body.velocity = (body.velocity + self.gravity / rate) * (T::ONE - self.friction);
         body.blocked = Vec2::ZERO;
         body.velocity / rate

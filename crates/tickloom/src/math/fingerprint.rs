@@ -71,6 +71,7 @@ struct Check {
     advice: &'static str,
 }
 
+/// Rooms demand equal fingerprints, so a change to this list would lock two releases apart.
 static CHECKS: [Check; 6] = [
     Check {
         name: "rounding",

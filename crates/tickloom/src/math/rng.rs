@@ -143,9 +143,15 @@ impl Rng {
 }
 
 /// A range that [`Rng::range`] can draw a `T` from.
-pub trait SampleRange<T> {
+pub trait SampleRange<T>: sealed::Sealed {
     /// Draws one value, and panics if the range is empty.
     fn sample(self, rng: &mut Rng) -> T;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<T> Sealed for std::ops::Range<T> {}
+    impl<T> Sealed for std::ops::RangeInclusive<T> {}
 }
 
 macro_rules! sample_integers {

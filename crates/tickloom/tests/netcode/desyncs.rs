@@ -31,7 +31,7 @@ fn glitch_is_healed_from_the_last_agreed_state_and_names_its_field() {
     (0..4).for_each(|index| table.assert_notes_landed(index));
 
     let healed = table.diaries[2].notices.iter().find_map(|notice| match notice {
-        Notice::Healed { tick, differences } => {
+        Notice::Healed { tick, differences, .. } => {
             Some((tick.get(), differences[0].path(), differences.len()))
         }
         _ => None,
@@ -105,7 +105,8 @@ fn sparse_snapshots_do_not_change_which_tick_finds_a_fault() {
     table.client(0).corrupt(Tampering::Once);
     table.finish();
     table.assert_in_sync(0..3);
-    assert!(table.diaries[0].notices.contains(&Notice::Desynced { tick: Tick::new(180) }));
+    let is_told = |it: &Notice| matches!(it, Notice::Desynced { tick, .. } if tick.get() == 180);
+    assert!(table.diaries[0].notices.iter().any(is_told));
 }
 
 #[test]
@@ -119,8 +120,8 @@ fn every_side_reports_and_saves_the_same_tick_in_any_order_of_hashes() {
         table.client(1).corrupt_with(Tampering::Once, spoil);
         table.finish();
 
-        let lost = Notice::LostVote { player: player(1), tick: Tick::new(150) };
-        assert!(table.diaries.iter().all(|diary| diary.notices.contains(&lost)), "seed {seed}");
+        let lost = |it: &Notice| matches!(*it, Notice::LostVote { player, tick, .. } if (player.get(), tick.get()) == (1, 150));
+        assert!(table.diaries.iter().all(|diary| diary.notices.iter().any(lost)), "seed {seed}");
         let report = DesyncReport::from_bytes(&table.net.reports()[0].to_bytes()).unwrap();
         let [right, wrong] = &report.sides[..] else {
             panic!("seed {seed}: {:?}", report.sides.len())

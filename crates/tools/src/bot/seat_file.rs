@@ -77,3 +77,13 @@ fn parse(text: &str) -> Result<Seat, String> {
     let secret = secret.ok_or("has a secret that is not 32 hex digits")?;
     Ok(Seat { secret: Secret::from_bytes(secret.to_be_bytes()), room: stored.room })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn pinned_file_of_version_1_is_read() {
+        let seat = super::parse(include_str!("../../../probe/fixtures/v1/seat.json")).unwrap();
+        assert_eq!(seat.room.as_deref(), Some("friday"));
+        assert_eq!(seat.secret.to_bytes(), std::array::from_fn(|index| index as u8));
+    }
+}

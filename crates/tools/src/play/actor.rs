@@ -171,7 +171,7 @@ impl<G: Game> Actor<G> {
 
     fn note_heals(&mut self, client: &Client<G>) {
         for notice in client.notices() {
-            if let Notice::Healed { tick, differences } = notice
+            if let Notice::Healed { tick, differences, .. } = notice
                 && let Some(player) = client.player().filter(|_| self.heals.len() < MAX_HEALS_KEPT)
             {
                 let text = match differences.first() {

@@ -94,7 +94,7 @@ impl Folder {
         };
         // The honest state is left out, as it is when it came too late.
         let sides = vec![side(0, playback.state(), false), side(1, &spoiled, true)];
-        let report = DesyncReport { room: HOSTILE.into(), vote, replay, sides };
+        let report = DesyncReport::new(HOSTILE.into(), vote, replay, sides);
         fs::write(self.0.path().join("report.tkd"), report.to_bytes()).unwrap();
     }
 }

@@ -30,7 +30,7 @@ pub enum TokenRole {
     Referee,
 }
 
-/// The claims of a join token: a JSON Web Token that any backend can make.
+/// A join token: a JSON Web Token that any backend can make.
 ///
 /// ```
 /// use std::time::{Duration, SystemTime};
@@ -41,8 +41,11 @@ pub enum TokenRole {
 /// let token = Token::new(TokenRole::Player, expiry).with_room("final").with_seats([1]);
 /// let text = token.sign(&Key::generate());
 /// ```
+#[derive(Clone, Debug)]
+pub struct Token(Claims);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Token {
+struct Claims {
     exp: serde_json::Number,
     #[serde(skip_serializing_if = "Option::is_none")]
     nbf: Option<f64>,
@@ -67,7 +70,7 @@ pub struct Token {
 impl Token {
     /// A token that names no room. A player can use it for quick matches only.
     pub fn new(role: TokenRole, expiry: SystemTime) -> Self {
-        Self {
+        Self(Claims {
             exp: expiry.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().into(),
             nbf: None,
             role,
@@ -78,50 +81,52 @@ impl Token {
             version: None,
             setup: None,
             rules: None,
-        }
+        })
     }
 
     /// Names the one room that it is for.
     #[must_use]
     pub fn with_room(self, room: impl Into<String>) -> Self {
-        Self { room: Some(room.into()), ..self }
+        Self(Claims { room: Some(room.into()), ..self.0 })
     }
 
     /// Names the seats, counted from 0. Without them its bearer can take any that are free.
     #[must_use]
     pub fn with_seats(self, seats: impl IntoIterator<Item = u8>) -> Self {
-        Self { seats: Some(seats.into_iter().collect()), ..self }
+        Self(Claims { seats: Some(seats.into_iter().collect()), ..self.0 })
     }
 
     /// Names the pool for a quick match, such as a region or a band of skill.
     #[must_use]
     pub fn with_pool(self, pool: impl Into<String>) -> Self {
-        Self { pool: Some(pool.into()), ..self }
+        Self(Claims { pool: Some(pool.into()), ..self.0 })
     }
 
     /// Names the game that its bearer must play.
     #[must_use]
     pub fn with_game(self, name: impl Into<String>, version: u32) -> Self {
-        Self { game: Some(name.into()), version: Some(version), ..self }
+        Self(Claims { game: Some(name.into()), version: Some(version), ..self.0 })
     }
 
     /// Fixes the setup of the room, if its bearer is the first to arrive.
     #[must_use]
     pub fn with_setup(self, setup: &Setup) -> Self {
-        Self { setup: Some(setup.into()), ..self }
+        Self(Claims { setup: Some(setup.into()), ..self.0 })
     }
 
     /// Fixes the rules of the room, if its bearer is the first to arrive.
     #[must_use]
     pub fn with_rules(self, rules: &Rules) -> Self {
-        Self { rules: Some(rules.into()), ..self }
+        Self(Claims { rules: Some(rules.into()), ..self.0 })
     }
 
     /// The token as text, for a client to show.
     pub fn sign(&self, key: &Key) -> String {
-        jwt::seal(self, key)
+        jwt::seal(&self.0, key)
     }
+}
 
+impl Claims {
     fn check_time(&self) -> Result<(), Refusal> {
         let now = unix_time().as_secs_f64();
         let why = if let age @ 0.0.. = now - self.exp.as_f64().unwrap_or(0.0) {
@@ -140,6 +145,7 @@ impl Token {
             Role::Spectator => TokenRole::Spectator,
             Role::Referee => TokenRole::Referee,
         };
+        let resumes_a_save = hello.proposal.as_ref().is_some_and(|it| it.saved.is_some());
         let (reason, why) = match (self, &hello.room) {
             _ if self.role != role => {
                 let why = format!("the token is for a {:?}, not a {role:?}", self.role);
@@ -156,6 +162,10 @@ impl Token {
             }
             (Self { version: Some(version), .. }, _) if *version != hello.game.version => {
                 (RefusalReason::Version, format!("the token is for v{version}, not {}", hello.game))
+            }
+            (Self { setup: Some(_), .. }, _) if resumes_a_save => {
+                let why = "the token fixes the setup, so no saved match can be brought".into();
+                (RefusalReason::Malformed, why)
             }
             _ => return Ok(()),
         };
@@ -189,7 +199,7 @@ pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Pass, Refusal> 
         |why| Refusal::new(RefusalReason::Malformed, format!("the token's claims: {why}"));
 
     let claims = jwt::open(hello.token.as_deref().ok_or_else(missing)?, keys).ok_or_else(forged)?;
-    let token: Token = serde_json::from_value(claims).map_err(|it| malformed(it.to_string()))?;
+    let token: Claims = serde_json::from_value(claims).map_err(|it| malformed(it.to_string()))?;
     token.check_time()?;
     token.check_use(hello)?;
     token.into_pass().map_err(malformed)

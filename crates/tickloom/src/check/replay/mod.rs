@@ -231,3 +231,9 @@ impl<G: Game> Playback<G> {
         self.outcome.as_ref()
     }
 }
+
+impl<G: Game> std::fmt::Debug for Playback<G> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Playback").field("tick", &self.tick).finish_non_exhaustive()
+    }
+}
