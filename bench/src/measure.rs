@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::system::cpu_time;
 
 const ROUNDS: usize = 21;
+const TURNS: usize = 9;
 /// Long enough that reading the clock does not count.
 const ROUND_TIME: Duration = Duration::from_millis(10);
 
@@ -50,6 +51,15 @@ pub fn race<const N: usize>(items: usize, mut sides: [&mut dyn FnMut(); N]) -> [
     let rounds: [[f64; N]; ROUNDS] =
         std::array::from_fn(|_| std::array::from_fn(|side| time(sides[side], calls[side])));
     std::array::from_fn(|side| Figure::of(rounds.map(|round| round[side] * 1e9 / items as f64)))
+}
+
+/// Measures all sides several times over, with the median of each round as a sample. For sides so
+/// close that the machine's drift from one second to the next would otherwise pick the winner.
+pub fn in_turns<const N: usize, E>(
+    mut round: impl FnMut() -> Result<[Figure; N], E>,
+) -> Result<[Figure; N], E> {
+    let rounds = (0..TURNS).map(|_| round()).collect::<Result<Vec<_>, E>>()?;
+    Ok(std::array::from_fn(|side| Figure::of(rounds.iter().map(|round| round[side].median))))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use tickloom::{Game, GameInfo};
 use crate::arena::baseline::steps_alone;
 use crate::arena::ours::{self, Pacing};
 use crate::arena::{Conditions, Fortress, Ggrs, Peer, Record, Saving, Script};
+use crate::measure::in_turns;
 use crate::report::Row;
 use crate::traffic::Traffic;
 use crate::worlds::Fighter;
@@ -21,20 +22,30 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
     // The sample fighter's rules: a short grace, and packets that are sent often.
     let info = GameInfo::new("bench", 1).with_rules(|it| *it = duel::Duel.info().rules().clone());
 
-    let ours = ours::play(info, Fighter::default(), &script, conditions, Pacing::Whole)?;
-    let fortress = Peer::<_, Fortress>::play(&start, &script, conditions, Saving::EveryTick)?;
-    let ggrs = Peer::<_, Ggrs<_>>::play(&start, &script, conditions, Saving::EveryTick)?;
-
     let time = |record: &Record| record.beyond(&steps_alone(record, &start));
     let allocations = |record: &Record| record.per_tick(|frame| frame.allocations as f64);
-    let our_time = time(&ours);
-    let row = |name| Row::new(name, "µs/frame", our_time);
+    let [ours, fortress, ggrs, our_allocations, its_allocations, our_steps, its_steps] =
+        in_turns(|| -> Result<_> {
+            let ours =
+                ours::play(info.clone(), Fighter::default(), &script, conditions, Pacing::Whole)?;
+            let fortress =
+                Peer::<_, Fortress>::play(&start, &script, conditions, Saving::EveryTick)?;
+            let ggrs = Peer::<_, Ggrs<_>>::play(&start, &script, conditions, Saving::EveryTick)?;
+            Ok([
+                time(&ours),
+                time(&fortress),
+                time(&ggrs),
+                allocations(&ours),
+                allocations(&fortress),
+                ours.steps_per_tick(),
+                fortress.steps_per_tick(),
+            ])
+        })?;
     Ok(vec![
-        row("fighter").against(FORTRESS, time(&fortress)).target(3.0),
-        row("fighter-ggrs").against("ggrs", time(&ggrs)),
-        Row::new("fighter-allocations", "per frame", allocations(&ours))
-            .against(FORTRESS, allocations(&fortress)),
-        Row::new("fighter-steps", "steps/tick", ours.steps_per_tick())
-            .against(FORTRESS, fortress.steps_per_tick()),
+        Row::new("fighter", "µs/frame", ours).against(FORTRESS, fortress).target(3.0),
+        Row::new("fighter-ggrs", "µs/frame", ours).against("ggrs", ggrs),
+        Row::new("fighter-allocations", "per frame", our_allocations)
+            .against(FORTRESS, its_allocations),
+        Row::new("fighter-steps", "steps/tick", our_steps).against(FORTRESS, its_steps),
     ])
 }

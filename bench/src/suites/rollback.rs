@@ -7,7 +7,7 @@ use tickloom::GameInfo;
 use crate::arena::baseline::{bare_ring, steps_alone};
 use crate::arena::ours::{self, Pacing};
 use crate::arena::{Conditions, Frame, Ggrs, Peer, Record, Saving, Script};
-use crate::measure::Figure;
+use crate::measure::{Figure, in_turns};
 use crate::report::Row;
 use crate::traffic::Traffic;
 use crate::worlds::{ColumnArmy, Flat, Orders, PlainArmy, World};
@@ -78,23 +78,29 @@ pub fn army(options: &Options, thousands: usize, delay_ms: u64) -> Result<Vec<Ro
 }
 
 pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
-    let (start, script) = (Flat::new(FLAT_BYTES), script(options, 5, 7)?);
+    let (start, script) = (Flat::new(FLAT_BYTES), script(options, 5, 3)?);
     let conditions = Conditions::USUAL.with_delay_ms(delay_ms);
-    let ours = ours(Flat::new(FLAT_BYTES), &script, conditions)?;
-    let ring = bare_ring(&ours, &start);
-    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&start, &script, conditions, saving);
-    let (dense, sparse) = (ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?);
-    let (steps, worst) = (steps_alone(&ours, &start), |it: &Record| it.worst(Frame::microseconds));
-    let beyond = |record: &Record| record.beyond(&steps_alone(record, &start));
-
+    let play = || ours(Flat::new(FLAT_BYTES), &script, conditions);
+    let beside_the_ring = || -> Result<_> {
+        let ours = play()?;
+        let (ring, steps) = (bare_ring(&ours, &start), steps_alone(&ours, &start));
+        Ok([ours.beyond(&steps), ring.beyond(&steps)])
+    };
     let name = format!("rollback-flat{}", suffix(delay_ms));
-    let row = |more| Row::new(format!("{name}{more}"), "µs/tick", ours.beyond(&steps));
-    let first = row("").against(RING, ring.beyond(&steps));
+    let has_target = suffix(delay_ms).is_empty();
+    let [ours, ring] = if has_target { in_turns(beside_the_ring)? } else { beside_the_ring()? };
+    let first = Row::new(&name, "µs/tick", ours).against(RING, ring);
+
+    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&start, &script, conditions, saving);
+    let records = [play()?, ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?];
+    let [ours, dense, sparse] = records.each_ref().map(|it| it.beyond(&steps_alone(it, &start)));
+    let worst = records.each_ref().map(|record| record.worst(Frame::microseconds));
+    let row = |more| Row::new(format!("{name}{more}"), "µs/tick", ours);
     Ok(vec![
-        if suffix(delay_ms).is_empty() { first.target(1.0 / 1.1) } else { first },
-        row("-ggrs").against(GGRS, beyond(&dense)),
-        row("-sparse").against(SPARSE, beyond(&sparse)),
-        against_best(format!("{name}-worst"), "µs/frame", [&ours, &dense, &sparse].map(worst)),
+        if has_target { first.target(1.0 / 1.1) } else { first },
+        row("-ggrs").against(GGRS, dense),
+        row("-sparse").against(SPARSE, sparse),
+        against_best(format!("{name}-worst"), "µs/frame", worst),
     ])
 }
 
