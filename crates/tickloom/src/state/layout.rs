@@ -1,7 +1,7 @@
 //! Facts about a type's memory, and the bulk operations that they make safe.
 //!
-//! This is the only unsafe code in `state`. Safe Rust copies a slice with one `memcpy` only if
-//! its items are `Copy`, which a state need not be, and cannot look at a struct as bytes at all.
+//! This and `cache` are the only unsafe code in `state`. Safe Rust copies a slice with one `memcpy`
+//! only if its items are `Copy`, which a state need not be, and cannot look at a struct as bytes at all.
 
 #![allow(unsafe_code)]
 
@@ -228,19 +228,6 @@ pub(super) fn replace_from<T: State>(target: &mut Vec<T>, start: usize, source: 
     let (reused, added) = source.split_at(target.len() - start);
     copy_slice(&mut target[start..], reused);
     append_copies(target, added);
-}
-
-/// Asks the processor to bring the start of `item` into its cache. It changes no result.
-#[inline]
-pub(super) fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of::<T>().min(512)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let line = std::ptr::from_ref(item).cast::<i8>().wrapping_add(offset);
-        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(line) }
-    }
-    let _ = item;
 }
 
 /// The memory of `items`, if all of it is numbers.

@@ -4,6 +4,7 @@
 //! and [`Scratch`].
 
 mod arena;
+mod cache;
 mod column;
 mod decoder;
 mod diff;

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::marks::{Marks, with_lookahead};
 use super::undo::Undo;
 use crate::state::State;
-use crate::state::layout::{prefetch, replace_from};
+use crate::state::cache::{prefetch, save_whole};
+use crate::state::layout::replace_from;
 
 pub(super) struct History<T> {
     newest: Vec<T>,
@@ -120,7 +121,7 @@ impl<T: State> History<T> {
         if undo.is_whole() {
             let spare = self.spare_wholes.pop().unwrap_or_default();
             undo.tail = mem::replace(&mut self.newest, spare);
-            self.newest.copy_from(rows);
+            save_whole(&mut self.newest, rows);
         } else {
             for (row, later) in with_lookahead(marks.rows()) {
                 prefetch(&self.newest[later]);

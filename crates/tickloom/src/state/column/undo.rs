@@ -2,7 +2,8 @@
 
 use super::marks::{Marks, with_lookahead};
 use crate::state::State;
-use crate::state::layout::{append_copies, prefetch, replace_from};
+use crate::state::cache::prefetch;
+use crate::state::layout::{append_copies, replace_from};
 
 /// The older version is the newer one's first `shared` rows, patched, and then `tail`.
 ///

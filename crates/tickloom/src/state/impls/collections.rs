@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use crate::state::cache::save_whole;
 use crate::state::encoder::surely_equal;
 use crate::state::layout::{append_copies, copy_slice, is_plain, replace_from};
 use crate::state::{DecodeError, Decoder, Encoder, State, Value};
@@ -73,7 +74,7 @@ impl<T: State> State for Vec<T> {
     #[inline]
     fn save_snapshot(&mut self, snapshot: &mut Self) {
         if is_plain::<T>() {
-            return snapshot.copy_from(self);
+            return save_whole(snapshot, self);
         }
         snapshot.truncate(self.len());
         let (reused, added) = self.split_at_mut(snapshot.len());
