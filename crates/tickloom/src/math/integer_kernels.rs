@@ -88,7 +88,10 @@ pub(super) fn atan2(y: i64, x: i64) -> Fine {
 
 #[inline]
 fn odd_polynomial<const TERMS: usize>(coefficients: &[i64; TERMS], x: i64) -> i64 {
-    let times = |a: i64, b: i64| ((i128::from(a) * i128::from(b)) >> Fine::BITS) as i64;
+    // Both are under 2, so they have two bits to spare. Using those puts the answer in the product's
+    // upper word, which takes half the time of shifting it there.
+    const SPARE: u32 = (64 - Fine::BITS) / 2;
+    let times = |a: i64, b: i64| ((i128::from(a << SPARE) * i128::from(b << SPARE)) >> 64) as i64;
     let square = times(x, x);
     times(x, coefficients.iter().fold(0, |sum, coefficient| times(sum, square) + coefficient))
 }
