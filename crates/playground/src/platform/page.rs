@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use eframe::egui::{Context, Ui};
 use tickloom::Secret;
-use wasm_bindgen::prelude::{Closure, JsCast, JsValue};
+use wasm_bindgen::prelude::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::js_sys::{Math, Uint8Array};
 use web_sys::{Element, File, HtmlInputElement, Storage, Window};
@@ -13,7 +13,8 @@ use web_sys::{Element, File, HtmlInputElement, Storage, Window};
 use super::{MAX_FILE_BYTES, Opened, Report, too_big};
 use crate::invitation::Invitation;
 
-/// The id of an element in `index.html`.
+/// The ids of elements in `index.html`.
+pub const CANVAS: &str = "playground";
 const FILE_INPUT: &str = "replay";
 
 pub fn window() -> Window {

@@ -8,11 +8,10 @@ use wasm_bindgen_futures::spawn_local;
 use crate::app::{self, App};
 use crate::games::Terms;
 use crate::invitation::Invitation;
-use crate::platform::{element, luck, window};
+use crate::platform::{CANVAS, element, luck, window};
 use crate::screen::Route;
 
-/// The ids of elements in `index.html`.
-const CANVAS: &str = "playground";
+/// The id of an element in `index.html`.
 const SPLASH: &str = "splash";
 
 pub fn run() -> ExitCode {
