@@ -211,6 +211,19 @@ fn spectator_that_stops_acknowledging_costs_one_window() {
 }
 
 #[test]
+fn asking_for_snapshots_without_end_gets_a_burst_and_then_one_in_five_seconds() {
+    let mut venue = begin(Role::Spectator, ROOMY);
+    let request = Request::Snapshot { at_least: Tick::new(30) };
+    finish(&mut venue, |venue, frame| {
+        if frame >= 4 * FRAMES_PER_SECOND {
+            intruder(venue).puppet.say(Stream::Live, &request);
+        }
+    });
+    let given = venue.host.room().stats().snapshots;
+    assert!((2..=6 + u64::from(SECONDS / 5)).contains(&given), "{given}");
+}
+
+#[test]
 fn lying_donors_cost_a_newcomer_only_time() {
     /// Only a state makes a datagram this long, and its last byte is the state's.
     const STATE_DATAGRAM: usize = 200;
