@@ -458,6 +458,9 @@ typedef struct TickloomStatus {
     const char *room;
     // Why the session has failed, or null.
     const char *failure;
+    // If that is because the relay refused it, the reason's name, such as "token expired", or null.
+    // Unlike the words of `failure`, these never change.
+    const char *refusal;
     // How it has lost its seats, or 0.
     TickloomPresence removal;
     // The key to its seats. Store it with the room to take them back after a restart.

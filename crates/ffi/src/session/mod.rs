@@ -54,6 +54,7 @@ struct Lent {
     seats: Seats,
     room: CString,
     failure: CString,
+    refusal: CString,
     url: CString,
     notice: String,
     saved: Vec<u8>,
@@ -140,9 +141,10 @@ unsafe fn create(
         let (game, (join, secret)) = unsafe { (HostGame::read(game)?, take(join)?.read()?) };
         check_float_mode()?;
         let link = link(Arc::clone(&game), join, secret)?;
-        let [room, failure, url] = Default::default();
+        let [room, failure, refusal, url] = Default::default();
         let (notice, saved, command) = Default::default();
-        let lent = Lent { seats: Seats::EMPTY, room, failure, url, notice, saved, command };
+        let lent =
+            Lent { seats: Seats::EMPTY, room, failure, refusal, url, notice, saved, command };
         Ok(TickloomSession(Exclusive::new(Session { game, link, lent })))
     };
     guard(|| handle::create(session, make))

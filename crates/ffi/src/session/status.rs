@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ptr::null;
 
-use tickloom::Status;
+use tickloom::{Failure, Status};
 
 use super::{TICKLOOM_SECRET_BYTES, TickloomSession, guard_client, lend_text, with};
 use crate::boundary::give;
@@ -61,6 +61,9 @@ pub struct TickloomStatus {
     pub room: *const c_char,
     /// Why the session has failed, or null.
     pub failure: *const c_char,
+    /// If that is because the relay refused it, the reason's name, such as "token expired", or null.
+    /// Unlike the words of `failure`, these never change.
+    pub refusal: *const c_char,
     /// How it has lost its seats, or 0.
     pub removal: TickloomPresence,
     /// The key to its seats. Store it with the room to take them back after a restart.
@@ -96,6 +99,7 @@ pub unsafe extern "C" fn tickloom_session_status(
             final_hash: client.final_hash().map_or(0, |(_, hash)| hash),
             room: client.room().map_or(null(), |room| lend_text(&mut lent.room, room)),
             failure: null(),
+            refusal: null(),
             removal: 0,
             secret: client.secret().to_bytes(),
             player: player_number(client.player()),
@@ -126,6 +130,9 @@ pub unsafe extern "C" fn tickloom_session_status(
             Status::Failed(ref failure) => {
                 it.phase = TICKLOOM_PHASE_FAILED;
                 it.failure = lend_text(&mut lent.failure, &failure.to_string());
+                if let Failure::Refused(refusal) = failure {
+                    it.refusal = lend_text(&mut lent.refusal, refusal.reason().name());
+                }
             }
             _ => {}
         }

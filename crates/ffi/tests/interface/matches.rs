@@ -241,6 +241,7 @@ fn a_player_with_other_arithmetic_is_turned_away() {
     assert_eq!(status.phase, TICKLOOM_PHASE_FAILED);
     let failure = unsafe { CStr::from_ptr(status.failure) }.to_str().unwrap();
     assert!(failure.contains("arithmetic"), "{failure}");
+    assert_eq!(unsafe { CStr::from_ptr(status.refusal) }, c"wrong fingerprint");
 }
 
 #[test]

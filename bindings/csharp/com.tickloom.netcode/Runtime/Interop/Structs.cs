@@ -194,6 +194,7 @@ namespace Tickloom.Interop
         public ulong FinalHash;
         public byte* Room;
         public byte* Failure;
+        public byte* Refusal;
         public uint Removal;
         public fixed byte Secret[Native.SecretSize];
         public byte Player;

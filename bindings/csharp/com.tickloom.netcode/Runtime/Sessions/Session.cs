@@ -23,6 +23,9 @@ namespace Tickloom
         /// <summary>Why the session has failed, if it has.</summary>
         public string? Failure => Native.Text(ReadStatus().Failure);
 
+        /// <summary>If the relay refused it, the reason's name, such as "token expired". These never change.</summary>
+        public string? Refusal => Native.Text(ReadStatus().Refusal);
+
         /// <summary>The key to this session's seats. Store it with the room to resume after a restart.</summary>
         public ReadOnlyMemory<byte> Secret
         {
