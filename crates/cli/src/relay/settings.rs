@@ -225,7 +225,8 @@ fn parse(text: &str) -> Result<Settings, String> {
     if let Some((key, version)) = entries.remove_entry("version")
         && version != Value::Integer(VERSION)
     {
-        let problem = format!("`version` must be {VERSION}, which is all that this build reads");
+        let problem =
+            format!("`version` must be {VERSION}, with no quotes: this build reads no other");
         return Err(fault(key.span().start, &problem));
     }
     let mut table = Table::new();

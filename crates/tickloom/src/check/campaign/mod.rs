@@ -110,12 +110,13 @@ impl<'a, G: Game> Trial<'a, G> {
         mut rng: Rng,
         bot: Bot<'a, G>,
     ) -> Result<Self, crate::StartError> {
-        let witnesses = setup.players().map(|seat| Witness::new(Some(seat))).collect();
+        let mut witnesses: Vec<_> = setup.players().map(|seat| Witness::new(Some(seat))).collect();
         let creator = Join::player().or_create(setup).rules(plan.rules.clone());
         let mut net = VirtualMatch::new(game.clone(), &creator, rng.next_u64())?;
         net.provide_referee(game.clone(), Join::referee(), &LinkProfile::default());
         for seat in &plan.seats {
-            let index = net.seat(seat.join.clone(), &seat.link)?;
+            let observe = |_, index: usize, client: &mut _| witnesses[index].observe(client);
+            let index = net.seat_observed(game.clone(), seat.join.clone(), &seat.link, observe)?;
             net.machine(index).set_frame_rate(seat.frame_rate);
         }
         let links = plan.seats.iter().map(|seat| seat.link.clone()).collect();

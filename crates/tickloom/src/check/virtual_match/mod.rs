@@ -89,7 +89,7 @@ impl<G: Game> VirtualMatch<G> {
     }
 
     /// Like [`add`](Self::add), but the machine joins over a perfect link before this returns, which
-    /// takes a few frames. Its real link applies from then on.
+    /// takes a few frames that no caller sees. Its real link applies from then on.
     pub fn seat(&mut self, join: Join, link: &LinkProfile) -> Result<usize, StartError> {
         self.seat_build(self.game.clone(), join, link)
     }
@@ -101,11 +101,22 @@ impl<G: Game> VirtualMatch<G> {
         join: Join,
         link: &LinkProfile,
     ) -> Result<usize, StartError> {
+        self.seat_observed(game, join, link, |_, _, _| {})
+    }
+
+    /// The match may have begun already, if the seat is one to drop into.
+    pub(super) fn seat_observed(
+        &mut self,
+        game: Arc<G>,
+        join: Join,
+        link: &LinkProfile,
+        mut frame: impl FnMut(Duration, usize, &mut Client<G>),
+    ) -> Result<usize, StartError> {
         let index = self.add_build(game, join, &LinkProfile::default())?;
         let (seated, deadline) = (self.room().players().count(), self.now + Duration::from_secs(1));
         // It stops before the machine's next frame, so that the caller misses none of its updates.
         while self.room().players().count() == seated && self.now < deadline {
-            self.run_until(self.now + Duration::from_millis(1), |_, _, _| {});
+            self.run_until(self.now + Duration::from_millis(1), &mut frame);
         }
         self.machines[index].leave_perfect_link(self.now, link);
         Ok(index)
