@@ -47,6 +47,12 @@ impl Setup {
         (0..=u8::MAX).take(self.seats.len()).map(PlayerId::new)
     }
 
+    /// The seats that the match waits for, in order.
+    #[doc(hidden)]
+    pub fn required_players(&self) -> impl Iterator<Item = PlayerId> {
+        self.players().filter(|player| self.seats[player.index()].kind() == SeatKind::Required)
+    }
+
     /// Every seat, indexed by [`PlayerId::index`].
     pub fn seats(&self) -> &[Seat] {
         &self.seats

@@ -27,8 +27,7 @@ use referees::Referees;
 use slab::Slab;
 use sources::Tally;
 
-use crate::cluster::Cluster;
-use crate::cluster::Question;
+use crate::cluster::{Cluster, Question};
 use crate::mail::Notice;
 use crate::shard::{Hosted, Order};
 use crate::shared::Shared;

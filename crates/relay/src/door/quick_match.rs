@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickloom_protocol::codec::Wire;
 use tickloom_protocol::wire::{Farewell, Secret};
-use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, SeatKind, Setup};
+use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, Setup};
 
 use super::Door;
 use crate::cluster::{Location, Question, QueueKey};
@@ -82,7 +82,7 @@ impl Door {
         let terms = pass.terms(hello).filter(|terms| terms.saved.is_none());
         let terms = terms.ok_or_else(|| malformed("a quick match needs a new setup".into()))?;
         terms.validate().map_err(|cause| malformed(cause.to_string()))?;
-        let size = terms.setup.seats().iter().filter(|it| it.kind() == SeatKind::Required).count();
+        let size = terms.setup.required_players().count();
         if seats > size {
             return Err(malformed(format!("{seats} seats were asked for in a match of {size}")));
         }

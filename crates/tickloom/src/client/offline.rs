@@ -10,7 +10,7 @@ use tickloom_protocol::{ConnectionId, Host, Output, Room};
 
 use super::{Action, Client, Join};
 use crate::timeline::Clock;
-use crate::{Game, SeatKind, Secret, Setup, StartError, limits};
+use crate::{Game, Secret, Setup, StartError, limits};
 
 /// A longer gap between updates, such as a breakpoint, counts as this long.
 const MAX_FRAME: Duration = Duration::from_millis(250);
@@ -42,8 +42,8 @@ impl<G: Game> Offline<G> {
         (rules.promise_interval, rules.seal_interval, rules.repeats) = (pace, pace, 0);
         rules.allowance = limits::MATCH_LENGTH;
 
-        let required = header.setup.seats().iter().filter(|seat| seat.kind() == SeatKind::Required);
-        join.role = Role::Player { seats: required.count().clamp(1, limits::SEATS) as u8 };
+        let required = header.setup.required_players().count();
+        join.role = Role::Player { seats: required.clamp(1, limits::SEATS) as u8 };
         let client = Client::new(game, join, Secret::from_bytes([0; 16]))?;
         let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())?;
         let host = Host::new(room);

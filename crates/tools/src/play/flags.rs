@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 use tickloom::check::{LinkProfile, Trace};
-use tickloom::{Game, Mode, Rules, SeatKind, Setup, Tick, limits};
+use tickloom::{Game, Mode, Rules, Setup, Tick, limits};
 
 use crate::{Error, Tools, files, numbers};
 
@@ -53,7 +53,7 @@ impl TermsArgs {
             None => [usual_players].into_iter().chain(2..=limits::SEATS as u8).chain([1]).collect(),
         };
         let setup = tools.setup(self.seed, &counts, self.seconds.is_some())?;
-        let awaited = setup.seats().iter().filter(|seat| seat.kind() == SeatKind::Required).count();
+        let awaited = setup.required_players().count();
         if let Some(players) = self.players.filter(|&players| usize::from(players) != awaited) {
             return Err(Error::new(format_args!(
                 "`--players` is {players}, but the game's setup waits for {awaited}; \

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tickloom::{Game, Join, Mode, PlayerId, Replay, SeatKind};
+use tickloom::{Game, Join, Mode, Replay};
 use tickloom_protocol::DesyncReport;
 
 use super::{Exit, FaultArgs, LinkArgs, Part, Report, TermsArgs};
@@ -79,8 +79,7 @@ impl Plan {
         let (setup, rules) = args.terms.resolve(tools, USUAL_PLAYERS)?;
         let last_tick = rules.last_tick.unwrap_or_default();
         let length = info.id().tick_rate.time_of(last_tick);
-        let is_bot = |player: &PlayerId| setup.seats()[player.index()].kind() == SeatKind::Required;
-        let players: Vec<_> = setup.players().filter(is_bot).collect();
+        let players: Vec<_> = setup.required_players().collect();
         args.faults.check(&players, length)?;
 
         let traffic = args.traffic.load(tools.rate)?;
