@@ -43,6 +43,11 @@ impl Reader {
         Self { start, last_tick: header.last_tick(), seats, sealed: start, ended: false }
     }
 
+    /// The tick of the state that it began with.
+    pub fn first_tick(&self) -> Tick {
+        self.start
+    }
+
     /// The last tick that is final.
     #[inline]
     pub fn sealed(&self) -> Tick {

@@ -183,7 +183,7 @@ impl<G: Game> Client<G> {
 
     /// The tick that this client began with. It delivers the events of all later ones.
     pub(crate) fn first_tick(&self) -> Tick {
-        self.play.as_ref().map_or(Tick::ZERO, |play| play.first_tick)
+        self.play.as_ref().map_or(Tick::ZERO, Play::first_tick)
     }
 
     /// How far the match's clock is on its way to the next tick, from 0 to 1. Draw this far between

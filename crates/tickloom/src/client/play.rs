@@ -25,8 +25,6 @@ pub(super) struct Play<G: Game> {
     pub(super) agreement: Agreement<G::State>,
     /// Whether it runs ticks that are not sealed.
     pub(super) predicts: bool,
-    /// The tick that it began with: the match's first, or a snapshot's.
-    pub(super) first_tick: Tick,
     reader: Reader,
     /// How much of the log has been read.
     pub(super) offset: u64,
@@ -82,7 +80,6 @@ impl<G: Game> Play<G> {
             agreement: Agreement::new(role, options.snapshot_memory, tick, state.copy()),
             timeline: Timeline::new(simulation, tick, state, settings),
             predicts,
-            first_tick: tick,
             reader: Reader::new(&header),
             offset,
             result: None,
@@ -93,6 +90,11 @@ impl<G: Game> Play<G> {
     #[inline]
     pub(super) fn header(&self) -> &Header {
         self.timeline.simulation().header()
+    }
+
+    /// The tick that it began with: the match's first, or a snapshot's.
+    pub(super) fn first_tick(&self) -> Tick {
+        self.reader.first_tick()
     }
 
     /// Forgets what the last update delivered.

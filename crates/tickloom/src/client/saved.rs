@@ -7,7 +7,7 @@ use crate::{GameInfo, Replay, Setup, StartError, State, Tick, state};
 pub(super) fn write(header: &Header, tick: Tick, state: &impl State) -> Vec<u8> {
     let saved = Some(SavedMatch { tick, state: state::encode(tick, state) });
     let mut header = Header { saved, ..header.clone() };
-    // A match can be saved on its last tick, and no header may end where it starts.
+    // The room that goes on from it has a time limit of its own.
     header.rules.last_tick = None;
     ReplayEncoder::whole_file(&header, &[])
 }
