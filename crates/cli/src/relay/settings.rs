@@ -296,7 +296,7 @@ mod tests {
 
     #[test]
     fn pinned_file_of_version_1_keeps_its_meaning() {
-        let text = include_str!("../../../probe/fixtures/v1/relay.toml");
+        let text = include_str!("../../../../testing/pinned-results/fixtures/v1/relay.toml");
         let mut written: Table = toml::from_str(text).unwrap();
         written.remove("version");
         assert_eq!(Table::try_from(parse(text).unwrap()).unwrap(), written);

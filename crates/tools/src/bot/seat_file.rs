@@ -82,7 +82,9 @@ fn parse(text: &str) -> Result<Seat, String> {
 mod tests {
     #[test]
     fn pinned_file_of_version_1_is_read() {
-        let seat = super::parse(include_str!("../../../probe/fixtures/v1/seat.json")).unwrap();
+        let seat =
+            super::parse(include_str!("../../../../testing/pinned-results/fixtures/v1/seat.json"))
+                .unwrap();
         assert_eq!(seat.room.as_deref(), Some("friday"));
         assert_eq!(seat.secret.to_bytes(), std::array::from_fn(|index| index as u8));
     }

@@ -1,6 +1,0 @@
-//! What can be checked of determinism and of the stored formats without leaving this machine.
-
-mod datagrams;
-mod files;
-mod lints;
-mod pinned;

@@ -1,0 +1,7 @@
+//! See [`tickloom_hostile_input::CLIENT`].
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    tickloom_hostile_input::CLIENT.check(input);
+});
