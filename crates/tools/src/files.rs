@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
 use tickloom::Replay;
+use tickloom_fs::{Draft, Readers};
 
 use crate::Error;
 
@@ -53,35 +53,29 @@ pub fn read_replay(path: &Path) -> Result<Replay, Error> {
 pub struct PendingFile {
     kind: &'static str,
     path: PathBuf,
-    draft: NamedTempFile,
+    draft: Draft,
 }
 
 impl PendingFile {
     /// Prepares to write `path`, with the permissions that files usually get.
     pub fn create(kind: &'static str, path: &Path) -> Result<Self, Error> {
-        Self::with_mode(kind, path, 0o666)
+        Self::with_readers(kind, path, Readers::Usual)
     }
 
     /// Prepares to write `path` so that only its owner can read it.
     pub fn create_private(kind: &'static str, path: &Path) -> Result<Self, Error> {
-        Self::with_mode(kind, path, 0o600)
+        Self::with_readers(kind, path, Readers::Owner)
     }
 
-    #[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
-    fn with_mode(kind: &'static str, path: &Path, mode: u32) -> Result<Self, Error> {
+    fn with_readers(kind: &'static str, path: &Path, readers: Readers) -> Result<Self, Error> {
         // Replacing a link would leave its target stale, and replacing a device would break it.
         let path =
             if path.is_symlink() { &path.canonicalize().unwrap_or(path.into()) } else { path };
         if path.exists() && !path.is_file() {
             return Err(Error::in_file(kind, path, "cannot be written: it is not a plain file"));
         }
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let draft = builder.tempfile_in(folder.unwrap_or(Path::new(".")));
         // The error's own text would name the draft.
-        let draft = draft.map_err(|error| match error.kind() {
+        let draft = Draft::create(path, readers).map_err(|error| match error.kind() {
             ErrorKind::NotFound => unwritable(kind, path, "its folder does not exist"),
             cause => unwritable(kind, path, cause),
         })?;
@@ -92,7 +86,7 @@ impl PendingFile {
     pub fn finish(self, content: &[u8]) -> Result<(), Error> {
         let Self { kind, path, mut draft } = self;
         draft.write_all(content).map_err(|error| unwritable(kind, &path, error.kind()))?;
-        draft.persist(&path).map(drop).map_err(|error| unwritable(kind, &path, error.error))
+        draft.commit().map_err(|error| unwritable(kind, &path, error))
     }
 }
 

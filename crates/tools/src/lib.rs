@@ -15,7 +15,6 @@ mod command;
 mod diff;
 mod error;
 mod history;
-mod ledger;
 mod play;
 mod referee;
 mod replay;
@@ -23,6 +22,7 @@ mod stored;
 mod synctest;
 mod text;
 mod tools;
+mod wording;
 
 // The `tickloom` binary builds its own subcommands from these. They are not a stable interface.
 #[doc(hidden)]

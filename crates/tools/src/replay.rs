@@ -7,9 +7,10 @@ use serde::Serialize;
 use tickloom::check::Playback;
 use tickloom::state::Value;
 use tickloom::{Game, Mode, Replay, State, Tick};
+use tickloom_protocol::log::Summary;
 
-use crate::ledger::{Ledger, describe_result};
 use crate::output::{BAD, Console, GOOD, STRONG, Table, counted, grouped, hex, plain};
+use crate::wording::{Standing, describe_result};
 use crate::{Error, Finding, Tools, files};
 
 const INCOMPLETE: &str = "The replay is incomplete: it stops before the match's result.";
@@ -117,23 +118,23 @@ struct SeatInfo {
 
 impl Info {
     fn new(replay: &Replay) -> Self {
-        let (header, ledger) = (replay.header(), Ledger::of(replay));
+        let (header, summary) = (replay.header(), Summary::from(replay));
         let outcome = replay.result().and_then(|result| result.outcome.as_ref());
-        let seats = header.setup.players().zip(header.setup.seats()).zip(&ledger.seats);
-        let players = seats.map(|((player, seat), account)| SeatInfo {
+        let seats = header.setup.players().zip(header.setup.seats()).zip(&summary.seats);
+        let players = seats.map(|((player, seat), totals)| SeatInfo {
             player: player.get(),
             team: seat.team(),
-            status: match account.departure_status() {
-                Some(status) => status.name(),
-                None if !account.has_joined => "empty",
+            status: match totals.departure {
+                Some(departure) => Standing::after(departure).name(),
+                None if !totals.has_joined => "empty",
                 None if replay.result().is_some() => "finished",
                 None => "playing",
             },
             rank: outcome.map(|outcome| outcome.rank(player)),
-            commands: account.commands,
-            command_bytes: account.command_bytes,
-            times_away: account.times_away,
-            votes_lost: account.votes_lost,
+            commands: totals.commands,
+            command_bytes: totals.command_bytes,
+            times_away: totals.times_away,
+            votes_lost: totals.votes_lost,
         });
         let length = replay.last_tick().since(replay.first_tick());
         Self {
@@ -148,10 +149,10 @@ impl Info {
             seconds: f64::from(length) / f64::from(header.rate().0),
             complete: replay.result().is_some(),
             ending: replay.result().map(|result| result.ending.to_string()),
-            hash: ledger.last_agreed.map(|agreement| hex(agreement.hash)),
-            commands: ledger.seats.iter().map(|seat| seat.commands).sum(),
-            votes_agreed: ledger.votes_agreed,
-            votes_unchecked: ledger.votes_unchecked,
+            hash: summary.last_agreed.map(|agreement| hex(agreement.hash.0)),
+            commands: summary.seats.iter().map(|seat| seat.commands).sum(),
+            votes_agreed: summary.votes_agreed,
+            votes_unchecked: summary.votes_unchecked,
             log_bytes: replay.log().len(),
             players: players.collect(),
             result: replay.result().map(|result| describe_result(result, &header.setup)),

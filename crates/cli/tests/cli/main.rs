@@ -6,6 +6,7 @@ mod manual;
 mod matches;
 mod relay;
 mod replays;
+mod results;
 mod sockets;
 mod support;
 mod usage;

@@ -127,7 +127,7 @@ pub fn assert_whole(report: &Value) {
 }
 
 #[track_caller]
-pub fn wait_until(is_done: impl Fn() -> bool) {
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let began = Instant::now();
     while !is_done() {
         assert!(began.elapsed() < PATIENCE, "it did not happen in time");

@@ -2,7 +2,7 @@
 
 use super::blocks::{BlockReader, BlockWriter, FileError, REPLAY};
 use crate::codec::Wire;
-use crate::log::{Entry, Reader};
+use crate::log::{Entry, Reader, Summary};
 use crate::{Header, MatchResult, PlayerId, Setup, Tick};
 
 /// A recorded match: its terms and its log, checked from end to end.
@@ -104,6 +104,12 @@ impl Replay {
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let (mut reader, mut rest) = (Reader::new(&self.header), self.log.as_slice());
         std::iter::from_fn(move || reader.next(&mut rest).ok().flatten())
+    }
+}
+
+impl From<&Replay> for Summary {
+    fn from(replay: &Replay) -> Self {
+        Self::new(replay.setup().player_count(), replay.last_tick(), replay.entries())
     }
 }
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use tickloom_protocol::log::{Entry, Verdict};
+use tickloom_fs::replace;
+use tickloom_protocol::log::Summary;
 use tickloom_protocol::{Ending, Presence, Replay};
 
 use super::webhook::Deliveries;
-use crate::store::{Finished, Folder, replace};
+use crate::store::{Finished, Folder};
 use crate::unix_time;
 
 const VERSION: u32 = 1;
@@ -22,8 +23,8 @@ struct Player {
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     offence: Option<String>,
-    commands: u32,
-    votes_lost: u32,
+    commands: u64,
+    votes_lost: u64,
 }
 
 /// Where results go.
@@ -52,39 +53,26 @@ fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
     let Finished { id, room, header, log } = finished;
     let replay = Replay::from_log(header, log).ok()?;
     let (result, setup, game) = (replay.result()?, replay.setup(), &replay.header().game);
-    let seats = setup.players().zip(setup.seats());
-    let mut players: Vec<_> = seats
-        .map(|(id, seat)| Player {
+    let summary = Summary::from(&replay);
+    let seats = setup.players().zip(setup.seats()).zip(&summary.seats);
+    let players = seats.map(|((id, seat), totals)| {
+        let (status, offence) = match totals.departure {
+            Some(Presence::Evicted(offence)) => ("evicted", Some(offence.to_string())),
+            Some(_) => ("left", None),
+            None if totals.has_joined => ("finished", None),
+            None => ("empty", None),
+        };
+        Player {
             player: id.get(),
             team: seat.team(),
             rank: result.outcome.as_ref().map(|outcome| outcome.rank(id)),
-            status: "empty",
-            offence: None,
-            commands: 0,
-            votes_lost: 0,
-        })
-        .collect();
-
-    let (mut final_hash, mut votes_agreed) = (None, 0);
-    for entry in replay.entries() {
-        match entry {
-            Entry::Command { player, .. } => players[player.index()].commands += 1,
-            Entry::Dissent { player, .. } => players[player.index()].votes_lost += 1,
-            Entry::Presence { player, presence, .. } => {
-                let player = &mut players[player.index()];
-                (player.status, player.offence) = match presence {
-                    Presence::Evicted(offence) => ("evicted", Some(offence.to_string())),
-                    presence if presence.is_departure() => ("left", None),
-                    _ => ("finished", None),
-                };
-            }
-            Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } } => {
-                votes_agreed += 1;
-                final_hash = final_hash.or((tick == result.tick).then(|| hash.to_string()));
-            }
-            _ => {}
+            status,
+            offence,
+            commands: totals.commands + totals.commands_not_run,
+            votes_lost: totals.votes_lost,
         }
-    }
+    });
+    let players: Vec<_> = players.collect();
     let is_disputed = result.ending == Ending::Disputed;
     let description = json!({
         "version": VERSION,
@@ -95,8 +83,8 @@ fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
         "ended_at": unix_time().as_secs(),
         "ending": result.ending.to_string().replace(' ', "_"),
         "ticks": result.tick.get(),
-        "hash": final_hash,
-        "votes_agreed": votes_agreed,
+        "hash": summary.final_hash.map(|hash| hash.to_string()),
+        "votes_agreed": summary.votes_agreed,
         "desynced": is_disputed || players.iter().any(|player| player.votes_lost > 0),
         "players": players,
         "outcome_data": result.outcome.as_ref().map(|it| data_encoding::BASE64.encode(it.data())),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
+use tickloom_fs::replace;
 use tickloom_protocol::{DesyncReport, Header, ReplayEncoder};
 
-use super::{Folder, MatchId, replace};
+use super::{Folder, MatchId};
 use crate::metrics::Metrics;
 
 pub(crate) enum Job {

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, io};
 
+use tickloom_fs::replace;
 use tickloom_protocol::Quotas;
 use tickloom_protocol::codec::{Wire, WireError};
 use tickloom_protocol::{Replay, ReplayEncoder, Room};
@@ -185,13 +186,6 @@ fn parse_seats(mut bytes: &[u8]) -> Result<(String, String, &[u8]), WireError> {
         SEATS_VERSION => Ok((Wire::take(bytes)?, Wire::take(bytes)?, Wire::take(bytes)?)),
         version => Err(WireError::Unknown { family: "a seats file", kind: version.into() }),
     }
-}
-
-/// Writes a file so that a crash leaves either the old one or the new one.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let draft = path.with_added_extension("part");
-    let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
-    written.inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 #[cfg(test)]

@@ -11,10 +11,10 @@ use tickloom_protocol::TickRate;
 use super::fault::{Fault, FaultArgs, FaultKind};
 use super::flags::Link;
 use crate::Tools;
-use crate::ledger::Incident;
 use crate::output::plain;
 use crate::tools::Bot;
 use crate::traffic::{Cue, Traffic};
+use crate::wording::Incident;
 
 /// The time between a real-time bot's updates. It is short since a shaped link sends only then.
 pub(crate) const FRAME: Duration = Duration::from_millis(4);

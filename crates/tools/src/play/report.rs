@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 use tickloom::{Client, Ending, Game, PlayerId, Presence, Replay, Stats, Status};
-use tickloom_protocol::log::Basis;
+use tickloom_protocol::log::{Basis, Summary};
 
 use crate::Finding;
-use crate::ledger::{Incident, Ledger, Standing, describe_result};
 use crate::output::{BAD, FAINT, GOOD, STRONG, Table, counted, grouped, hex, plain};
+use crate::wording::{Incident, Standing, describe_result, incidents};
 
 const MAX_INCIDENTS_SHOWN: usize = 16;
 
@@ -94,9 +94,9 @@ struct Row {
 }
 
 impl Row {
-    fn new(player: PlayerId, exit: &Exit, ledger: &Ledger, replay: &Replay) -> Self {
-        let (account, stats) = (&ledger.seats[player.index()], &exit.stats);
-        let (status, error) = match (account.departure_status(), &exit.status) {
+    fn new(player: PlayerId, exit: &Exit, summary: &Summary, replay: &Replay) -> Self {
+        let (totals, stats) = (&summary.seats[player.index()], &exit.stats);
+        let (status, error) = match (totals.departure.map(Standing::after), &exit.status) {
             (Some(status), _) => (status, None),
             (None, Status::Ended) => (Standing::Finished, None),
             (None, Status::Removed(Presence::Evicted(_))) => (Standing::Evicted, None),
@@ -111,7 +111,7 @@ impl Row {
             hash: exit.hash.filter(|_| status == Standing::Finished).map(hex),
             rank: outcome.map(|outcome| outcome.rank(player)),
             commands_sent: stats.commands_sent,
-            commands_applied: account.commands,
+            commands_applied: totals.commands,
             commands_moved: stats.commands_moved,
             rollbacks: stats.rollbacks,
             ticks_resimulated: stats.ticks_resimulated,
@@ -128,7 +128,7 @@ impl Row {
 impl Report {
     /// The report on a whole match, from the relay's log.
     pub(super) fn of_match(replay: &Replay, players: Vec<Exit>, referee: Option<Exit>) -> Self {
-        let mut report = Self::new(replay, &Ledger::of(replay), &players);
+        let mut report = Self::new(replay, &Summary::from(replay), &players);
         report.referee_hash = referee.and_then(|referee| referee.hash).map(hex);
         let hashes = report.players.iter().map(|row| &row.hash).chain([&report.referee_hash]);
         let hashes: Vec<_> = hashes.flatten().cloned().collect();
@@ -144,46 +144,43 @@ impl Report {
     /// The report of one bot, from the part of the log that it has read. It knows of the others'
     /// states only by the votes.
     pub(crate) fn of_bot(replay: &Replay, exit: Exit) -> Self {
-        let (ledger, own_hash) = (Ledger::of(replay), exit.hash);
+        let (summary, own_hash) = (Summary::from(replay), exit.hash);
         let read_back = exit.stats.commands_applied;
-        let mut report = Self::new(replay, &ledger, &[exit]);
+        let mut report = Self::new(replay, &summary, &[exit]);
         report.hash = own_hash.map(hex);
         for row in &mut report.players {
             // After a restart, the log also holds commands of the process before.
             row.commands_applied = row.commands_applied.min(read_back);
         }
         let is_evicted = report.players.iter().any(|row| row.status == Standing::Evicted);
-        let comparison = match own_hash.zip(ledger.last_agreed) {
-            _ if is_evicted => Comparison::Evicted,
-            _ if report.disputed => Comparison::Different,
-            Some((_, agreed)) if agreed.basis == Basis::Alone => Comparison::Impossible,
-            Some((own, agreed)) if agreed.tick == replay.last_tick() => {
-                if own == agreed.hash {
-                    Comparison::Upheld
-                } else {
-                    Comparison::Different
+        let comparison =
+            match own_hash.zip(summary.last_agreed) {
+                _ if is_evicted => Comparison::Evicted,
+                _ if report.disputed => Comparison::Different,
+                Some((_, agreed)) if agreed.basis == Basis::Alone => Comparison::Impossible,
+                Some((own, agreed)) if agreed.tick == replay.last_tick() => {
+                    if own == agreed.hash.0 { Comparison::Upheld } else { Comparison::Different }
                 }
-            }
-            // A forfeit falls between votes, and a client ends only once it holds the agreed state.
-            Some((_, agreed)) if agreed.basis == Basis::Referee => Comparison::Upheld,
-            _ => Comparison::Impossible,
-        };
+                // A forfeit falls between votes, and a client ends only once it holds the agreed state.
+                Some((_, agreed)) if agreed.basis == Basis::Referee => Comparison::Upheld,
+                _ => Comparison::Impossible,
+            };
         report.with(comparison)
     }
 
-    fn new(replay: &Replay, ledger: &Ledger, players: &[Exit]) -> Self {
+    fn new(replay: &Replay, summary: &Summary, players: &[Exit]) -> Self {
         let heals = players.iter().flat_map(|exit| &exit.heals);
-        let mut incidents: Vec<_> = ledger.incidents.iter().chain(heals).cloned().collect();
+        let mut incidents: Vec<_> = incidents(replay).chain(heals.cloned()).collect();
         incidents.sort_by_key(|incident| incident.tick);
-        let row = |exit: &Exit| Some(Row::new(exit.player?, exit, ledger, replay));
+        let row = |exit: &Exit| Some(Row::new(exit.player?, exit, summary, replay));
         let ending = replay.result().map(|result| result.ending);
         Self {
             in_sync: false,
             ticks: replay.last_tick().get(),
             hash: None,
             disputed: ending == Some(Ending::Disputed),
-            votes_agreed: ledger.votes_agreed,
-            votes_unchecked: ledger.votes_unchecked,
+            votes_agreed: summary.votes_agreed,
+            votes_unchecked: summary.votes_unchecked,
             ending: ending.map(|ending| ending.to_string()),
             referee_hash: None,
             players: players.iter().filter_map(row).collect(),

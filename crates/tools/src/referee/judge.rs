@@ -11,8 +11,8 @@ use tickloom::{Failure, Game, Join, RefusalReason, Status};
 use tickloom_net::Session;
 
 use super::Referee;
-use crate::ledger::describe_result;
 use crate::output::hex;
+use crate::wording::describe_result;
 use crate::{Error, Tools};
 
 /// Tells a line of news from whatever the game prints.

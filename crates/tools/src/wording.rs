@@ -1,8 +1,8 @@
-//! What a match's log says about it and about each seat.
+//! Puts a match's log into words: how each player's match ended, what went wrong, and who won.
 
 use serde::Serialize;
 use tickloom::{Ending, MatchResult, Outcome, PlayerId, Presence, Replay, Setup, Tick};
-use tickloom_protocol::log::{Basis, Entry, Verdict};
+use tickloom_protocol::log::Entry;
 
 /// How a player's match ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -14,6 +14,11 @@ pub(crate) enum Standing {
 }
 
 impl Standing {
+    /// That of a player who lost the seat by `departure`.
+    pub(crate) fn after(departure: Presence) -> Self {
+        if matches!(departure, Presence::Evicted(_)) { Self::Evicted } else { Self::Left }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Finished => "finished",
@@ -23,24 +28,7 @@ impl Standing {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Ledger {
-    pub(crate) seats: Vec<Account>,
-    /// Those that compared at least two simulations.
-    pub(crate) votes_agreed: u64,
-    pub(crate) votes_unchecked: u64,
-    pub(crate) last_agreed: Option<Agreement>,
-    /// What went wrong for whom, in the order of the log.
-    pub(crate) incidents: Vec<Incident>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Agreement {
-    pub(crate) tick: Tick,
-    pub(crate) hash: u64,
-    pub(crate) basis: Basis,
-}
-
+/// Something that went wrong for a player, or came right again.
 #[derive(Clone, Debug)]
 pub(crate) struct Incident {
     pub(crate) tick: Tick,
@@ -49,66 +37,17 @@ pub(crate) struct Incident {
     pub(crate) text: String,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Account {
-    pub(crate) has_joined: bool,
-    /// How the seat's last holder lost it.
-    pub(crate) departure: Option<Presence>,
-    /// Those on ticks that the match reached.
-    pub(crate) commands: u64,
-    pub(crate) command_bytes: u64,
-    pub(crate) times_away: u64,
-    pub(crate) votes_lost: u64,
-}
-
-impl Account {
-    pub(crate) fn departure_status(&self) -> Option<Standing> {
-        self.departure.map(|presence| match presence {
-            Presence::Evicted(_) => Standing::Evicted,
-            _ => Standing::Left,
-        })
-    }
-
-    fn note(&mut self, presence: Presence) {
-        match presence {
-            Presence::Joined => (self.has_joined, self.departure) = (true, None),
-            Presence::Away => self.times_away += 1,
-            _ if presence.is_departure() => self.departure = Some(presence),
-            _ => {}
+/// The incidents of a match, in the order of its log.
+pub(crate) fn incidents(replay: &Replay) -> impl Iterator<Item = Incident> {
+    replay.entries().filter_map(|entry| match entry {
+        Entry::Presence { tick, player, presence } => {
+            Some(Incident { tick, player, text: describe_presence(presence)? })
         }
-    }
-}
-
-impl Ledger {
-    pub(crate) fn of(replay: &Replay) -> Self {
-        let seats = vec![Account::default(); replay.setup().player_count()];
-        let mut ledger = Self { seats, ..Self::default() };
-        for entry in replay.entries() {
-            match entry {
-                Entry::Command { tick, player, bytes, .. } if tick <= replay.last_tick() => {
-                    let account = &mut ledger.seats[player.index()];
-                    account.commands += 1;
-                    account.command_bytes += bytes.len() as u64;
-                }
-                Entry::Presence { tick, player, presence } => {
-                    ledger.seats[player.index()].note(presence);
-                    let incident = |text| Incident { tick, player, text };
-                    ledger.incidents.extend(describe_presence(presence).map(incident));
-                }
-                Entry::Dissent { tick, player } => {
-                    ledger.seats[player.index()].votes_lost += 1;
-                    ledger.incidents.push(Incident { tick, player, text: "lost the vote".into() });
-                }
-                Entry::Verdict { tick, verdict: Verdict::Agreed { hash, basis } } => {
-                    ledger.votes_agreed += u64::from(basis != Basis::Alone);
-                    ledger.last_agreed = Some(Agreement { tick, hash: hash.0, basis });
-                }
-                Entry::Verdict { verdict: Verdict::Unchecked, .. } => ledger.votes_unchecked += 1,
-                _ => {}
-            }
+        Entry::Dissent { tick, player } => {
+            Some(Incident { tick, player, text: "lost the vote".into() })
         }
-        ledger
-    }
+        _ => None,
+    })
 }
 
 fn describe_presence(presence: Presence) -> Option<String> {
