@@ -24,6 +24,7 @@ const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(4);
 ///
 /// Dropping a session keeps its seats for a [`rejoin`](Self::rejoin); [`close`](Self::close) gives
 /// them up.
+#[doc(alias = "P2PSession")]
 pub struct Session<G: Game> {
     clock: Clock,
     mode: Mode<G>,

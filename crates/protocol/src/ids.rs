@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[doc(alias = "Frame")]
 pub struct Tick(u32);
 
 impl Tick {
@@ -63,6 +64,7 @@ impl fmt::Display for Tick {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[doc(alias = "PlayerHandle")]
 pub struct PlayerId(u8);
 
 impl PlayerId {

@@ -33,6 +33,7 @@ impl GameInfo {
 
     /// Sets the ticks in a second, from 1 to 240.
     #[must_use]
+    #[doc(alias = "fps")]
     pub fn with_tick_rate(mut self, ticks_per_second: u32) -> Self {
         self.id.tick_rate = TickRate(ticks_per_second);
         self

@@ -30,15 +30,19 @@ pub struct Rules {
     pub mode: Mode,
     /// How late a command may arrive and still run on the tick it asked for. It also bounds how
     /// far a cheat can back-date. 500 ms by default, and at most 300 ticks.
+    #[doc(alias = "rollback window")]
     pub grace: Duration,
     /// Clients vote on the hash of every tick that is a multiple of this. 30 by default.
+    #[doc(alias("desync detection", "checksum interval"))]
     pub hash_interval: u32,
     /// The tick on which the match ends, unless the game ends it before.
     pub last_tick: Option<Tick>,
     /// How long the seat of a player who is away is held. 2 minutes by default.
+    #[doc(alias = "disconnect_timeout")]
     pub seat_hold: Duration,
     /// How long each seat may hold the others up, by pauses and lockstep waits together. 1 minute
     /// by default.
+    #[doc(alias = "pause budget")]
     pub allowance: Duration,
     /// How far behind the players the relay keeps spectators. None by default.
     pub spectator_delay: Duration,
@@ -48,6 +52,7 @@ pub struct Rules {
     pub seal_interval: Duration,
     /// How many extra packets a command may cause before its round trip times out. More hide more
     /// loss and cost the relay more. 2 by default, and at most 8.
+    #[doc(alias = "redundancy")]
     pub repeats: u8,
     /// Whether a referee checks every vote, and not only those with no majority.
     pub always_referee: bool,

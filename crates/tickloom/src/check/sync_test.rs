@@ -32,6 +32,7 @@ pub fn sync_test<G: Game, C: Into<Option<G::Command>>>(
 /// One run rolls back by one tick and by more, one steps from a state that was encoded and decoded,
 /// and one starts afresh afterwards. They must agree on states, events and the outcome. No state
 /// may hold a NaN, and a command must decode the same way every time.
+#[doc(alias = "SyncTestSession")]
 pub struct SyncTest<'a, G> {
     game: Arc<G>,
     setup: Setup,
@@ -71,6 +72,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
 
     /// Sets the deepest rollback, 8 ticks by default. The depths take turns, so deeper is slower.
     #[must_use]
+    #[doc(alias = "check_distance")]
     pub fn with_max_rollback(mut self, ticks: u32) -> Self {
         self.max_rollback = ticks.max(1);
         self

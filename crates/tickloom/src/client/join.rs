@@ -30,6 +30,7 @@ pub enum InputDelay {
 /// ```
 #[derive(Clone)]
 #[must_use]
+#[doc(alias = "SessionBuilder")]
 pub struct Join {
     pub(super) role: Role,
     room: Option<String>,
@@ -84,6 +85,7 @@ impl Join {
     }
 
     /// Watches sealed ticks, a little behind the players.
+    #[doc(alias("SpectatorSession", "observer"))]
     pub fn spectator() -> Self {
         Self::new(Role::Spectator)
     }
@@ -145,6 +147,7 @@ impl Join {
     }
 
     /// Sets the input delay to start with.
+    #[doc(alias = "frame_delay")]
     pub fn input_delay(mut self, delay: InputDelay) -> Self {
         self.options.input_delay = delay;
         self
@@ -164,6 +167,7 @@ impl Join {
     }
 
     /// Snapshots only every so many ticks, from 1, the default, to 20. Rollbacks then re-run more.
+    #[doc(alias = "sparse_saving")]
     pub fn snapshot_interval(mut self, ticks: u32) -> Self {
         self.options.snapshot_interval = ticks.clamp(1, 20);
         self

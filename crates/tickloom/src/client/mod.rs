@@ -94,6 +94,7 @@ impl<G: Game> Client<G> {
 
     /// Gives a command for this client's first seat. It shows on the next tick, and lands exactly
     /// once, even if it is given before the match starts or while the link is down.
+    #[doc(alias = "add_local_input")]
     pub fn submit(&mut self, command: G::Command) -> Result<(), SubmitError> {
         self.submit_encoded(None, |bytes| command::encode(&command, bytes))
     }
@@ -142,6 +143,7 @@ impl<G: Game> Client<G> {
 
     /// Reads what has arrived, corrects wrong predictions, and runs the game up to the present.
     /// Call it once a frame, at any frame rate.
+    #[doc(alias = "advance_frame")]
     pub fn update(&mut self, mut clock: impl Clock) {
         self.now = clock.now().max(self.now);
         self.notices.clear();
@@ -177,6 +179,7 @@ impl<G: Game> Client<G> {
 
     /// The tick of [`state`](Self::state). It never goes back, so after the end of the match it may
     /// be a little past the [final one](Self::final_hash).
+    #[doc(alias = "current_frame")]
     pub fn tick(&self) -> Tick {
         self.play.as_ref().map_or(Tick::ZERO, |play| play.timeline.tick())
     }
@@ -188,6 +191,7 @@ impl<G: Game> Client<G> {
 
     /// How far the match's clock is on its way to the next tick, from 0 to 1. Draw this far between
     /// the previous state and the present one.
+    #[doc(alias("alpha", "interpolation"))]
     pub fn fraction(&self) -> f32 {
         let Some(rate) = self.play.as_ref().map(|play| play.header().rate()) else { return 0.0 };
         let past = self.clock.time().saturating_sub(rate.time_of(self.tick()));
@@ -195,6 +199,7 @@ impl<G: Game> Client<G> {
     }
 
     /// The last tick that no correction can change any more.
+    #[doc(alias = "confirmed_frame")]
     pub fn confirmed_tick(&self) -> Tick {
         self.play.as_ref().map_or(Tick::ZERO, |play| play.timeline.confirmed())
     }
@@ -226,6 +231,7 @@ impl<G: Game> Client<G> {
     }
 
     /// All this client's seats.
+    #[doc(alias = "local_player_handles")]
     pub fn players(&self) -> PlayerSet {
         self.players
     }
@@ -277,6 +283,7 @@ impl<G: Game> Client<G> {
     }
 
     /// Figures for an overlay.
+    #[doc(alias = "network_stats")]
     pub fn stats(&self) -> Stats {
         let path = self.connection.path();
         let stats = Stats {

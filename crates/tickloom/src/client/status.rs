@@ -108,6 +108,7 @@ impl Failure {
 /// Something that happened outside the simulation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "GgrsEvent")]
 pub enum Notice {
     /// A player comes or goes, on the same tick for everyone.
     #[non_exhaustive]
@@ -139,6 +140,7 @@ pub enum Notice {
     },
     /// This client's state differs from the agreed one, and it has begun to heal.
     #[non_exhaustive]
+    #[doc(alias = "DesyncDetected")]
     Desynced {
         /// On which tick.
         tick: Tick,
@@ -202,12 +204,15 @@ pub enum SubmitError {
 /// Figures for an overlay. Counts run from the client's creation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "NetworkStats")]
 pub struct Stats {
     /// The smoothed round trip to the relay.
+    #[doc(alias("ping", "rtt", "latency"))]
     pub round_trip: Duration,
     /// The share of the relay's recent packets that were lost.
     pub loss: f32,
     /// How many ticks the drawn state is past the last seal.
+    #[doc(alias = "prediction depth")]
     pub lead: u32,
     /// The input delay in force, in ticks.
     pub input_delay: u32,
@@ -232,6 +237,7 @@ pub struct Stats {
     /// Those of them that run on another tick than they first asked for.
     pub commands_moved: u64,
     /// Desyncs that were mended.
+    #[doc(alias = "resyncs")]
     pub heals: u64,
     /// Connections that were made.
     pub connections: u64,

@@ -26,6 +26,7 @@ pub trait Game: Sized + Send + Sync + 'static {
 
     /// What a player can order. It travels encoded with `postcard`, and its sender runs the decoded
     /// bytes like everyone else. Keep `usize` and hash containers out of it.
+    #[doc(alias = "Input")]
     type Command: Serialize + DeserializeOwned + Send + Sync + 'static;
 
     /// What a step tells sounds and effects. Use `()` for none.

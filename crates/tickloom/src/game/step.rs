@@ -50,6 +50,7 @@ impl<'a, G: Game> Step<'a, G> {
     }
 
     /// This tick's commands: by seat, then in the order in which that seat gave them.
+    #[doc(alias = "inputs")]
     pub fn commands(&self) -> impl Iterator<Item = (PlayerId, &'a G::Command)> + use<'a, G> {
         self.inputs.commands.iter().map(|it| (it.player, &it.command))
     }

@@ -47,6 +47,7 @@ impl Moment {
     }
 
     /// How far the frame is from the state before to that one, from 0 to 1.
+    #[doc(alias = "alpha")]
     pub fn fraction(self) -> f32 {
         self.fraction
     }

@@ -12,6 +12,7 @@ use super::encoder::{Written, stream};
 use crate::Tick;
 
 /// XXH3-64, with seed 0, of the bytes that [`encode`](super::encode) returns. It does not allocate.
+#[doc(alias = "checksum")]
 pub fn hash<S: State>(tick: Tick, state: &S) -> u64 {
     survey(tick, state).0
 }
