@@ -5,17 +5,18 @@
 //! rollback *stands in* for it and keeps moving, so that what is drawn never goes back in time.
 
 mod budget;
-mod events;
+mod delivery;
+mod event;
 mod schedule;
 mod tamper;
 
 pub(crate) use budget::Budget;
 pub use budget::Clock;
-pub use events::{Event, EventId, EventStage};
+pub use event::{Event, EventId, EventStage};
 pub(crate) use tamper::Change;
 pub use tamper::Tampering;
 
-use self::events::Events;
+use self::delivery::Events;
 use self::schedule::Schedule;
 use self::tamper::Tamper;
 use crate::game::{Inputs, Simulation};

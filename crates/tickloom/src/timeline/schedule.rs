@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::events::EventId;
+use super::event::EventId;
 use crate::game::Inputs;
 use crate::{Game, Tick};
 
