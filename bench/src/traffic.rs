@@ -48,7 +48,7 @@ impl Traffic {
 
     fn read(file: &Path, players: usize) -> Result<Self> {
         let (recording, mut commands) =
-            (tickloom_tools::traffic::Traffic::from_file(file)?, Vec::new());
+            (tickloom_cli_common::traffic::Traffic::from_file(file)?, Vec::new());
         for player in 0..players {
             let cues = recording.cues(PlayerId::new(player as u8), Rng::new(1));
             let cues = cues.take_while(|cue| cue.at < LENGTH);

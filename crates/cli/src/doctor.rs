@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 use tickloom::math::{self, FingerprintPart};
-use tickloom_tools::output::{BAD, Console, GOOD, Table, hex};
-use tickloom_tools::{Error, Finding};
+use tickloom_cli_common::output::{BAD, Console, GOOD, Table, hex};
+use tickloom_cli_common::{Error, Finding};
 
 pub(crate) fn run(console: Console) -> Result<Finding, Error> {
     let parts = math::fingerprint_parts();

@@ -1,14 +1,16 @@
 //! The sample games, and the choice between them.
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, ValueEnum, value_parser};
 use duel::Duel;
 use outposts::Outposts;
 use tickloom::{Game, GameInfo, Replay};
+use tickloom_cli_common::output::Console;
+use tickloom_cli_common::{Error, conclude, files};
 use tickloom_protocol::DesyncReport;
-use tickloom_tools::output::Console;
-use tickloom_tools::{Command, Error, Finding, Tools, files};
+use tickloom_tools::{Command, Tools};
 
 const UNITS: &str = "units";
 /// The changes of a fighter's controller in a second.
@@ -47,12 +49,14 @@ pub(crate) fn run(
     matches: &ArgMatches,
     command: &Command,
     console: Console,
-) -> Result<Finding, Error> {
+) -> ExitCode {
     let units = matches.subcommand().and_then(|(_, flags)| flags.try_get_one(UNITS).ok()?.copied());
     match chosen.or_else(|| named_in(command.recording()?)).unwrap_or(Name::Outposts) {
-        Name::Outposts => command.run(&outposts(units), console),
-        Name::Duel if units.is_some() => Err(Error::new("`--units` is only for outposts")),
-        Name::Duel => command.run(&duel(), console),
+        Name::Outposts => command.run(&outposts(units), console.is_json()),
+        Name::Duel if units.is_some() => {
+            conclude(console, || Err(Error::new("`--units` is only for outposts")))
+        }
+        Name::Duel => command.run(&duel(), console.is_json()),
     }
 }
 

@@ -7,7 +7,8 @@ mod relay;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use tickloom_tools::output::Console;
+use tickloom_cli_common::conclude;
+use tickloom_cli_common::output::Console;
 
 /// Deterministic lockstep and rollback netcode. Start with `tickloom demo`
 #[derive(Parser)]
@@ -38,9 +39,9 @@ fn main() -> ExitCode {
     let matches = games::add_flags(Arguments::command()).get_matches();
     let Arguments { command, game, console } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    tickloom_tools::conclude(console, || match command {
+    match command {
         Command::OnGame(command) => games::run(game, &matches, &command, console),
-        Command::OnRelay(command) => command.run(&games::info(game), console),
-        Command::Doctor => doctor::run(console),
-    })
+        Command::OnRelay(command) => conclude(console, || command.run(&games::info(game), console)),
+        Command::Doctor => conclude(console, || doctor::run(console)),
+    }
 }

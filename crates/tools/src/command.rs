@@ -1,18 +1,22 @@
-//! The list of subcommands, and how one's ending becomes an exit code.
+//! The list of subcommands, and the command line that offers them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 use tickloom::Game;
+use tickloom_cli_common::conclude;
+use tickloom_cli_common::output::Console;
 
-use crate::output::{BAD, Console};
-use crate::{Error, Finding, Tools, bot, diff, history, play, referee, replay, synctest};
+use crate::{Tools, bot, diff, history, play, referee, replay, synctest};
 
-/// A subcommand that works on any game.
+/// The subcommands, for a program that has a `clap` command line of its own.
+///
+/// Flatten it into your top-level subcommands, and give the program a global `--json` flag:
+/// `synctest` and `diff` start the running program again, as `PROGRAM history … --json`.
 #[derive(Clone, Debug, clap::Subcommand)]
 #[command(about = None, long_about = None)]
+#[non_exhaustive]
 pub enum Command {
     /// Plays a match between bots through a real relay on loopback, in real time
     Demo(play::Demo),
@@ -34,9 +38,11 @@ pub enum Command {
 }
 
 impl Command {
-    /// Runs it on a game.
-    pub fn run<G: Game>(&self, tools: &Tools<G>, console: Console) -> Result<Finding, Error> {
-        match self {
+    /// Runs it on a game, prints its result or its error, and returns its exit code. With `json`,
+    /// the result is one JSON object.
+    pub fn run<G: Game>(&self, tools: &Tools<G>, json: bool) -> ExitCode {
+        let console = Console::new(json);
+        conclude(console, || match self {
             Self::Demo(demo) => demo.run(tools, console),
             Self::Sim(sim) => sim.run(tools, console),
             Self::Bot(bot) => bot.run(tools, console),
@@ -45,10 +51,11 @@ impl Command {
             Self::Synctest(synctest) => synctest.run(tools, console),
             Self::History(history) => history.run(tools, console),
             Self::Diff(diff) => diff.run(tools, console),
-        }
+        })
     }
 
-    /// The file that says which game this is about, if there is one.
+    /// The replay or desync report that it works on, from which a program with several games can
+    /// tell which one is meant.
     pub fn recording(&self) -> Option<&Path> {
         match self {
             Self::Replay(action) => Some(action.file()),
@@ -73,20 +80,6 @@ impl<G: Game> Tools<G> {
     /// Runs the subcommand that the process's arguments name.
     pub fn main(self) -> ExitCode {
         let Arguments { command, console } = Arguments::parse();
-        conclude(console, || command.run(&self, console))
+        command.run(&self, console.is_json())
     }
-}
-
-/// Runs a subcommand, prints its error if it has one, and returns its exit code.
-pub fn conclude(console: Console, run: impl FnOnce() -> Result<Finding, Error>) -> ExitCode {
-    let (error, code) = match catch_unwind(AssertUnwindSafe(run)) {
-        Ok(Ok(Finding::AllWell)) => return ExitCode::SUCCESS,
-        Ok(Ok(Finding::Fault)) => return ExitCode::from(1),
-        Ok(Err(error)) => (error, 2),
-        // A game that panics is a fault that the check has found.
-        Err(_) => (Error::new("stopped by the panic above"), 1),
-    };
-    console.note(format_args!("{BAD}error:{BAD:#} {error}"));
-    console.json_failure(&error);
-    ExitCode::from(code)
 }

@@ -8,11 +8,12 @@ use serde::Serialize;
 use tickloom::check::{History, HistoryKind, HistoryWriter, Playback};
 use tickloom::state::HashAlgorithm;
 use tickloom::{Game, GameInfo, Tick};
+use tickloom_cli_common::files::{PendingFile, refuse_same_file, unwritable};
+use tickloom_cli_common::output::{Console, counted, grouped, plain};
+use tickloom_cli_common::{Error, Finding};
 
-use crate::files::{PendingFile, refuse_same_file, unwritable};
-use crate::output::{Console, counted, grouped, plain};
 use crate::stored::Recording;
-use crate::{Error, Finding, Tools, replay};
+use crate::{Tools, replay};
 
 /// The flags of `history`.
 #[derive(Clone, Debug, clap::Args)]

@@ -13,33 +13,18 @@
 mod bot;
 mod command;
 mod diff;
-mod error;
 mod history;
 mod play;
 mod referee;
 mod replay;
 mod stored;
 mod synctest;
-mod text;
 mod tools;
 mod wording;
 
-// The `tickloom` binary builds its own subcommands from these. They are not a stable interface.
-#[doc(hidden)]
-pub mod files;
-#[doc(hidden)]
-pub mod numbers;
-#[doc(hidden)]
-pub mod output;
-#[doc(hidden)]
-pub mod traffic;
-#[doc(hidden)]
-pub use command::{Command, conclude};
-#[doc(hidden)]
-pub use error::{Error, Finding};
-
 use std::process::ExitCode;
 
+pub use command::Command;
 use tickloom::{Game, PlayerId, Rng};
 pub use tools::{MatchRequest, Tools};
 

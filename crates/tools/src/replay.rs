@@ -7,11 +7,14 @@ use serde::Serialize;
 use tickloom::check::Playback;
 use tickloom::state::Value;
 use tickloom::{Game, Mode, Replay, State, Tick};
+use tickloom_cli_common::output::{
+    BAD, Console, GOOD, STRONG, Table, counted, grouped, hex, plain,
+};
+use tickloom_cli_common::{Error, Finding, files};
 use tickloom_protocol::log::Summary;
 
-use crate::output::{BAD, Console, GOOD, STRONG, Table, counted, grouped, hex, plain};
+use crate::Tools;
 use crate::wording::{Standing, describe_result};
-use crate::{Error, Finding, Tools, files};
 
 const INCOMPLETE: &str = "The replay is incomplete: it stops before the match's result.";
 

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use tickloom::check::{History, HistoryError};
 use tickloom::{FileError, Replay};
+use tickloom_cli_common::{Error, files};
 use tickloom_protocol::DesyncReport;
-
-use crate::{Error, files};
 
 /// Any file that `diff` or `history` reads.
 pub(crate) enum Recording {

@@ -11,11 +11,12 @@ use tickloom::check::{Comparison, History, Rerun, Symptom, SyncFault, SyncPassed
 use tickloom::check::{SyncTest, SyncTestError};
 use tickloom::state::Difference;
 use tickloom::{Game, Replay, Tick, limits};
+use tickloom_cli_common::files::{self, PendingFile};
+use tickloom_cli_common::output::{BAD, Console, GOOD, counted, grouped, hex};
+use tickloom_cli_common::{Error, Finding, numbers};
 
-use crate::files::{self, PendingFile};
 use crate::history::history_here;
-use crate::output::{BAD, Console, GOOD, counted, grouped, hex};
-use crate::{Error, Finding, Tools, numbers, replay};
+use crate::{Tools, replay};
 
 const DEFAULT_LENGTH: Duration = Duration::from_secs(30);
 

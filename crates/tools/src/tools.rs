@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use tickloom::{Game, PlayerId, Rng, Setup, limits};
-
-use crate::Error;
+use tickloom_cli_common::Error;
 
 /// About what a person gives in a strategy game.
 const DEFAULT_RATE: f64 = 4.0;

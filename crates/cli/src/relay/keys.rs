@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use tickloom_cli_common::{Error, files};
 use tickloom_relay::Key;
-use tickloom_tools::{Error, files};
 
 pub(super) const KEY_VARIABLE: &str = "TICKLOOM_KEY";
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tickloom::{GameInfo, PlayerId, Rng};
+use tickloom_cli_common::output::{BAD, Console, GOOD, Table, grouped};
+use tickloom_cli_common::traffic::TrafficArgs;
+use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_relay::load::Usage;
 use tickloom_relay::load::{self, Plan, Report, Target, Traffic};
-use tickloom_tools::output::{BAD, Console, GOOD, Table, grouped};
-use tickloom_tools::traffic::TrafficArgs;
-use tickloom_tools::{Error, Finding, numbers};
 
 use super::keys;
 

@@ -8,8 +8,8 @@ mod settings;
 mod token;
 
 use tickloom::GameInfo;
-use tickloom_tools::output::Console;
-use tickloom_tools::{Error, Finding};
+use tickloom_cli_common::output::Console;
+use tickloom_cli_common::{Error, Finding};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
+use tickloom_cli_common::output::Console;
+use tickloom_cli_common::{Error, Finding};
 use tickloom_relay::Relay;
-use tickloom_tools::output::Console;
-use tickloom_tools::{Error, Finding};
 
 use super::logging;
 use super::settings::Settings;

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize};
+use tickloom_cli_common::{Error, files};
 use tickloom_relay::{CertificateFiles, Config, Limits, Webhook};
-use tickloom_tools::{Error, files};
 use toml::{Spanned, Table, Value};
 
 use super::keys;

@@ -5,10 +5,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use clap::value_parser;
 use tickloom::{GameInfo, Mode, Setup, Tick, limits};
+use tickloom_cli_common::output::Console;
+use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_protocol::Header;
 use tickloom_relay::{Token, TokenRole};
-use tickloom_tools::output::Console;
-use tickloom_tools::{Error, Finding, numbers};
 
 use super::keys;
 

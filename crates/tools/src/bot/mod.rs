@@ -7,14 +7,15 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use tickloom::{Failure, Game, Join, RefusalReason, Status};
+use tickloom_cli_common::output::{Console, counted, grouped, plain};
+use tickloom_cli_common::traffic::TrafficArgs;
+use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_net::{RelayUrl, Session};
 
 use self::recorder::Recorder;
 use self::seat_file::SeatFile;
-use crate::output::{Console, counted, grouped, plain};
+use crate::Tools;
 use crate::play::{Actor, Exit, FRAME, FaultArgs, LinkArgs, Part, Report, TermsArgs};
-use crate::traffic::TrafficArgs;
-use crate::{Error, Finding, Tools, numbers};
 
 const USUAL_PLAYERS: u8 = 2;
 /// How long past the hold on its seat a bot that is cut off keeps trying.

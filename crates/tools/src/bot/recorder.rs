@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tickloom::Replay;
-
-use crate::Error;
-use crate::files::unwritable;
-use crate::output::Console;
+use tickloom_cli_common::Error;
+use tickloom_cli_common::files::unwritable;
+use tickloom_cli_common::output::Console;
 
 pub(super) struct Recorder {
     /// A room's quota bounds it.

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tickloom::Secret;
-
-use crate::Error;
-use crate::files::{self, PendingFile};
+use tickloom_cli_common::Error;
+use tickloom_cli_common::files::{self, PendingFile};
 
 const KIND: &str = "seat file";
 const VERSION: u32 = 1;

@@ -5,8 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use tickloom::Tick;
 use tickloom::state::Difference;
-
-use crate::output::{BAD, GOOD, Table, counted, grouped, plain};
+use tickloom_cli_common::output::{BAD, GOOD, Table, counted, grouped, plain};
 
 /// Its strings may come from files, so each renderer makes them safe for its own medium.
 #[derive(Default, Serialize)]

@@ -7,10 +7,10 @@ use std::path::Path;
 use tickloom::check::describe_command;
 use tickloom::state::Difference;
 use tickloom::{Game, Replay, Tick};
+use tickloom_cli_common::output::{grouped, plain};
 use tickloom_protocol::log::{Entry, Verdict};
 
 use super::findings::{Findings, Party};
-use crate::output::{grouped, plain};
 
 /// How many ticks of commands are shown on each side of the tick at which they part.
 const TICKS_AROUND: u32 = 15;

@@ -9,11 +9,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use tickloom::Game;
+use tickloom_cli_common::files::{PendingFile, refuse_same_file};
+use tickloom_cli_common::output::Console;
+use tickloom_cli_common::{Error, Finding};
 
-use crate::files::{PendingFile, refuse_same_file};
-use crate::output::Console;
+use crate::Tools;
 use crate::stored::Recording;
-use crate::{Error, Finding, Tools};
 
 /// The flags of `diff`.
 #[derive(Clone, Debug, clap::Args)]

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use tickloom::check::{History, Playback};
 use tickloom::{Game, Replay, Tick, state};
+use tickloom_cli_common::Error;
+use tickloom_cli_common::output::{Console, grouped, hex};
 use tickloom_protocol::log::{Entry, Verdict};
 
 use super::findings::Findings;
 use super::{Input, Recording};
 use crate::history::history_here;
-use crate::output::{Console, grouped, hex};
-use crate::{Error, Tools, replay};
+use crate::{Tools, replay};
 
 pub(super) fn compare<G: Game>(
     tools: &Tools<G>,

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use tickloom::check::{Playback, Symptom, SyncFault};
 use tickloom::{Game, State, Tick, state};
+use tickloom_cli_common::Error;
+use tickloom_cli_common::output::{Console, grouped, hex};
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::{DesyncReport, Side};
 
 use super::findings::{Findings, Party, Vote};
 use super::pairs::agreed_hashes;
-use crate::output::{Console, grouped, hex};
 use crate::synctest::{against_a_second_process, fault_or_error, sync_test};
-use crate::{Error, Tools, replay};
+use crate::{Tools, replay};
 
 pub(super) fn examine<G: Game>(
     tools: &Tools<G>,

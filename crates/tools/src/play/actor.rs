@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use tickloom::check::{Direction, LinkProfile};
 use tickloom::{Client, Game, Mode, Notice, PlayerId, Rng, Rules, Status, Tampering, Tick, limits};
+use tickloom_cli_common::output::plain;
+use tickloom_cli_common::traffic::{Cue, Traffic};
 use tickloom_protocol::TickRate;
 
 use super::fault::{Fault, FaultArgs, FaultKind};
 use super::flags::Link;
 use crate::Tools;
-use crate::output::plain;
 use crate::tools::Bot;
-use crate::traffic::{Cue, Traffic};
 use crate::wording::Incident;
 
 /// The time between a real-time bot's updates. It is short since a shaped link sends only then.

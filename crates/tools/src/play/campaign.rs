@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Serialize;
 use tickloom::Game;
 use tickloom::check::{CampaignFault, CampaignRun, campaign};
+use tickloom_cli_common::output::{BAD, Console, GOOD, counted, grouped};
+use tickloom_cli_common::{Error, Finding};
 
-use crate::output::{BAD, Console, GOOD, counted, grouped};
-use crate::{Error, Finding, Tools};
+use crate::Tools;
 
 #[derive(Serialize)]
 struct Report {

@@ -5,13 +5,14 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use tickloom::{Game, Join, Presence, Rng, Status};
+use tickloom_cli_common::output::{Console, FAINT, counted, grouped};
+use tickloom_cli_common::{Error, Finding};
 use tickloom_net::Session;
 use tickloom_relay::{Config, Relay};
 
 use super::plan::{Aftermath, MatchArgs, Plan, SEATING_TIME, unseated};
 use super::{Actor, Exit, FRAME};
-use crate::output::{Console, FAINT, counted, grouped};
-use crate::{Error, Finding, Tools};
+use crate::Tools;
 
 const ROOM: &str = "demo";
 /// How long the relay is given to see its last client go.

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use tickloom::PlayerId;
-
-use crate::{Error, numbers};
+use tickloom_cli_common::{Error, numbers};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Faults")]

@@ -6,8 +6,9 @@ use std::time::Duration;
 use clap::value_parser;
 use tickloom::check::{LinkProfile, Trace};
 use tickloom::{Game, Mode, Rules, Setup, Tick, limits};
+use tickloom_cli_common::{Error, files, numbers};
 
-use crate::{Error, Tools, files, numbers};
+use crate::Tools;
 
 const DEFAULT_LENGTH: Duration = Duration::from_secs(15);
 const DEFAULT_TURN: Duration = Duration::from_millis(200);

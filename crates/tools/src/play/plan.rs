@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tickloom::{Game, Join, Mode, Replay};
+use tickloom_cli_common::files::{PendingFile, unwritable};
+use tickloom_cli_common::output::{Console, FAINT, STRONG, counted, plain};
+use tickloom_cli_common::traffic::TrafficArgs;
+use tickloom_cli_common::{Error, Finding};
 use tickloom_protocol::DesyncReport;
 
 use super::{Exit, FaultArgs, LinkArgs, Part, Report, TermsArgs};
-use crate::files::{PendingFile, unwritable};
-use crate::output::{Console, FAINT, STRONG, counted, plain};
-use crate::traffic::TrafficArgs;
-use crate::{Error, Finding, Tools};
+use crate::Tools;
 
 const USUAL_PLAYERS: u8 = 4;
 /// How long a player may take to get its seat.

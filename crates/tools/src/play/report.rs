@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 use tickloom::{Client, Ending, Game, PlayerId, Presence, Replay, Stats, Status};
+use tickloom_cli_common::Finding;
+use tickloom_cli_common::output::{BAD, FAINT, GOOD, STRONG, Table, counted, grouped, hex, plain};
 use tickloom_protocol::log::{Basis, Summary};
 
-use crate::Finding;
-use crate::output::{BAD, FAINT, GOOD, STRONG, Table, counted, grouped, hex, plain};
 use crate::wording::{Incident, Standing, describe_result, incidents};
 
 const MAX_INCIDENTS_SHOWN: usize = 16;

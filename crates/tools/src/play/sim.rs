@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use tickloom::check::{LinkProfile, VirtualMatch};
 use tickloom::{Game, Join};
+use tickloom_cli_common::output::{Console, grouped};
+use tickloom_cli_common::{Error, Finding};
 
 use super::plan::{Aftermath, MatchArgs, Plan, SEATING_TIME, unseated};
 use super::{Actor, Exit};
-use crate::output::{Console, grouped};
-use crate::{Error, Finding, Tools};
+use crate::Tools;
 
 /// How often links are changed and progress is shown, in virtual time.
 const SLICE: Duration = Duration::from_millis(20);

@@ -8,12 +8,13 @@ use std::{process, thread};
 
 use serde::{Deserialize, Serialize};
 use tickloom::{Failure, Game, Join, RefusalReason, Status};
+use tickloom_cli_common::Error;
+use tickloom_cli_common::output::hex;
 use tickloom_net::Session;
 
 use super::Referee;
-use crate::output::hex;
+use crate::Tools;
 use crate::wording::describe_result;
-use crate::{Error, Tools};
 
 /// Tells a line of news from whatever the game prints.
 const MARK: &str = "tickloom-judge ";

@@ -12,11 +12,12 @@ use std::time::Duration;
 
 use clap::value_parser;
 use tickloom::Game;
+use tickloom_cli_common::output::{Console, plain};
+use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_net::RelayUrl;
 
 use self::judge::{Blame, News};
-use crate::output::{Console, plain};
-use crate::{Error, Finding, Tools, numbers};
+use crate::Tools;
 
 /// Set in the environment of a process that is to be a judge.
 const JUDGE_VARIABLE: &str = "TICKLOOM_JUDGE";

@@ -37,6 +37,11 @@ pub struct Console {
 }
 
 impl Console {
+    /// A console for programs if `json` is set, and for people otherwise.
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
     /// Whether the result is for a program.
     pub fn is_json(self) -> bool {
         self.json

@@ -101,12 +101,13 @@ impl Write for PendingFile {
     }
 }
 
-pub(crate) fn unwritable(kind: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+/// The error for a file that could not be written.
+pub fn unwritable(kind: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::in_file(kind, path, format_args!("cannot be written: {cause}"))
 }
 
 /// Keeps an output from replacing an input, or another output.
-pub(crate) fn refuse_same_file<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
+pub fn refuse_same_file<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<(), Error> {
     let mut seen = Vec::new();
     for path in paths {
         let full =
