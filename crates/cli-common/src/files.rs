@@ -24,21 +24,23 @@ pub fn read(kind: &str, path: &Path) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-/// The content of a text file in UTF-8 or UTF-16, with `\n` for every kind of line ending.
+/// The content of a text file, as [`decode_text`] gives it.
 pub fn read_text(kind: &str, path: &Path) -> Result<String, Error> {
-    read(kind, path).map(|bytes| decode_text(&bytes))
+    let text = decode_text(&read(kind, path)?);
+    if text.contains('\0') {
+        let problem = "holds zero bytes, so it is binary or UTF-16 with no byte order mark; \
+                       save it as UTF-8 text";
+        return Err(Error::in_file(kind, path, problem));
+    }
+    Ok(text)
 }
 
-pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        // All that is read from these files is ASCII, so a legacy code page does no harm.
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
+/// Decodes UTF-8, or UTF-16 that has a byte order mark, and ends every line with `\n`.
+///
+/// Other bytes become U+FFFD, so a title or a comment in a legacy code page does no harm.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // Files that were joined have a byte order mark in the middle.
     text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n")
 }
 

@@ -24,7 +24,7 @@ impl Recording {
             Err(FileError::OtherKind { .. }) => DesyncReport::from_bytes(&bytes)
                 .map(Self::Report)
                 .map_err(|error| Error::in_file("desync report", path, error)),
-            Err(FileError::Foreign { .. }) => match History::from_bytes(&bytes) {
+            Err(FileError::Foreign { .. }) => match History::parse(&files::decode_text(&bytes)) {
                 Ok(history) => Ok(Self::History(history)),
                 Err(HistoryError::Foreign) => Err(Error::in_file("file", path, FOREIGN)),
                 Err(error) => Err(Error::in_file("history", path, error)),

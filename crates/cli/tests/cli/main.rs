@@ -2,6 +2,7 @@
 
 mod desyncs;
 mod doctor;
+mod encodings;
 mod manual;
 mod matches;
 mod relay;

@@ -105,9 +105,17 @@ fn a_file_reads_the_same_after_an_editor_or_a_shell() {
         text.trim_end().to_owned(),
     ];
     for file in edited.map(String::into_bytes).into_iter().chain([utf16]) {
-        let comparison = History::from_bytes(&file).unwrap().compare(&read(&text)).unwrap();
+        let (decoded, ..) = encoding_rs::UTF_8.decode(&file);
+        let comparison = History::parse(&decoded).unwrap().compare(&read(&text)).unwrap();
         assert_eq!((comparison.equal_ticks, comparison.parts_at), (5, None));
     }
+}
+
+#[test]
+fn bytes_in_another_encoding_are_refused_by_name() {
+    let text = format!("\u{feff}{}", write(States, 0..5, false));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(History::from_bytes(&utf16).unwrap_err().to_string().starts_with("is not UTF-8"));
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Reads hash histories and state logs, also after an editor, a shell or a crash has had them.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use super::{Entry, History, HistoryKind, VERSION};
@@ -14,6 +13,9 @@ pub enum HistoryError {
     /// It does not begin as one does.
     #[error("is not a Tickloom hash history or state log")]
     Foreign,
+    /// [`History::from_bytes`] was given another encoding.
+    #[error("is not UTF-8; decode it first, and give the text to `History::parse`")]
+    NotUtf8,
     /// A later release wrote it.
     #[error("has format version {0}, and this build reads version {VERSION}")]
     Version(u32),
@@ -31,10 +33,15 @@ pub enum HistoryError {
 }
 
 impl History {
-    /// Reads a file in UTF-8 or UTF-16, with any line endings. Blank lines and lines that begin
-    /// with `#` are skipped.
+    /// Reads the UTF-8 that a [`HistoryWriter`](super::HistoryWriter) wrote. A file that a shell or
+    /// an editor has saved may be in another encoding: decode it and call [`parse`](Self::parse).
     pub fn from_bytes(file: &[u8]) -> Result<Self, HistoryError> {
-        let text = text_of(file).replace("\r\n", "\n");
+        Self::parse(str::from_utf8(file).map_err(|_| HistoryError::NotUtf8)?)
+    }
+
+    /// Reads a text with any line endings. Blank lines and lines that begin with `#` are skipped.
+    pub fn parse(text: &str) -> Result<Self, HistoryError> {
+        let text = text.replace("\r\n", "\n");
         let mut lines =
             (text.trim_start_matches('\u{feff}').split_inclusive(['\n', '\r']).zip(1..))
                 .map(|(text, number)| Line {
@@ -163,15 +170,4 @@ impl<'a> Line<'a> {
 /// The writer escapes control characters, but a file may come from anywhere.
 fn printable(text: &str) -> String {
     if text.contains(char::is_control) { Value::display(text).to_string() } else { text.to_owned() }
-}
-
-/// Windows PowerShell redirects output as UTF-16.
-fn text_of(file: &[u8]) -> Cow<'_, str> {
-    let unit = match file {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(file),
-    };
-    let units: Vec<u16> = file.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into()
 }
