@@ -3,7 +3,6 @@
 //! For whatever holds a log, the first chunk is the header and each later one an entry. Reports and
 //! seatings have a chunk of their own in front. Checksums are made to fit.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tickloom::check::{History, Playback, Run};
@@ -157,7 +156,8 @@ pub(crate) fn state(input: &[u8]) -> Reach {
 
     let mut header = plain_header();
     (header.saved, header.rules.last_tick) = (Some(SavedMatch { tick, state: bytes }), None);
-    if let Ok(mut run) = Run::from_header(Arc::new(TestGame), header) {
+    let saved = Replay::from_log(header, Vec::new()).expect("an empty log is sound");
+    if let Ok(mut run) = Run::at_start_of(TestGame, &saved) {
         for order in orders() {
             run.command(PlayerId::new(0), order);
             run.step();

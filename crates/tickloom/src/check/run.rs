@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickloom_protocol::Header;
 
 use crate::game::{Inputs, Simulation};
-use crate::{Game, Outcome, PlayerId, Presence, Rules, Setup, StartError, Tick, state};
+use crate::{Game, Outcome, PlayerId, Presence, Replay, Rules, Setup, StartError, Tick, state};
 
 /// A game that is stepped by hand: for its unit tests, and as the truth that a client must equal.
 ///
@@ -39,8 +39,13 @@ impl<G: Game> Run<G> {
         Self::from_header(game, header)
     }
 
-    #[doc(hidden)]
-    pub fn from_header(game: Arc<G>, header: Header) -> Result<Self, StartError> {
+    /// Starts `game` where `replay` starts: with its setup and rules, and from its saved state if it
+    /// has one. None of its commands are given.
+    pub fn at_start_of(game: impl Into<Arc<G>>, replay: &Replay) -> Result<Self, StartError> {
+        Self::from_header(game.into(), replay.header().clone())
+    }
+
+    fn from_header(game: Arc<G>, header: Header) -> Result<Self, StartError> {
         let tick = header.first_tick();
         let (simulation, state) = Simulation::start(game, header)?;
         let (next, events) = (Inputs::new(), Vec::new());

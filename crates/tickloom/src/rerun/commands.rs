@@ -13,7 +13,8 @@ use crate::{Game, PlayerId, Tick};
 /// chance once in 2,048 commands.
 const DECODINGS: usize = 12;
 
-/// A command's bytes as people read them, or `None` if every machine skips them as undecodable.
+/// A command from [`Replay::commands`](crate::Replay::commands) as people read it, or `None` if
+/// every machine skips it as undecodable.
 pub fn describe_command<G: Game>(bytes: &[u8]) -> Option<Value> {
     to_value(&command::decode::<G::Command>(bytes)?).ok()
 }

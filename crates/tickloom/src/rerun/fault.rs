@@ -93,7 +93,6 @@ pub enum Rerun {
 
 impl SyncFault {
     /// A fault found outside [`SyncTest`](super::SyncTest), to be reported in the same words.
-    #[doc(hidden)]
     pub fn new(tick: Tick, symptom: Symptom, fields: Vec<Difference>) -> Self {
         Self { tick, symptom, fields }
     }

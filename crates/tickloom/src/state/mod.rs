@@ -24,7 +24,7 @@ pub use decoder::{DecodeError, Decoder, decode};
 pub(crate) use diff::{ABSENT, diff_values};
 pub use diff::{Difference, diff};
 pub use encoder::{Encoder, encode};
-pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash};
+pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash, hash_and_size};
 pub use leaves::first_nan;
 pub(crate) use leaves::for_each_leaf;
 pub(crate) use snapshots::Snapshots;
@@ -32,9 +32,9 @@ pub use tickloom_derive::State;
 pub use unsaved::{Scratch, Static};
 pub use value::{Record, Value};
 pub use with_serde::Serde;
-// For the derive and the client. These are not a stable interface.
+// For the code that the derive writes. These are not a stable interface.
 #[doc(hidden)]
-pub use {encoder::Packer, hashing::hash_and_size, layout::Layout};
+pub use {encoder::Packer, layout::Layout};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/state.md")]

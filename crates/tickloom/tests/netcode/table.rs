@@ -213,7 +213,7 @@ pub fn straight_run(replay: &Replay) -> Run<Ledger> {
 pub fn straight_run_of<G: Game>(game: G, replay: &Replay) -> Run<G> {
     let mut by_tick = BTreeMap::<Tick, Vec<Entry<'_>>>::new();
     replay.entries().for_each(|entry| by_tick.entry(entry.tick()).or_default().push(entry));
-    let mut run = Run::from_header(Arc::new(game), replay.header().clone()).unwrap();
+    let mut run = Run::at_start_of(game, replay).unwrap();
     while run.tick() < replay.last_tick() && run.outcome().is_none() {
         for entry in by_tick.remove(&(run.tick() + 1)).unwrap_or_default() {
             match entry {

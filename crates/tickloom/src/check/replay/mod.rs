@@ -156,7 +156,6 @@ impl<G: Game> Playback<G> {
     }
 
     /// Like [`verify`](Self::verify), and tells `progress` each tick that it has reached.
-    #[doc(hidden)]
     pub fn verify_with_progress(
         &mut self,
         mut progress: impl FnMut(Tick),
