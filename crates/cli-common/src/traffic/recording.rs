@@ -64,7 +64,17 @@ impl Recording {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with('#')
+    let line = line.trim_start();
+    let first_cell = line.split_once(DELIMITERS.map(char::from)).map(|(cell, _)| cell);
+    line.starts_with('#') && !first_cell.is_some_and(is_formula_error)
+}
+
+/// Whether a cell that begins with `#` is what a spreadsheet writes for a formula that failed, such
+/// as `#N/A`, `#DIV/0!` or the German `#NV`. To skip its row as a comment would lose a command.
+fn is_formula_error(cell: &str) -> bool {
+    let is_one_upper_case_word = !cell.contains(|it: char| it.is_lowercase() || it == ' ');
+    is_one_upper_case_word
+        && (cell.ends_with(['!', '?']) || cell.starts_with("#N/") || cell == "#NV")
 }
 
 /// Splits one line at a time, so that a stray quote cannot swallow the lines after it.
@@ -211,6 +221,7 @@ mod tests {
         );
         for saved in [
             "\u{feff}ms,player,bytes\r\n100,0,21\r\n1500,1,50\r\n2000,0,8",
+            "ms,player,bytes\n100,0,21\n#900,0,5\n# Why?, a note\n#NOTE!\n1500,1,50\n2000,0,8",
             "sep=;\nms;player;bytes\n\n100,0;0;21\n;;\n1500;1;50\n  \n2000;0;8\n",
             "Bytes\tTime (ms)\tPlayer\r8\t2000\t1\r21\t100\t1\r50\t1.5E+03\t2\r",
             "My match, by player\n# notes\n,ms,player,bytes,\n0,100.0,0,21,\n1,1500,1,50\n2,2000,0,8",
@@ -232,6 +243,8 @@ mod tests {
             ("\nms,who,bytes\n1,0,2\n", "has no column `player` on line 2"),
             ("ms,ms,player,bytes\n", "more than one column `ms` on line 1"),
             ("ms,player,bytes\r\n\r\nsoon,0,1", "line 3: `ms` is \"soon\", which is not a number"),
+            ("ms,player,bytes\n#N/A,0,1\n", "line 2: `ms` is \"#N/A\", which is not a number"),
+            ("ms;player;bytes\n#DIV/0!;0;1\n", "line 2: `ms` is \"#DIV/0!\""),
             ("ms,player,bytes\n1,0\n", "line 2: `bytes` is \"\", which is not a number"),
             ("ms,player,bytes\n-1,0,1\n", "line 2: `ms` is \"-1\", which is not from 0 to"),
             ("ms,player,bytes\nNaN,0,1\n", "line 2: `ms` is \"NaN\""),
