@@ -14,6 +14,8 @@ pub struct Replay {
     result: Option<MatchResult>,
 }
 
+// `tickloom` re-exports this type. The methods that deal in this crate's internal types are hidden, so
+// that the log's layout is no part of its API.
 impl Replay {
     /// Reads a replay file. One that was cut short opens up to its last whole block.
     pub fn from_bytes(file: &[u8]) -> Result<Self, FileError> {

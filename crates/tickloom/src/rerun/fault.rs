@@ -92,7 +92,7 @@ pub enum Rerun {
 }
 
 impl SyncFault {
-    /// A fault found outside [`SyncTest`](super::SyncTest), to be reported in the same words.
+    /// A fault found outside [`SyncTest`](crate::check::SyncTest), to be reported in the same words.
     pub fn new(tick: Tick, symptom: Symptom, fields: Vec<Difference>) -> Self {
         Self { tick, symptom, fields }
     }
