@@ -33,6 +33,21 @@ pub struct RelayUrl {
 pub struct UrlError(&'static str);
 
 impl RelayUrl {
+    /// The relay's name or address. An IPv6 address comes without its brackets.
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// The relay's port, for both UDP and TCP.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// The SHA-256 of the one certificate that the relay may show, if the URL names one.
+    pub fn certificate_hash(&self) -> Option<[u8; 32]> {
+        self.certificate
+    }
+
     /// The room that the URL names.
     pub fn room(&self) -> Option<&str> {
         self.room.as_deref()

@@ -11,7 +11,7 @@
 //! ```
 //!
 //! The `operations` feature adds what a server needs: join tokens, results, a webhook, metrics and
-//! Redis. The `load` feature is internal to `tickloom load`.
+//! Redis.
 //!
 //! # Inside
 //!
@@ -26,10 +26,6 @@ mod door;
 mod error;
 mod finished;
 mod identity;
-// The `tickloom` binary and the benchmarks build on this. It is not a stable interface.
-#[cfg(feature = "load")]
-#[doc(hidden)]
-pub mod load;
 mod mail;
 mod metrics;
 #[cfg(feature = "operations")]

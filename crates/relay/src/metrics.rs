@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use tickloom_io::udp;
 use tickloom_protocol::{GameId, RefusalReason, RoomStats};
 
 use crate::lock;
@@ -98,6 +99,11 @@ impl Metrics {
         self.votes_unchecked.add(after.votes_unchecked - before.votes_unchecked);
         self.heals.add(after.heals - before.heals);
         self.evictions.add(after.evictions - before.evictions);
+    }
+
+    pub(crate) fn count_sending(&self, counts: udp::Counts) {
+        self.packets_sent.add(counts.sent);
+        self.packets_dropped.add(counts.dropped);
     }
 
     pub(crate) fn count_delay(&self, delay: Duration, commands: u64) {

@@ -10,8 +10,7 @@ use std::time::Duration;
 
 use outposts::Outposts;
 use tickloom::Game;
-use tickloom_relay::load::Usage;
-use tickloom_relay::load::{self, Fleet, LineEvent, Plan, Schedule, Target, Traffic};
+use tickloom_load::{ConnectionEvent, Endpoint, Plan, Schedule, Target, Traffic, Usage};
 use tickloom_relay::{Config, Relay};
 
 use self::forwarder::Forwarder;
@@ -47,29 +46,30 @@ fn relay_cores() -> Result<f64> {
     (plan.players, plan.room_size) = (PLAYERS, ROOM_SIZE as u8);
     (plan.traffic, plan.duration) = (COMMANDS, ROUND);
     let usage = || Some(Usage { cpu: server_time(), resident_bytes: 0 });
-    let report = load::run(&relay.url(), &plan, usage, |_, _, _| {})?;
+    let report = tickloom_load::run(&relay.url(), &plan, usage, |_, _, _| {})?;
     let cost = report.relay.filter(|_| report.ok);
     Ok(cost.ok_or_else(|| format!("the relay did not deliver everything: {report:?}"))?.cores)
 }
 
 fn forwarder_cores() -> Result<f64> {
     let forwarder = Forwarder::start()?;
-    let mut fleet = connect(&Target::new(&forwarder.url)?.untuned())?;
-    let (start, time_before) = (fleet.now(), server_time());
+    let mut endpoint = connect(&Target::new(&forwarder.url)?.untuned())?;
+    let (start, time_before) = (endpoint.now(), server_time());
     let [mut commands, mut heartbeats] =
         [&COMMANDS, &HEARTBEATS].map(|traffic| Schedule::new(traffic, PLAYERS, ROOM_SIZE));
     let (mut expected, mut delivered) = (0, 0);
-    while let elapsed = fleet.now() - start
+    while let elapsed = endpoint.now() - start
         && elapsed < ROUND
     {
         let mut heartbeat = || heartbeats.pop(elapsed).map(|(player, _)| (player, HEARTBEAT_BYTES));
         while let Some((player, size)) = commands.pop(elapsed).or_else(&mut heartbeat) {
-            fleet.send(player, &datagram(player, size));
+            endpoint.send(player, &datagram(player, size));
             expected += ROOM_SIZE - 1;
         }
-        delivered += turn(&mut fleet);
+        delivered += turn(&mut endpoint);
     }
-    let cores = (server_time() - time_before).as_secs_f64() / (fleet.now() - start).as_secs_f64();
+    let cores =
+        (server_time() - time_before).as_secs_f64() / (endpoint.now() - start).as_secs_f64();
 
     // It promises no delivery, but a server that dropped much would be cheap for that reason.
     if delivered < expected * 9 / 10 {
@@ -78,24 +78,27 @@ fn forwarder_cores() -> Result<f64> {
     Ok(cores)
 }
 
-/// Connects every player, on the line of its own number, and lets the handshakes' echoes die down.
-fn connect(target: &Target) -> Result<Fleet> {
-    let mut fleet = Fleet::new(target, Duration::ZERO)?;
+/// Connects every player, under the handle of its own number, and lets the handshakes' echoes die down.
+fn connect(target: &Target) -> Result<Endpoint> {
+    let mut endpoint = Endpoint::new(target, Duration::ZERO)?;
     for room in 0..PLAYERS / ROOM_SIZE {
-        let lines = (0..ROOM_SIZE).map(|_| fleet.connect(target)).collect::<Result<Vec<_>, _>>()?;
-        while !lines.iter().all(|&line| fleet.is_open(line)) {
-            turn(&mut fleet);
-            if fleet.now() > PATIENCE {
+        let handles =
+            (0..ROOM_SIZE).map(|_| endpoint.connect(target)).collect::<Result<Vec<_>, _>>()?;
+        while !handles.iter().all(|&handle| endpoint.is_open(handle)) {
+            turn(&mut endpoint);
+            if endpoint.now() > PATIENCE {
                 return Err(format!("room {room} could not connect to the forwarder").into());
             }
         }
-        lines.into_iter().for_each(|line| fleet.send(line, &datagram(line, HEARTBEAT_BYTES)));
+        handles
+            .into_iter()
+            .for_each(|handle| endpoint.send(handle, &datagram(handle, HEARTBEAT_BYTES)));
     }
-    let calm_at = fleet.now() + Duration::from_millis(500);
-    while fleet.now() < calm_at {
-        turn(&mut fleet);
+    let calm_at = endpoint.now() + Duration::from_millis(500);
+    while endpoint.now() < calm_at {
+        turn(&mut endpoint);
     }
-    Ok(fleet)
+    Ok(endpoint)
 }
 
 fn datagram(player: usize, size: usize) -> Vec<u8> {
@@ -105,9 +108,11 @@ fn datagram(player: usize, size: usize) -> Vec<u8> {
 }
 
 /// Returns how many datagrams arrived.
-fn turn(fleet: &mut Fleet) -> usize {
+fn turn(endpoint: &mut Endpoint) -> usize {
     let mut arrived = 0;
-    fleet.flush();
-    fleet.receive(|_, _, event| arrived += usize::from(matches!(event, LineEvent::Datagram(_))));
+    endpoint.flush();
+    endpoint.receive(|_, _, event| {
+        arrived += usize::from(matches!(event, ConnectionEvent::Datagram(_)))
+    });
     arrived
 }

@@ -8,8 +8,7 @@ use tickloom::{GameInfo, PlayerId, Rng};
 use tickloom_cli_common::output::{BAD, Console, GOOD, Table, grouped};
 use tickloom_cli_common::traffic::TrafficArgs;
 use tickloom_cli_common::{Error, Finding, numbers};
-use tickloom_relay::load::Usage;
-use tickloom_relay::load::{self, Plan, Report, Target, Traffic};
+use tickloom_load::{Plan, Report, Target, Traffic, Usage};
 
 use super::keys;
 
@@ -62,7 +61,7 @@ impl Load {
         let address = Target::new(&self.url).map_err(Error::new)?.address();
         let process = address.ip().is_loopback().then(|| owner_of_port(address.port())).flatten();
         let usage = || match &self.metrics {
-            Some(address) => Usage::of_relay(address),
+            Some(address) => tickloom_load::scrape_usage(address),
             None => Usage::of_process(process?),
         };
         if let Some(address) = self.metrics.as_ref().filter(|_| usage().is_none()) {
@@ -73,7 +72,7 @@ impl Load {
         let show = |step: &str, done, total| {
             progress.show(done, total, || format!("{done} of {total} {step}"))
         };
-        let report = load::run(&self.url, &plan, usage, show).map_err(Error::new)?;
+        let report = tickloom_load::run(&self.url, &plan, usage, show).map_err(Error::new)?;
         drop(progress);
         console.line(describe(&report))?;
         console.is_json().then(|| console.json(&report)).transpose()?;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tickloom::{Ending, GameInfo, RefusalReason, Setup};
+use tickloom_load::{Client, ClientSet};
 use tickloom_protocol::Header;
 use tickloom_protocol::wire::Farewell;
-use tickloom_relay::load::{Crowd, Puppet};
 
 use crate::support::{Folder, wait_until};
 
@@ -33,11 +33,11 @@ impl Server {
     }
 
     /// Two players in a match with no end.
-    fn fill(&self) -> Crowd {
-        let mut crowd = Crowd::new(&self.url, Duration::ZERO).unwrap();
-        (0..2).for_each(|_| _ = crowd.add(&self.url, player()).unwrap());
-        play_until(&mut crowd, |crowd| crowd.puppets().all(Puppet::is_playing));
-        crowd
+    fn fill(&self) -> ClientSet {
+        let mut clients = ClientSet::new(&self.url, Duration::ZERO).unwrap();
+        (0..2).for_each(|_| _ = clients.add(&self.url, player()).unwrap());
+        play_until(&mut clients, |clients| clients.iter().all(Client::is_playing));
+        clients
     }
 }
 
@@ -47,27 +47,27 @@ impl Drop for Server {
     }
 }
 
-fn player() -> Puppet {
-    Puppet::new(Some("final"), &Header::new(&GameInfo::new("dice", 1), Setup::new(1, 2)))
+fn player() -> Client {
+    Client::new(Some("final"), &Header::new(&GameInfo::new("dice", 1), Setup::new(1, 2)))
 }
 
 #[track_caller]
-fn play_until(crowd: &mut Crowd, mut is_done: impl FnMut(&mut Crowd) -> bool) {
-    let deadline = crowd.now() + Duration::from_secs(90);
-    while !is_done(crowd) {
-        assert!(crowd.now() < deadline, "it did not happen in time");
-        crowd.turn(|_, _| {});
+fn play_until(clients: &mut ClientSet, mut is_done: impl FnMut(&mut ClientSet) -> bool) {
+    let deadline = clients.now() + Duration::from_secs(90);
+    while !is_done(clients) {
+        assert!(clients.now() < deadline, "it did not happen in time");
+        clients.turn(|_, _| {});
     }
 }
 
 /// Both give a command on every other turn until each has given `count`, and stop in mid-flight.
-fn give_commands(crowd: &mut Crowd, count: u32) {
-    play_until(crowd, |crowd| {
-        let (now, player) = (crowd.now(), usize::from(crowd[0].given > crowd[1].given));
-        if crowd[player].given <= crowd[player].read.iter().min().unwrap() + 2 {
-            crowd[player].command(now, format!("{now:?}").into());
+fn give_commands(clients: &mut ClientSet, count: u32) {
+    play_until(clients, |clients| {
+        let (now, player) = (clients.now(), usize::from(clients[0].given > clients[1].given));
+        if clients[player].given <= clients[player].read.iter().min().unwrap() + 2 {
+            clients[player].command(now, format!("{now:?}").into());
         }
-        crowd[1].given == count
+        clients[1].given == count
     });
 }
 
@@ -75,18 +75,18 @@ fn give_commands(crowd: &mut Crowd, count: u32) {
 fn relay_that_is_killed_again_and_again_loses_and_doubles_no_command() {
     let folder = Folder::new();
     let mut server = Server::start(&folder, "--replays matches");
-    let (mut crowd, url) = (server.fill(), server.url.clone());
+    let (mut clients, url) = (server.fill(), server.url.clone());
     for count in [30, 60, 90] {
-        give_commands(&mut crowd, count);
+        give_commands(&mut clients, count);
         drop(server);
         server = Server::start(&folder, "--replays matches");
         assert_eq!(server.url, url);
     }
-    play_until(&mut crowd, |crowd| crowd.puppets().all(|puppet| puppet.read == [90, 90]));
-    crowd[0].quit();
-    play_until(&mut crowd, |crowd| crowd[1].result.is_some());
-    assert_eq!(crowd[1].result.as_ref().unwrap().ending, Ending::Forfeit);
-    assert!(crowd.puppets().all(|puppet| puppet.faults == 0));
+    play_until(&mut clients, |clients| clients.iter().all(|client| client.read == [90, 90]));
+    clients[0].quit();
+    play_until(&mut clients, |clients| clients[1].result.is_some());
+    assert_eq!(clients[1].result.as_ref().unwrap().ending, Ending::Forfeit);
+    assert!(clients.iter().all(|client| client.faults == 0));
 
     let result = || {
         let mut paths = folder.path("matches").read_dir().unwrap().map(|it| it.unwrap().path());
@@ -105,15 +105,15 @@ fn sigterm_lets_the_match_finish_and_then_ends_the_process() {
 
     let folder = Folder::new();
     let mut server = Server::start(&folder, "--log-format json");
-    let mut crowd = server.fill();
+    let mut clients = server.fill();
     kill_process(Pid::from_child(&server.process), Signal::TERM).unwrap();
     let log = || String::from_utf8(folder.read("relay.log")).unwrap();
-    play_until(&mut crowd, |_| log().contains(r#""message":"draining","rooms":1"#));
-    give_commands(&mut crowd, 50);
-    crowd[0].quit();
-    play_until(&mut crowd, |_| server.process.try_wait().unwrap().is_some());
+    play_until(&mut clients, |_| log().contains(r#""message":"draining","rooms":1"#));
+    give_commands(&mut clients, 50);
+    clients[0].quit();
+    play_until(&mut clients, |_| server.process.try_wait().unwrap().is_some());
     assert!(server.process.wait().unwrap().success());
-    assert_eq!(crowd[1].result.as_ref().unwrap().ending, Ending::Forfeit);
+    assert_eq!(clients[1].result.as_ref().unwrap().ending, Ending::Forfeit);
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn minted_tokens_are_taken_or_refused_by_name_and_never_logged() {
     folder.write("other", KEY.to_uppercase());
     folder.write("relay.toml", "key-file = 'key'\nlog-level = 'debug'\n");
     let server = Server::start(&folder, "--config relay.toml");
-    let mut crowd = Crowd::new(&server.url, Duration::ZERO).unwrap();
+    let mut clients = ClientSet::new(&server.url, Duration::ZERO).unwrap();
     for (flags, expected) in [
         ("key --room final --expires-in -5", Some(RefusalReason::TokenExpired)),
         ("other --room final", Some(RefusalReason::TokenForged)),
@@ -132,11 +132,13 @@ fn minted_tokens_are_taken_or_refused_by_name_and_never_logged() {
         ("key --room final --players 2", Some(RefusalReason::Game)),
         ("key --room final --seats 1", None),
     ] {
-        let mut puppet = player();
-        puppet.hello.token = Some(folder.text(&format!("token --key-file {flags}")));
-        let it = crowd.add(&server.url, puppet).unwrap();
-        play_until(&mut crowd, |crowd| crowd[it].seat.is_some() || crowd[it].farewell.is_some());
-        let reason = match &crowd[it].farewell {
+        let mut client = player();
+        client.hello.token = Some(folder.text(&format!("token --key-file {flags}")));
+        let it = clients.add(&server.url, client).unwrap();
+        play_until(&mut clients, |clients| {
+            clients[it].seat.is_some() || clients[it].farewell.is_some()
+        });
+        let reason = match &clients[it].farewell {
             Some(Farewell::Refused { refusal }) => Some(refusal.reason()),
             _ => None,
         };

@@ -52,7 +52,7 @@ impl Door {
                 if self.crew.keeps_up(visitor.shard) && visitor.inbound.allow(now) {
                     self.crew.order(visitor.shard, Order::Quic(slot, event));
                 } else {
-                    self.crew.home.sender.dropped += 1;
+                    self.shared.metrics.packets_dropped.add(1);
                 }
             }
             Some(DatagramEvent::NewConnection(incoming)) => self.accept_quic(incoming),

@@ -26,6 +26,7 @@ use quinn_proto::Endpoint;
 use referees::Referees;
 use slab::Slab;
 use sources::Tally;
+use tickloom_io::udp::{Receiver, Udp};
 
 use crate::cluster::{Cluster, Question};
 use crate::mail::Notice;
@@ -33,7 +34,7 @@ use crate::shard::{Hosted, Order};
 use crate::shared::Shared;
 use crate::slots::WAKE;
 use crate::store::Survivor;
-use crate::transport::{RateLimit, Receiver, Udp};
+use crate::transport::RateLimit;
 
 pub(crate) const UDP: Token = Token(WAKE.0 + 1);
 pub(crate) const TCP: Token = Token(WAKE.0 + 2);

@@ -6,10 +6,8 @@ mod jwt;
 mod prometheus;
 mod result;
 mod token;
-mod usage;
 mod webhook;
 
 pub(crate) use result::Publisher;
 pub(crate) use token::check_token;
 pub use token::{Token, TokenRole};
-pub use usage::Usage;

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use super::Usage;
+use tickloom_io::Usage;
+
 use crate::lock;
 use crate::metrics::{DELAY_BUCKETS_MICROS, MatchCounts, MatchKind, Metrics};
 use crate::shared::Shared;

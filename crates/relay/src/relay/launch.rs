@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use mio::{Interest, Poll};
+use tickloom_io::udp::Udp;
 
 use super::Relay;
 use crate::door::{self, Crew, Door, Ports};
@@ -17,7 +18,7 @@ use crate::mail::Mailbox;
 use crate::shard::{Order, Shard};
 use crate::shared::Shared;
 use crate::store::{Archive, Folder};
-use crate::transport::{Udp, tuning};
+use crate::transport::tuning;
 use crate::{Config, Error, random, unix_time};
 
 /// The system picks a port for UDP, and TCP may have it in use.

@@ -6,8 +6,6 @@
 mod connection;
 mod hosted;
 mod order;
-mod table;
-mod timers;
 
 use std::io;
 use std::sync::Arc;
@@ -19,16 +17,16 @@ pub(crate) use hosted::Hosted;
 use hosted::{Errands, Outbox};
 use mio::{Events, Poll, Token};
 pub(crate) use order::{Clearance, Order};
-pub(crate) use table::Table;
+use tickloom_io::Table;
+use tickloom_io::udp::{Sender, Udp};
 use tickloom_protocol::wire::{Farewell, Hello, Phase, Role};
 use tickloom_protocol::{ConnectionId, Refusal, RefusalReason};
-use timers::Timers;
 
 use crate::mail::{Mailbox, Notice};
 use crate::shared::Shared;
 use crate::slots::{RoomSlot, slot_of};
 use crate::store::Scribe;
-use crate::transport::{Sender, Status, Transport, Udp};
+use crate::transport::{Status, Transport};
 
 /// With fewer connections, packets are too far apart for waiting to gather any.
 const BATCHING_CONNECTIONS: usize = 64;
@@ -246,8 +244,7 @@ impl Shard {
         self.conclude_rooms();
 
         let metrics = &self.shared.metrics;
-        metrics.packets_sent.add(std::mem::take(&mut self.sender.sent));
-        metrics.packets_dropped.add(std::mem::take(&mut self.sender.dropped));
+        metrics.count_sending(self.sender.take_counts());
         if let commands @ 1.. = std::mem::take(&mut self.outbox.commands) {
             metrics.count_delay(self.instant.elapsed(), commands);
         }

@@ -4,7 +4,6 @@ mod lazy_acks;
 mod quic;
 mod rate;
 pub(crate) mod tuning;
-mod udp;
 mod websocket;
 mod webtransport;
 
@@ -13,7 +12,7 @@ use std::time::Instant;
 use bytes::Bytes;
 pub(crate) use quic::Quic;
 pub(crate) use rate::RateLimit;
-pub(crate) use udp::{Receiver, Sender, Udp};
+use tickloom_io::udp::Sender;
 pub(crate) use websocket::WebSocket;
 
 use crate::mail::Notice;

@@ -5,9 +5,10 @@ use std::time::Instant;
 use bytes::Bytes;
 use quinn_proto::crypto::rustls::HandshakeData;
 use quinn_proto::{Connection, ConnectionEvent, ConnectionHandle, Event, VarInt};
+use tickloom_io::udp::Sender;
 
 use super::webtransport::Session;
-use super::{RateLimit, Sender, Status, tuning};
+use super::{RateLimit, Status, tuning};
 use crate::mail::Notice;
 
 pub(crate) struct Quic {
@@ -28,12 +29,7 @@ impl Quic {
         self.connection.handle_event(event);
     }
 
-    #[cfg(feature = "load")]
-    pub(crate) fn is_open(&self) -> bool {
-        !self.connection.is_handshaking() && !self.is_closed()
-    }
-
-    pub(crate) fn is_closed(&self) -> bool {
+    fn is_closed(&self) -> bool {
         self.connection.is_closed()
     }
 

@@ -1,28 +1,24 @@
-//! QUIC, set up for small, steady datagrams.
+//! How the relay's QUIC is set up for small, steady datagrams.
 
-use std::any::Any;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quinn_proto::congestion::{Controller, ControllerFactory};
 use quinn_proto::crypto::rustls::QuicServerConfig;
 use quinn_proto::{
     AckFrequencyConfig, Endpoint, EndpointConfig, RandomConnectionIdGenerator, ServerConfig,
     TransportConfig, VarInt,
 };
 use ring::hmac;
+use tickloom_io::FixedWindow;
+use tickloom_io::quic::ALPN;
 
 use super::lazy_acks::{ACK_DELAY, LazyAcks};
 use crate::identity::Identity;
 
-/// The application protocol of native clients.
-pub(crate) const NATIVE: &[u8] = b"tickloom";
 /// The application protocol of browsers.
 pub(crate) const HTTP3: &[u8] = b"h3";
 
 const IDLE_TIMEOUT_MS: u32 = 20_000;
-/// It holds both of a link's streams in full flight.
-const WINDOW_BYTES: u64 = 48 * 1024;
 /// The datagram bytes that may wait for one connection, each way.
 const QUEUED_BYTES: usize = 64 * 1024;
 /// HTTP/3 needs three one-way streams, and some browsers open one more to keep servers tolerant.
@@ -32,14 +28,10 @@ const STREAM_WINDOW_BYTES: u32 = 16 * 1024;
 /// The endpoint of a relay. With the same `reset_key` as before a crash, it can tell the clients
 /// of its former self at once that their connections are gone.
 pub(crate) fn server(identity: &Arc<Identity>, reset_key: &[u8]) -> Endpoint {
-    let mut transport = transport();
-    transport
-        .max_concurrent_bidi_streams(VarInt::from_u32(1))
-        .max_concurrent_uni_streams(VarInt::from_u32(ONE_WAY_STREAMS));
-    let crypto = QuicServerConfig::try_from(identity.tls(&[NATIVE, HTTP3]))
+    let crypto = QuicServerConfig::try_from(identity.tls(&[ALPN, HTTP3]))
         .expect("the provider has the cipher that QUIC starts with");
     let mut server = ServerConfig::with_crypto(Arc::new(LazyAcks(Arc::new(crypto))));
-    server.transport_config(Arc::new(transport));
+    server.transport_config(Arc::new(transport()));
 
     let mut endpoint = EndpointConfig::new(Arc::new(hmac::Key::new(hmac::HMAC_SHA256, reset_key)));
     endpoint
@@ -48,7 +40,7 @@ pub(crate) fn server(identity: &Arc<Identity>, reset_key: &[u8]) -> Endpoint {
     Endpoint::new(Arc::new(endpoint), Some(Arc::new(server)), false, None)
 }
 
-pub(crate) fn transport() -> TransportConfig {
+fn transport() -> TransportConfig {
     let mut acknowledgements = AckFrequencyConfig::default();
     acknowledgements
         .ack_eliciting_threshold(VarInt::from_u32(16))
@@ -57,8 +49,8 @@ pub(crate) fn transport() -> TransportConfig {
     let mut transport = TransportConfig::default();
     transport
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MS).into()))
-        .max_concurrent_bidi_streams(VarInt::from_u32(0))
-        .max_concurrent_uni_streams(VarInt::from_u32(0))
+        .max_concurrent_bidi_streams(VarInt::from_u32(1))
+        .max_concurrent_uni_streams(VarInt::from_u32(ONE_WAY_STREAMS))
         .stream_receive_window(VarInt::from_u32(STREAM_WINDOW_BYTES))
         .receive_window(VarInt::from_u32(2 * STREAM_WINDOW_BYTES))
         .datagram_receive_buffer_size(Some(QUEUED_BYTES))
@@ -68,37 +60,4 @@ pub(crate) fn transport() -> TransportConfig {
         .ack_frequency_config(Some(acknowledgements))
         .congestion_controller_factory(Arc::new(FixedWindow));
     transport
-}
-
-/// A window that loss does not shrink. A match sends a trickle whatever the network does, so
-/// backing off would only delay commands; the link's own windows and a packet rate bound it instead.
-#[derive(Clone, Copy)]
-struct FixedWindow;
-
-impl ControllerFactory for FixedWindow {
-    fn build(self: Arc<Self>, _: Instant, _: u16) -> Box<dyn Controller> {
-        Box::new(Self)
-    }
-}
-
-impl Controller for FixedWindow {
-    fn on_congestion_event(&mut self, _: Instant, _: Instant, _: bool, _: u64) {}
-
-    fn on_mtu_update(&mut self, _: u16) {}
-
-    fn window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn initial_window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(Self)
-    }
-
-    fn into_any(self: Box<Self>) -> Box<dyn Any> {
-        self
-    }
 }

@@ -4,9 +4,9 @@ use std::time::{Duration, SystemTime};
 
 use data_encoding::BASE64URL_NOPAD;
 use ring::hmac;
+use tickloom_load::{Client, ClientSet};
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{PlayerId, RefusalReason, SavedMatch, Seat, SeatKind, Setup, Tick};
-use tickloom_relay::load::{Crowd, Puppet};
 use tickloom_relay::{CertificateFiles, Config, Key, Relay};
 use tickloom_relay::{Token, TokenRole};
 
@@ -18,7 +18,7 @@ fn key() -> Key {
     Key::new(SECRET).unwrap()
 }
 
-fn guarded() -> (Relay, Crowd) {
+fn guarded() -> (Relay, ClientSet) {
     start(|config| config.operations.token_keys = vec![Key::generate(), key()])
 }
 
@@ -26,13 +26,13 @@ fn token(role: TokenRole) -> Token {
     Token::new(role, SystemTime::now() + Duration::from_secs(600))
 }
 
-fn bearing(mut puppet: Puppet, token: String) -> Puppet {
-    puppet.hello.token = Some(token);
-    puppet
+fn bearing(mut client: Client, token: String) -> Client {
+    client.hello.token = Some(token);
+    client
 }
 
-fn player() -> Puppet {
-    Puppet::new(Some("final"), &endless(2))
+fn player() -> Client {
+    Client::new(Some("final"), &endless(2))
 }
 
 /// As a backend with no library of ours would make it.
@@ -44,7 +44,7 @@ fn by_hand(claims: &str) -> String {
 
 #[test]
 fn each_bad_token_is_refused_with_its_own_reason() {
-    let (relay, mut crowd) = guarded();
+    let (relay, mut clients) = guarded();
     let good = token(TokenRole::Player).with_room("final");
     let expired = Token::new(TokenRole::Player, SystemTime::now() - Duration::from_secs(2));
     let cases = [
@@ -62,70 +62,70 @@ fn each_bad_token_is_refused_with_its_own_reason() {
     // Once before the room exists, and once after.
     for _ in 0..2 {
         for (token, reason) in cases.clone() {
-            assert_eq!(refusal(&mut crowd, &relay, bearing(player(), token)), Some(reason));
+            assert_eq!(refusal(&mut clients, &relay, bearing(player(), token)), Some(reason));
         }
-        assert_eq!(refusal(&mut crowd, &relay, player()), Some(RefusalReason::TokenMissing));
+        assert_eq!(refusal(&mut clients, &relay, player()), Some(RefusalReason::TokenMissing));
         let referee = bearing(with_role(Role::Referee, Some("final")), good.sign(&key()));
-        assert_eq!(refusal(&mut crowd, &relay, referee), Some(RefusalReason::TokenRole));
-        assert_eq!(refusal(&mut crowd, &relay, bearing(player(), good.sign(&key()))), None);
+        assert_eq!(refusal(&mut clients, &relay, referee), Some(RefusalReason::TokenRole));
+        assert_eq!(refusal(&mut clients, &relay, bearing(player(), good.sign(&key()))), None);
     }
 }
 
 #[test]
 fn token_with_a_setup_leaves_the_rules_to_the_game_and_takes_no_saved_match() {
-    let (relay, mut crowd) = guarded();
+    let (relay, mut clients) = guarded();
     let mut terms = endless(2);
     terms.rules.hash_interval = 7;
     let token = token(TokenRole::Player).with_room("final").with_setup(&terms.setup).sign(&key());
-    let mut first = bearing(Puppet::new(None, &terms), token.clone());
+    let mut first = bearing(Client::new(None, &terms), token.clone());
     first.hello.proposal = None;
-    assert_eq!(refusal(&mut crowd, &relay, first), None);
-    assert_eq!(crowd[0].header.as_ref().unwrap().rules, terms.rules);
+    assert_eq!(refusal(&mut clients, &relay, first), None);
+    assert_eq!(clients[0].header.as_ref().unwrap().rules, terms.rules);
 
     terms.saved = Some(SavedMatch { tick: Tick::new(30), state: vec![30, 0, 0, 0] });
-    let second = bearing(Puppet::new(None, &terms), token);
-    assert_eq!(refusal(&mut crowd, &relay, second), Some(RefusalReason::Malformed));
+    let second = bearing(Client::new(None, &terms), token);
+    assert_eq!(refusal(&mut clients, &relay, second), Some(RefusalReason::Malformed));
 }
 
 #[test]
 fn token_decides_room_seat_setup_and_rules_whatever_the_player_proposes() {
-    let (relay, mut crowd) = guarded();
+    let (relay, mut clients) = guarded();
     let claims = r#"{"exp": 9000000000, "sub": "anyone", "room": "cup", "seats": [1],
         "setup": {"seed": 42, "options": "bWFw",
                   "seats": [{"team": 0}, {"team": 1, "loadout": "/w"}, {"team": 1, "kind": "drop_in"}]},
         "rules": {"grace_ms": 250}}"#;
-    let puppet = bearing(Puppet::new(None, &lasting(8, 1)), by_hand(claims));
-    assert_eq!(refusal(&mut crowd, &relay, puppet), None);
+    let client = bearing(Client::new(None, &lasting(8, 1)), by_hand(claims));
+    assert_eq!(refusal(&mut clients, &relay, client), None);
 
     let seats =
         [Seat::new(0), Seat::new(1).with_loadout([255]), Seat::new(1).with_kind(SeatKind::DropIn)];
-    let header = crowd[0].header.clone().unwrap();
+    let header = clients[0].header.clone().unwrap();
     assert_eq!(header.setup, Setup::from_seats(42, seats).with_options("map"));
     assert_eq!((header.rules.grace, header.rules.last_tick), (Duration::from_millis(250), None));
-    assert_eq!(crowd[0].hello.room.as_deref(), Some("cup"));
-    assert_eq!(crowd[0].seat, Some(PlayerId::new(1)));
+    assert_eq!(clients[0].hello.room.as_deref(), Some("cup"));
+    assert_eq!(clients[0].seat, Some(PlayerId::new(1)));
 
     let same = token(TokenRole::Player).with_setup(&header.setup).with_rules(&header.rules);
-    let puppet = bearing(player(), same.with_room("final").sign(&key()));
-    assert_eq!(refusal(&mut crowd, &relay, puppet), None);
-    assert_eq!(crowd[1].header, Some(header));
+    let client = bearing(player(), same.with_room("final").sign(&key()));
+    assert_eq!(refusal(&mut clients, &relay, client), None);
+    assert_eq!(clients[1].header, Some(header));
 }
 
 #[test]
 fn seat_secret_outlasts_the_token_but_makes_no_referee() {
-    let (relay, mut crowd) = guarded();
+    let (relay, mut clients) = guarded();
     for _ in 0..2 {
         let token = token(TokenRole::Player).with_room("final").sign(&key());
-        crowd.add(&relay.url(), bearing(player(), token)).unwrap();
+        clients.add(&relay.url(), bearing(player(), token)).unwrap();
     }
-    exchange(&mut crowd, &[0, 1]);
-    crowd[0].hello.token = None;
-    crowd.hang_up(0);
-    exchange(&mut crowd, &[0, 1]);
+    exchange(&mut clients, &[0, 1]);
+    clients[0].hello.token = None;
+    clients.disconnect(0);
+    exchange(&mut clients, &[0, 1]);
 
     let mut referee = with_role(Role::Referee, Some("final"));
-    referee.hello.secret = crowd[0].hello.secret;
-    assert_eq!(refusal(&mut crowd, &relay, referee), Some(RefusalReason::TokenMissing));
+    referee.hello.secret = clients[0].hello.secret;
+    assert_eq!(refusal(&mut clients, &relay, referee), Some(RefusalReason::TokenMissing));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn certificate_files_are_read_again_and_a_bad_pair_is_not_used() {
     std::fs::write(&chain, old.cert.pem()).unwrap();
     std::fs::write(&key, old.signing_key.serialize_pem()).unwrap();
     let files = CertificateFiles::new(&chain, &key);
-    let (relay, mut crowd) = start(|config| config.certificate = Some(files));
+    let (relay, mut clients) = start(|config| config.certificate = Some(files));
     assert!(!relay.url().contains("cert="));
     let pinned = |certificate: &rcgen::Certificate| {
         let hash = ring::digest::digest(&ring::digest::SHA256, certificate.der());
@@ -152,11 +152,11 @@ fn certificate_files_are_read_again_and_a_bad_pair_is_not_used() {
     };
 
     std::fs::write(&chain, new.cert.pem()).unwrap();
-    until(&mut crowd, |crowd| crowd.now() > Duration::from_millis(2_500));
-    crowd.add(&pinned(&old.cert), player()).unwrap();
-    until(&mut crowd, |crowd| crowd[0].seat.is_some());
+    until(&mut clients, |clients| clients.now() > Duration::from_millis(2_500));
+    clients.add(&pinned(&old.cert), player()).unwrap();
+    until(&mut clients, |clients| clients[0].seat.is_some());
 
     std::fs::write(&key, new.signing_key.serialize_pem()).unwrap();
-    crowd.add(&pinned(&new.cert), player()).unwrap();
-    exchange(&mut crowd, &[0, 1]);
+    clients.add(&pinned(&new.cert), player()).unwrap();
+    exchange(&mut clients, &[0, 1]);
 }

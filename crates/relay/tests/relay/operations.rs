@@ -32,14 +32,14 @@ pub fn with_metrics(config: &mut Config) {
 
 #[test]
 fn metrics_show_the_share_of_matches_that_desynced() {
-    let (relay, mut crowd) = start(with_metrics);
+    let (relay, mut clients) = start(with_metrics);
     for (room, error) in [("clean", 0), ("spoiled", 1)] {
-        let players = fill(&mut crowd, &relay, room, &endless(3));
-        exchange(&mut crowd, &players);
-        crowd[players[0]].error = error;
-        until(&mut crowd, |crowd| error == 0 || crowd[players[0]].farewell.is_some());
-        players.iter().for_each(|&player| crowd[player].quit());
-        finish(&mut crowd, &relay);
+        let players = fill(&mut clients, &relay, room, &endless(3));
+        exchange(&mut clients, &players);
+        clients[players[0]].error = error;
+        until(&mut clients, |clients| error == 0 || clients[players[0]].farewell.is_some());
+        players.iter().for_each(|&player| clients[player].quit());
+        finish(&mut clients, &relay);
     }
     let labels = r#"{game="dice",version="1",platform="load"}"#;
     assert_eq!(metric(&relay, &format!("tickloom_matches_total{labels}")), 2.0);
@@ -88,9 +88,9 @@ fn webhook_is_signed_and_tried_until_it_is_taken_even_across_a_restart() {
         config.operations.webhook = Some(Webhook::new(&url, Key::new(SECRET).unwrap()).unwrap());
         config.folder = Some(folder.path().into());
     };
-    let (relay, mut crowd) = start(configure);
-    fill(&mut crowd, &relay, "final", &lasting(2, 10));
-    finish(&mut crowd, &relay);
+    let (relay, mut clients) = start(configure);
+    fill(&mut clients, &relay, "final", &lasting(2, 10));
+    finish(&mut clients, &relay);
 
     let first = take_post(&backend, 500);
     assert_eq!([&first.1["room"], &first.1["id"]], ["final", &first.0]);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustls::pki_types::ServerName;
-use tickloom_relay::load::{Crowd, Puppet};
+use tickloom_load::{Client, ClientSet};
 use tickloom_relay::{CertificateFiles, Relay};
 use tungstenite::{Message, WebSocket};
 
@@ -16,7 +16,7 @@ use crate::support::*;
 /// Plays a WebSocket client against a QUIC one, until each has read the other's command.
 fn play<S: Read + Write>(
     relay: &Relay,
-    crowd: &mut Crowd,
+    clients: &mut ClientSet,
     url: &str,
     wrap: impl FnOnce(TcpStream) -> S,
 ) -> WebSocket<S> {
@@ -24,41 +24,41 @@ fn play<S: Read + Write>(
     let control = tcp.try_clone().unwrap();
     let (mut socket, _) = tungstenite::client("ws://localhost/any", wrap(tcp)).ok().unwrap();
     control.set_nonblocking(true).unwrap();
-    crowd.add(url, Puppet::new(Some("mixed"), &endless(2))).unwrap();
-    let (mut puppet, mut datagram) = (Puppet::new(Some("mixed"), &endless(2)), Vec::new());
-    puppet.greet(crowd.now());
+    clients.add(url, Client::new(Some("mixed"), &endless(2))).unwrap();
+    let (mut client, mut datagram) = (Client::new(Some("mixed"), &endless(2)), Vec::new());
+    client.greet(clients.now());
 
-    while puppet.read != [1, 1] || crowd[0].read != [1, 1] {
-        let now = crowd.now();
+    while client.read != [1, 1] || clients[0].read != [1, 1] {
+        let now = clients.now();
         assert!(now < PATIENCE);
-        for player in [&mut puppet, &mut crowd[0]] {
+        for player in [&mut client, &mut clients[0]] {
             if player.is_playing() && player.given == 0 {
                 player.command(now, vec![7; 5_000]);
             }
         }
-        while puppet.poll_transmit(now, &mut datagram) {
+        while client.poll_transmit(now, &mut datagram) {
             socket.send(Message::binary(datagram.clone())).unwrap();
         }
         match socket.read() {
-            Ok(message) => puppet.handle_datagram(now, &message.into_data(), &mut |_| {}),
+            Ok(message) => client.handle_datagram(now, &message.into_data(), &mut |_| {}),
             Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {}
             Err(error) => panic!("{error}"),
         }
-        crowd.turn(|_, _| {});
+        clients.turn(|_, _| {});
     }
-    assert_eq!(puppet.faults, 0);
+    assert_eq!(client.faults, 0);
     socket
 }
 
 #[test]
 fn plain_websocket_plays_on_another_thread_and_holds_nobody_up_when_it_stops_reading() {
-    let (relay, mut crowd) = start(|config| config.threads = NonZeroUsize::new(2).unwrap());
-    let _stalled = play(&relay, &mut crowd, &relay.url(), |tcp| tcp);
+    let (relay, mut clients) = start(|config| config.threads = NonZeroUsize::new(2).unwrap());
+    let _stalled = play(&relay, &mut clients, &relay.url(), |tcp| tcp);
     for _ in 0..4 {
-        let now = crowd.now();
-        crowd[0].command(now, vec![1; 16_000]);
+        let now = clients.now();
+        clients[0].command(now, vec![1; 16_000]);
     }
-    until(&mut crowd, |crowd| crowd[0].read.iter().sum::<u32>() == 6);
+    until(&mut clients, |clients| clients[0].read.iter().sum::<u32>() == 6);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn websocket_over_tls_has_the_same_certificate() {
     let pair = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     std::fs::write(&chain, pair.cert.pem()).unwrap();
     std::fs::write(&key, pair.signing_key.serialize_pem()).unwrap();
-    let (relay, mut crowd) = start(|it| it.certificate = Some(CertificateFiles::new(chain, key)));
+    let (relay, mut clients) = start(|it| it.certificate = Some(CertificateFiles::new(chain, key)));
 
     let mut roots = rustls::RootCertStore::empty();
     roots.add(pair.cert.der().clone()).unwrap();
@@ -78,7 +78,7 @@ fn websocket_over_tls_has_the_same_certificate() {
     let connection = rustls::ClientConnection::new(Arc::new(tls), name).unwrap();
     let hash = ring::digest::digest(&ring::digest::SHA256, pair.cert.der());
     let url = format!("{}&cert={}", relay.url(), data_encoding::HEXLOWER.encode(hash.as_ref()));
-    play(&relay, &mut crowd, &url, |tcp| rustls::StreamOwned::new(connection, tcp));
+    play(&relay, &mut clients, &url, |tcp| rustls::StreamOwned::new(connection, tcp));
 }
 
 #[test]

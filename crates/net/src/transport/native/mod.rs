@@ -1,10 +1,8 @@
 //! An operating system's transports: QUIC and WebSocket, served by one background thread.
 
 mod dial;
-mod pin;
 mod quic;
 mod tls;
-mod tuning;
 mod web_socket;
 
 use std::io;

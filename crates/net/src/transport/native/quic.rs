@@ -1,16 +1,17 @@
 //! QUIC datagrams.
 
 use std::io;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, TokioRuntime};
+use tickloom_io::udp::bind_toward;
 use tokio::time::sleep;
 
 use super::dial::{Inbox, Line, Protocol};
-use super::{tls, tuning};
+use super::tls;
 use crate::RelayUrl;
 use crate::transport::Failure;
 
@@ -28,7 +29,7 @@ impl Protocol for Quic {
     type Line = Self;
 
     fn configure(url: &RelayUrl) -> ClientConfig {
-        tuning::client(url.certificate)
+        tickloom_io::quic::client(url.certificate)
     }
 
     async fn handshake(
@@ -38,7 +39,7 @@ impl Protocol for Quic {
     ) -> Result<Self, Failure> {
         let open =
             |socket| Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime));
-        let endpoint = socket_toward(address).and_then(open);
+        let endpoint = bind_toward(address).and_then(open);
         let endpoint = endpoint
             .map_err(|error| Failure::passing(format!("no socket can be opened ({error})")))?;
         let connecting =
@@ -72,18 +73,7 @@ impl Line for Quic {
     }
 
     fn rebind(&self) -> io::Result<()> {
-        self.endpoint.rebind(socket_toward(self.connection.remote_address())?)
-    }
-}
-
-/// A socket on a new port that can reach `relay`. For a relay on this machine it stays on loopback,
-/// which spares the player a firewall's question.
-fn socket_toward(relay: SocketAddr) -> io::Result<UdpSocket> {
-    match (relay, relay.ip().is_loopback()) {
-        (SocketAddr::V4(_), true) => UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)),
-        (SocketAddr::V4(_), false) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
-        (SocketAddr::V6(_), true) => UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)),
-        (SocketAddr::V6(_), false) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)),
+        self.endpoint.rebind(bind_toward(self.connection.remote_address())?)
     }
 }
 

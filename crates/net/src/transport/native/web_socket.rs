@@ -36,7 +36,7 @@ impl Protocol for WebSocket {
     type Line = mpsc::Sender<Bytes>;
 
     fn configure(url: &RelayUrl) -> Self::Config {
-        Arc::new(tls::client(url.certificate, b"http/1.1"))
+        Arc::new(tickloom_io::tls::client(url.certificate, b"http/1.1"))
     }
 
     async fn handshake(

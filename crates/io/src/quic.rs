@@ -1,17 +1,17 @@
-//! How QUIC is set up for small, urgent datagrams.
+//! How a client's QUIC is set up for small, urgent datagrams.
 
-use std::any::Any;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quinn::congestion::{Controller, ControllerFactory};
-use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{AckFrequencyConfig, ClientConfig, TransportConfig, VarInt};
+use quinn_proto::crypto::rustls::QuicClientConfig;
+use quinn_proto::{AckFrequencyConfig, ClientConfig, TransportConfig, VarInt};
 
-use super::tls;
+use crate::congestion::FixedWindow;
+use crate::tls;
 
-const ALPN: &[u8] = b"tickloom";
-const WINDOW_BYTES: u64 = 48 * 1024;
+/// The application protocol of native clients.
+pub const ALPN: &[u8] = b"tickloom";
+
 const IDLE_TIMEOUT_MS: u32 = 20_000;
 /// Tickloom's own packets acknowledge what matters, so QUIC's acknowledgements can wait for one to
 /// ride on.
@@ -23,7 +23,8 @@ const INITIAL_ROUND_TRIP: Duration = Duration::from_millis(100);
 const SEND_BUFFER_BYTES: usize = 64 * 1024;
 const RECEIVE_BUFFER_BYTES: usize = 256 * 1024;
 
-pub(super) fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
+/// The settings for a relay whose certificate has this hash, or with none comes from an authority.
+pub fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
     let mut acks = AckFrequencyConfig::default();
     acks.max_ack_delay(Some(ACK_DELAY)).ack_eliciting_threshold(ACK_THRESHOLD.into());
     acks.reordering_threshold(VarInt::from_u32(0));
@@ -44,37 +45,4 @@ pub(super) fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
     let mut config = ClientConfig::new(Arc::new(tls));
     config.transport_config(Arc::new(transport));
     config
-}
-
-/// A window that loss does not shrink. On a lossy radio link Cubic holds small datagrams back for
-/// most of a second; the protocol above paces itself instead.
-#[derive(Clone, Copy)]
-struct FixedWindow;
-
-impl Controller for FixedWindow {
-    fn on_congestion_event(&mut self, _now: Instant, _sent: Instant, _lasting: bool, _lost: u64) {}
-
-    fn on_mtu_update(&mut self, _mtu: u16) {}
-
-    fn window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn initial_window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(*self)
-    }
-
-    fn into_any(self: Box<Self>) -> Box<dyn Any> {
-        self
-    }
-}
-
-impl ControllerFactory for FixedWindow {
-    fn build(self: Arc<Self>, _now: Instant, _mtu: u16) -> Box<dyn Controller> {
-        Box::new(*self)
-    }
 }

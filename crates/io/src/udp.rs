@@ -1,6 +1,7 @@
 //! The UDP socket: one reader, which takes packets in batches, and any number of writers.
 
 use std::io::{self, IoSliceMut};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use quinn_proto::Transmit;
@@ -11,14 +12,27 @@ const KERNEL_BUFFER_BYTES: usize = 8 << 20;
 /// The system may join up to this many bytes of one sender's packets.
 const SLOT_BYTES: usize = 64 * 1024;
 
-pub(crate) struct Udp {
+/// A socket on a new port that can reach `relay`. For a relay on this machine it stays on loopback,
+/// which spares the player a firewall's question.
+pub fn bind_toward(relay: SocketAddr) -> io::Result<UdpSocket> {
+    match (relay, relay.ip().is_loopback()) {
+        (SocketAddr::V4(_), true) => UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)),
+        (SocketAddr::V4(_), false) => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)),
+        (SocketAddr::V6(_), true) => UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)),
+        (SocketAddr::V6(_), false) => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0)),
+    }
+}
+
+/// A socket that never blocks.
+pub struct Udp {
     socket: mio::net::UdpSocket,
     state: UdpSocketState,
 }
 
 impl Udp {
-    pub(crate) fn new(
-        socket: std::net::UdpSocket,
+    /// Enlarges the buffers of `socket`, and has `registry` report under `token` when it is readable.
+    pub fn new(
+        socket: UdpSocket,
         registry: &mio::Registry,
         token: mio::Token,
     ) -> io::Result<Arc<Self>> {
@@ -32,7 +46,8 @@ impl Udp {
     }
 }
 
-pub(crate) struct Receiver {
+/// The buffers for one batch of packets, which take up to 2 MiB.
+pub struct Receiver {
     slots: Vec<u8>,
     arrived: [RecvMeta; BATCH_SIZE],
 }
@@ -46,7 +61,7 @@ impl Default for Receiver {
 
 impl Receiver {
     /// Hands one batch of packets to `take`. Returns whether there may be more.
-    pub(crate) fn receive(&mut self, udp: &Udp, mut take: impl FnMut(&RecvMeta, &[u8])) -> bool {
+    pub fn receive(&mut self, udp: &Udp, mut take: impl FnMut(&RecvMeta, &[u8])) -> bool {
         let mut slots = self.slots.chunks_mut(SLOT_BYTES);
         let mut slots: [_; BATCH_SIZE] =
             std::array::from_fn(|_| IoSliceMut::new(slots.next().unwrap_or_default()));
@@ -64,36 +79,47 @@ impl Receiver {
 }
 
 /// One thread's way out.
-pub(crate) struct Sender {
+pub struct Sender {
     udp: Arc<Udp>,
     packet: Vec<u8>,
-    pub(crate) sent: u64,
-    pub(crate) dropped: u64,
+    counts: Counts,
+}
+
+/// What became of the packets that a [`Sender`] was given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    /// Those that the system took.
+    pub sent: u64,
+    /// Those that it refused, mostly for a full buffer.
+    pub dropped: u64,
 }
 
 impl Sender {
-    pub(crate) fn new(udp: Arc<Udp>) -> Self {
-        Self { udp, packet: Vec::new(), sent: 0, dropped: 0 }
+    /// A sender with a buffer of its own, so that threads need no lock to share `udp`.
+    pub fn new(udp: Arc<Udp>) -> Self {
+        Self { udp, packet: Vec::new(), counts: Counts::default() }
+    }
+
+    /// The counts since this was last called.
+    pub fn take_counts(&mut self) -> Counts {
+        std::mem::take(&mut self.counts)
     }
 
     /// Sends the packet that `write` puts in an empty buffer, and returns whether there was one.
-    pub(crate) fn send_with(
-        &mut self,
-        write: impl FnOnce(&mut Vec<u8>) -> Option<Transmit>,
-    ) -> bool {
+    pub fn send_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Option<Transmit>) -> bool {
         self.packet.clear();
         let Some(transmit) = write(&mut self.packet) else { return false };
         let transmit = quinn_udp::Transmit {
             destination: transmit.destination,
-            // The window is fixed, so the relay must not claim that it heeds congestion marks.
+            // The window is fixed, so the sender must not claim to heed congestion marks.
             ecn: None,
             contents: &self.packet[..transmit.size],
             segment_size: None,
             src_ip: transmit.src_ip,
         };
         match self.udp.state.try_send((&self.udp.socket).into(), &transmit) {
-            Ok(()) => self.sent += 1,
-            Err(_) => self.dropped += 1,
+            Ok(()) => self.counts.sent += 1,
+            Err(_) => self.counts.dropped += 1,
         }
         true
     }

@@ -21,7 +21,7 @@ pub enum Traffic {
     Recorded(Vec<Vec<(Duration, usize)>>),
 }
 
-/// The commands of a whole crowd, in the order of time. The same arguments give the same ones.
+/// The commands of all players, in the order of time. The same arguments give the same ones.
 pub struct Schedule<'a> {
     traffic: &'a Traffic,
     room_size: usize,

@@ -2,12 +2,18 @@
 
 use std::time::{Duration, SystemTime};
 
+use tickloom_io::Usage;
 use tickloom_protocol::wire::Farewell;
 use tickloom_protocol::{Header, Setup};
+use tickloom_relay::{Token, TokenRole};
 
-use super::{Cost, Crowd, LoadError, Percentiles, Plan, Puppet, Report, Schedule};
-use crate::operations::{Token, TokenRole, Usage};
-use crate::{hex, random};
+use crate::client::Client;
+use crate::client_set::ClientSet;
+use crate::error::LoadError;
+use crate::plan::Plan;
+use crate::random::random;
+use crate::report::{Cost, Percentiles, Report};
+use crate::schedule::Schedule;
 
 /// Under a relay's default limits on handshakes.
 const JOINS_PER_SECOND: f64 = 800.0;
@@ -31,38 +37,38 @@ pub fn run(
     plan.validate()?;
     let (room_size, own_usage) = (plan.room_size.into(), || Usage::of_process(std::process::id()));
     let players = plan.players.next_multiple_of(room_size);
-    let mut crowd = Crowd::new(url, plan.round_trip)?;
-    connect(&mut crowd, url, plan, players, &mut progress)?;
+    let mut clients = ClientSet::new(url, plan.round_trip)?;
+    connect(&mut clients, url, plan, players, &mut progress)?;
 
-    let (relay_before, own_before, dials) = (relay_usage(), own_usage(), crowd.dials);
-    let (mut schedule, start) = (Schedule::new(&plan.traffic, players, room_size), crowd.now());
+    let (relay_before, own_before, dials) = (relay_usage(), own_usage(), clients.dials);
+    let (mut schedule, start) = (Schedule::new(&plan.traffic, players, room_size), clients.now());
     let mut delays = Delays::new(plan.round_trip);
-    while let elapsed = crowd.now() - start
+    while let elapsed = clients.now() - start
         && elapsed < plan.duration
     {
         let now = start + elapsed;
         while let Some((player, size)) = schedule.pop(elapsed) {
             let mut command = (now.as_micros() as u64).to_le_bytes().to_vec();
             command.resize(size.max(STAMP_BYTES), player as u8);
-            crowd[player].command(now, command);
+            clients[player].command(now, command);
         }
-        crowd.turn(|now, command| delays.count(now, command));
+        clients.turn(|now, command| delays.count(now, command));
         progress("seconds", elapsed.as_secs() as u32, plan.duration.as_secs() as u32);
     }
     let (relay_after, own_after, seconds) =
-        (relay_usage(), own_usage(), (crowd.now() - start).as_secs_f64());
+        (relay_usage(), own_usage(), (clients.now() - start).as_secs_f64());
     let cores = |(before, after): (Usage, Usage)| {
         after.cpu.saturating_sub(before.cpu).as_secs_f64() / seconds
     };
 
-    let commands: u64 = crowd.puppets().map(|puppet| u64::from(puppet.given)).sum();
-    let lost = |crowd: &Crowd| {
-        let read = crowd.puppets().flat_map(|puppet| &puppet.read).map(|&read| u64::from(read));
+    let commands: u64 = clients.iter().map(|client| u64::from(client.given)).sum();
+    let lost = |clients: &ClientSet| {
+        let read = clients.iter().flat_map(|client| &client.read).map(|&read| u64::from(read));
         (commands * room_size as u64).saturating_sub(read.sum())
     };
-    settle(&mut crowd, &mut delays, |crowd| lost(crowd) == 0);
-    let faults = crowd.puppets().map(|it| u64::from(it.faults) + u64::from(!it.is_playing())).sum();
-    let (lost, reconnects) = (lost(&crowd), crowd.dials - dials);
+    settle(&mut clients, &mut delays, |clients| lost(clients) == 0);
+    let faults = clients.iter().map(|it| u64::from(it.faults) + u64::from(!it.is_playing())).sum();
+    let (lost, reconnects) = (lost(&clients), clients.dials - dials);
     let report = Report {
         ok: lost == 0 && faults == 0 && reconnects == 0,
         players,
@@ -80,42 +86,42 @@ pub fn run(
             bytes_per_player: usages.1.resident_bytes / players as u64,
         }),
     };
-    (0..players).for_each(|player| crowd[player].quit());
-    settle(&mut crowd, &mut delays, |crowd| crowd.puppets().all(|it| it.farewell.is_some()));
+    (0..players).for_each(|player| clients[player].quit());
+    settle(&mut clients, &mut delays, |clients| clients.iter().all(|it| it.farewell.is_some()));
     Ok(report)
 }
 
 fn connect(
-    crowd: &mut Crowd,
+    clients: &mut ClientSet,
     url: &str,
     plan: &Plan,
     players: usize,
     progress: &mut impl FnMut(&str, u32, u32),
 ) -> Result<(), LoadError> {
     let (terms, run) =
-        (Header::new(&plan.game, Setup::new(0, plan.room_size)), hex(&random::<4>()));
+        (Header::new(&plan.game, Setup::new(0, plan.room_size)), u32::from_le_bytes(random()));
     let expiry = SystemTime::now() + Duration::from_secs(60 * 60);
     let (mut added, mut playing) = (0, 0);
     let (mut checked_at, mut grew_at) = (Duration::ZERO, Duration::ZERO);
     while playing < players {
-        let now = crowd.now();
+        let now = clients.now();
         let due = (now.as_secs_f64() * JOINS_PER_SECOND) as usize;
         while added < players.min(due).min(playing + MAX_JOINING) {
-            let room = format!("load-{run}-{}", added / usize::from(plan.room_size));
-            let mut puppet = Puppet::new(Some(&room), &terms);
+            let room = format!("load-{run:08x}-{}", added / usize::from(plan.room_size));
+            let mut client = Client::new(Some(&room), &terms);
             let token = Token::new(TokenRole::Player, expiry).with_room(room);
-            puppet.hello.token = plan.token_key.as_ref().map(|key| token.sign(key));
-            added = crowd.add(url, puppet)? + 1;
+            client.hello.token = plan.token_key.as_ref().map(|key| token.sign(key));
+            added = clients.add(url, client)? + 1;
         }
-        crowd.turn(|_, _| {});
+        clients.turn(|_, _| {});
         progress("players in", playing as u32, players as u32);
         if now < checked_at + CHECK_GAP {
             continue;
         }
-        let count = crowd.puppets().filter(|puppet| puppet.is_playing()).count();
+        let count = clients.iter().filter(|client| client.is_playing()).count();
         (checked_at, grew_at) = (now, if count > playing { now } else { grew_at });
         playing = playing.max(count);
-        let refusal = crowd.puppets().find_map(|puppet| match &puppet.farewell {
+        let refusal = clients.iter().find_map(|client| match &client.farewell {
             Some(Farewell::Refused { refusal }) => {
                 Some(format!("the relay refused one: {refusal}"))
             }
@@ -130,12 +136,12 @@ fn connect(
     Ok(())
 }
 
-fn settle(crowd: &mut Crowd, delays: &mut Delays, is_done: impl Fn(&Crowd) -> bool) {
-    let deadline = crowd.now() + SETTLING;
-    while !is_done(crowd) && crowd.now() < deadline {
-        let next_check = crowd.now() + CHECK_GAP;
-        while crowd.now() < next_check {
-            crowd.turn(|now, command| delays.count(now, command));
+fn settle(clients: &mut ClientSet, delays: &mut Delays, is_done: impl Fn(&ClientSet) -> bool) {
+    let deadline = clients.now() + SETTLING;
+    while !is_done(clients) && clients.now() < deadline {
+        let next_check = clients.now() + CHECK_GAP;
+        while clients.now() < next_check {
+            clients.turn(|now, command| delays.count(now, command));
         }
     }
 }

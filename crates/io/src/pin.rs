@@ -9,9 +9,9 @@ use rustls::{CertificateError, DigitallySignedStruct, Error, SignatureScheme};
 /// The hash stands in for the issuer, the name and the dates. The relay must still prove that it
 /// holds the certificate's key.
 #[derive(Debug)]
-pub(super) struct PinnedCertificate {
-    pub(super) hash: [u8; 32],
-    pub(super) algorithms: WebPkiSupportedAlgorithms,
+pub(crate) struct PinnedCertificate {
+    pub(crate) hash: [u8; 32],
+    pub(crate) algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl ServerCertVerifier for PinnedCertificate {

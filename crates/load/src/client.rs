@@ -14,14 +14,14 @@ use tickloom_protocol::wire::{
 };
 use tickloom_protocol::{Header, MatchResult, PlayerId, Tick};
 
-use crate::random;
+use crate::random::random;
 
 /// How many of its latest votes it can show the state for.
 const STATES_KEPT: usize = 16;
 
 /// One client. Time and datagrams are arguments.
 #[derive(Debug)]
-pub struct Puppet {
+pub struct Client {
     /// What it says when it next connects.
     pub hello: Hello,
     /// Added to its state, to make it disagree.
@@ -55,7 +55,7 @@ pub struct Puppet {
     states: VecDeque<(Tick, u64)>,
 }
 
-impl Puppet {
+impl Client {
     /// A player who wants one seat in `room`, or a quick match, and proposes `terms`.
     pub fn new(room: Option<&str>, terms: &Header) -> Self {
         let (platform, build) = ("load".into(), String::new());
@@ -115,7 +115,7 @@ impl Puppet {
         self.link.heard_at()
     }
 
-    /// Gives a command. While the puppet is cut off, the command waits.
+    /// Gives a command. While the client is cut off, the command waits.
     pub fn command(&mut self, now: Duration, bytes: Vec<u8>) {
         if self.is_welcome {
             self.send_command(now, self.given, &bytes);

@@ -27,17 +27,4 @@ impl Usage {
         let kibibytes: u64 = resident.split_whitespace().next()?.parse().ok()?;
         Some(Self { cpu: CLOCK_TICK * ticks, resident_bytes: kibibytes * 1024 })
     }
-
-    /// The usage of the relay that serves its metrics at `HOST:PORT`.
-    pub fn of_relay(metrics_address: &str) -> Option<Self> {
-        let config = ureq::Agent::config_builder().timeout_global(Some(Duration::from_secs(2)));
-        let agent = ureq::Agent::from(config.proxy(None).max_redirects(0).build());
-        let response = agent.get(format!("http://{metrics_address}/metrics")).call().ok()?;
-        let page = response.into_body().read_to_string().ok()?;
-        let value = |name| page.lines().find_map(|it| it.strip_prefix(name)?.trim().parse().ok());
-        Some(Self {
-            cpu: Duration::try_from_secs_f64(value("process_cpu_seconds_total")?).ok()?,
-            resident_bytes: value("process_resident_memory_bytes")? as u64,
-        })
-    }
 }
