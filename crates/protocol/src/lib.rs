@@ -35,4 +35,4 @@ pub use terms::{
     GameId, GameInfo, Header, InvalidTerms, Mode, Rules, SavedMatch, Seat, SeatKind, Setup,
     TickRate,
 };
-pub use throttle::Throttle;
+pub use throttle::{RateLimit, Throttle};

@@ -1,4 +1,4 @@
-//! The questions that a relay has about other relays, and their answers.
+//! What the acceptor and the thread that talks to other relays tell each other.
 
 #![cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only Redis answers"))]
 
@@ -11,41 +11,46 @@ use tickloom_protocol::{ConnectionId, GameId};
 use crate::sha256_hex;
 
 /// The way to the thread that talks to the cluster. That thread never waits long, and there are a
-/// few questions for each connection and room, which bounds the queue.
-pub(crate) struct Cluster(pub(crate) Sender<Question>);
+/// few messages for each connection and room, which bounds the queue.
+pub(crate) struct Cluster(pub(crate) Sender<ToCluster>);
 
 impl Cluster {
-    pub(crate) fn ask(&self, question: Question) {
+    pub(crate) fn send(&self, message: ToCluster) {
         // If the thread has died, the relay reports itself broken.
-        _ = self.0.send(question);
+        _ = self.0.send(message);
     }
 }
 
-pub(crate) enum Question {
-    /// Where is this room? If nowhere and the asker may create it, place it.
-    Room {
-        asker: ConnectionId,
+/// From the acceptor to the cluster's thread.
+pub(crate) enum ToCluster {
+    /// Where is this room? If nowhere and the client may create it, place it.
+    LocateRoom {
+        client: ConnectionId,
         name: String,
         may_create: bool,
     },
     /// Who keeps this queue?
-    Queue(QueueKey),
+    LocateQueue(QueueKey),
     /// Can another relay send a referee to this room?
-    Referee(Bench, String),
-    Opened(String),
-    Closed(String),
-    /// What this relay has referees for, and how many of each are idle.
-    Benches(BTreeMap<Bench, usize>),
+    RequestReferee {
+        kind: RefereeKind,
+        room: String,
+    },
+    RoomOpened(String),
+    RoomClosed(String),
+    /// The kinds of referee that this relay has, and how many of each are idle.
+    IdleReferees(BTreeMap<RefereeKind, usize>),
 }
 
-pub(crate) enum Answer {
-    Room(ConnectionId, Location),
-    Queue(QueueKey, Location),
-    /// What other relays have referees for.
-    Benches(BTreeSet<Bench>),
+/// From the cluster's thread to the acceptor.
+pub(crate) enum FromCluster {
+    RoomLocation(ConnectionId, Location),
+    QueueLocation(QueueKey, Location),
+    /// The kinds of referee that other relays have.
+    RemoteReferees(BTreeSet<RefereeKind>),
     /// Another relay's room wants one of this relay's referees.
-    Case {
-        bench: Bench,
+    RefereeWanted {
+        kind: RefereeKind,
         url: String,
         room: String,
     },
@@ -62,14 +67,14 @@ pub(crate) enum Location {
 }
 
 /// A hash of the pool and of the match's terms but for the seed: the game, its version and content,
-/// the fingerprint, the seats, the options and the rules. So nobody gets terms that a stranger chose.
+/// the fingerprint, the seats, the options and the rules. So nobody gets terms that another player chose.
 pub(crate) type QueueKey = String;
 
 /// Which matches a referee can judge: a hash of the game and the arithmetic fingerprint.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Bench(pub(crate) String);
+pub(crate) struct RefereeKind(pub(crate) String);
 
-impl Bench {
+impl RefereeKind {
     pub(crate) fn of(game: &GameId, fingerprint: u64) -> Self {
         let mut encoded = Vec::new();
         game.put(&mut encoded);

@@ -49,7 +49,8 @@ impl Identity {
         bound: SocketAddr,
         folder: Option<Arc<Folder>>,
     ) -> Result<Self, Error> {
-        let stored = || parse_own(&String::from_utf8(folder.as_ref()?.recall(STORED_NAME)?).ok()?);
+        let stored =
+            || parse_own(&String::from_utf8(folder.as_ref()?.read_private(STORED_NAME)?).ok()?);
         let current = match &config.certificate {
             Some(files) => read_files(files)?,
             None => stored().map_or_else(|| sign_own(unix_time(), folder.as_deref()), Ok)?,
@@ -189,7 +190,7 @@ fn sign_own(now: Duration, folder: Option<&Folder>) -> Result<Current, Error> {
     };
     let text = sign().map_err(|cause: rcgen::Error| std::io::Error::other(cause))?;
     if let Some(folder) = folder {
-        folder.remember(STORED_NAME, text.as_bytes())?;
+        folder.write_private(STORED_NAME, text.as_bytes())?;
     }
     Ok(parse_own(&text).expect("a certificate that was just made can be read"))
 }

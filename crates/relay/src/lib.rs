@@ -15,26 +15,29 @@
 //!
 //! # Inside
 //!
-//! One thread is the *door*. It reads the UDP socket, shakes hands, and decides where each newcomer
-//! goes. A *shard* owns some rooms and all their connections, so a command is decrypted, logged and
-//! sent on by one thread with no lock. The first shard shares the door's thread, and each further
-//! one has its own.
+//! One thread is the *acceptor*. It reads the UDP socket, shakes hands, and decides where each new
+//! client goes. A *shard* owns some rooms and all their connections, so a command is decrypted,
+//! logged and sent on by one thread with no lock. The first shard shares the acceptor's thread, and
+//! each further one has its own.
 
+mod acceptor;
+mod clock;
 mod cluster;
 mod config;
-mod door;
 mod error;
 mod finished;
+mod grant;
 mod identity;
-mod mail;
+mod mailbox;
 mod metrics;
 #[cfg(feature = "operations")]
 mod operations;
-mod pass;
 mod relay;
+mod router;
 mod shard;
 mod shared;
 mod slots;
+mod source;
 mod store;
 mod transport;
 

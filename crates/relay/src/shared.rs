@@ -6,7 +6,7 @@ use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
 use crate::identity::Identity;
-use crate::mail::{Mailbox, Notice};
+use crate::mailbox::{Mailbox, ToAcceptor};
 use crate::metrics::Metrics;
 use crate::store::{Folder, Job};
 use crate::{Config, FinishedMatch};
@@ -18,11 +18,11 @@ pub(crate) struct Shared {
     pub(crate) identity: Arc<Identity>,
     pub(crate) folder: Option<Arc<Folder>>,
     pub(crate) metrics: Arc<Metrics>,
-    pub(crate) door: Mailbox<Notice>,
+    pub(crate) acceptor: Mailbox<ToAcceptor>,
     pub(crate) finished: SyncSender<FinishedMatch>,
     pub(crate) jobs: SyncSender<Option<Job>>,
     pub(crate) is_draining: AtomicBool,
-    /// The carriers have ended, so the services can.
+    /// The event loops have ended, so the services can.
     pub(crate) has_stopped: AtomicBool,
     /// A thread has panicked.
     pub(crate) is_broken: AtomicBool,

@@ -6,7 +6,7 @@ mod jwt;
 mod prometheus;
 mod result;
 mod token;
-mod webhook;
+pub(crate) mod webhook;
 
 pub(crate) use result::Publisher;
 pub(crate) use token::check_token;

@@ -20,30 +20,28 @@ const TRIES: u32 = 24;
 const MAX_DOUBLINGS: u32 = 9;
 /// How long a relay that stops goes on with the results that are due.
 const LAST_ROUND: Duration = Duration::from_secs(5);
-/// The folder remembers a result under its id and this, until it is delivered.
+/// The folder keeps a result in a private file, named by its id and this, until it is delivered.
 const UNSENT: &str = ".unsent";
 
-impl Webhook {
-    pub(crate) fn start(&self, shared: &Shared) -> (Deliveries, Courier) {
-        let (sender, arrivals) = mpsc::sync_channel(MAX_WAITING);
-        let tls = ureq::tls::TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(identity::client_provider()));
-        let agent = ureq::Agent::config_builder()
-            .tls_config(tls.build())
-            .timeout_global(Some(REQUEST_TIME))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .proxy(None);
-        let agent = agent.build().into();
-        let courier = Courier { webhook: self.clone(), agent, arrivals, due: BTreeMap::new() };
-        let (folder, metrics) = (shared.folder.clone(), shared.metrics.clone());
-        let deliveries = Deliveries { sender, folder, metrics };
-        deliveries.add_unsent();
-        (deliveries, courier)
-    }
+pub(crate) fn start(webhook: &Webhook, shared: &Shared) -> (Deliveries, Worker) {
+    let (sender, arrivals) = mpsc::sync_channel(MAX_WAITING);
+    let tls = ureq::tls::TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(identity::client_provider()));
+    let agent = ureq::Agent::config_builder()
+        .tls_config(tls.build())
+        .timeout_global(Some(REQUEST_TIME))
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .proxy(None);
+    let agent = agent.build().into();
+    let worker = Worker { webhook: webhook.clone(), agent, arrivals, due: BTreeMap::new() };
+    let (folder, metrics) = (shared.folder.clone(), shared.metrics.clone());
+    let deliveries = Deliveries { sender, folder, metrics };
+    deliveries.add_unsent();
+    (deliveries, worker)
 }
 
-/// The way to the courier, which ends once this is dropped.
+/// The way to the worker, which ends once this is dropped.
 pub(crate) struct Deliveries {
     sender: SyncSender<(String, String)>,
     folder: Option<Arc<Folder>>,
@@ -52,9 +50,9 @@ pub(crate) struct Deliveries {
 
 impl Deliveries {
     pub(crate) fn add(&self, id: String, result: String) {
-        let remember =
-            |folder: &Arc<Folder>| folder.remember(&(id.clone() + UNSENT), result.as_ref());
-        if let Some(Err(cause)) = self.folder.as_ref().map(remember) {
+        let store =
+            |folder: &Arc<Folder>| folder.write_private(&(id.clone() + UNSENT), result.as_ref());
+        if let Some(Err(cause)) = self.folder.as_ref().map(store) {
             tracing::error!(%id, %cause, "a result will not be posted after a restart");
         }
         self.queue(id, result);
@@ -62,9 +60,9 @@ impl Deliveries {
 
     fn add_unsent(&self) {
         let Some(folder) = &self.folder else { return };
-        for name in folder.memories() {
+        for name in folder.private_names() {
             if let Some(id) = name.strip_suffix(UNSENT)
-                && let Some(Ok(result)) = folder.recall(&name).map(String::from_utf8)
+                && let Some(Ok(result)) = folder.read_private(&name).map(String::from_utf8)
             {
                 self.queue(id.into(), result);
             }
@@ -79,7 +77,7 @@ impl Deliveries {
     }
 }
 
-pub(crate) struct Courier {
+pub(crate) struct Worker {
     webhook: Webhook,
     agent: ureq::Agent,
     arrivals: Receiver<(String, String)>,
@@ -87,7 +85,7 @@ pub(crate) struct Courier {
     due: BTreeMap<(Instant, String), (String, u32)>,
 }
 
-impl Courier {
+impl Worker {
     pub(crate) fn run(mut self, shared: &Shared) {
         let mut stop_at = None;
         loop {
@@ -121,7 +119,10 @@ impl Courier {
 
     fn attempt(&mut self, id: String, result: String, tries: u32, shared: &Shared) {
         let Err(cause) = self.post(&id, &result) else {
-            return shared.folder.iter().for_each(|folder| folder.forget(&(id.clone() + UNSENT)));
+            return shared
+                .folder
+                .iter()
+                .for_each(|folder| folder.remove_private(&(id.clone() + UNSENT)));
         };
         shared.metrics.webhook_failures.add(1);
         if tries + 1 == TRIES {

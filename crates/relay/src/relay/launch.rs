@@ -2,24 +2,25 @@
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, UdpSocket};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use mio::{Interest, Poll};
+use mio::Poll;
 use tickloom_io::udp::Udp;
 
-use super::Relay;
-use crate::door::{self, Crew, Door, Ports};
+#[cfg(feature = "operations")]
+use super::services;
+use super::threads::Threads;
+use crate::acceptor::{self, Acceptor, QuicListener, Shards, WebSocketListener};
 use crate::identity::Identity;
-use crate::mail::Mailbox;
-use crate::shard::{Order, Shard};
+use crate::mailbox::Mailbox;
+use crate::shard::{Shard, ToShard};
 use crate::shared::Shared;
 use crate::store::{Archive, Folder};
 use crate::transport::tuning;
-use crate::{Config, Error, random, unix_time};
+use crate::{Config, Error, FinishedMatch, random, unix_time};
 
 /// The system picks a port for UDP, and TCP may have it in use.
 const PORT_TRIES: usize = 32;
@@ -27,7 +28,18 @@ const PORT_TRIES: usize = 32;
 const JOBS_PER_ROOM: usize = 4;
 const CERTIFICATE_CHECK_GAP: Duration = Duration::from_secs(2);
 
-pub(super) fn launch(config: Config) -> Result<Relay, Error> {
+/// A relay that has started.
+pub(super) struct Launched {
+    /// It comes first, so that the threads end while all the rest is still there.
+    pub(super) threads: Threads,
+    pub(super) shared: Arc<Shared>,
+    pub(super) address: SocketAddr,
+    #[cfg(feature = "operations")]
+    pub(super) metrics_address: Option<SocketAddr>,
+    pub(super) finished: Mutex<Receiver<FinishedMatch>>,
+}
+
+pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     config.validate()?;
     let folder = config.folder.as_deref().map(Folder::open).transpose()?.map(Arc::new);
     let (udp, tcp) = bind(config.listen, folder.as_deref())?;
@@ -35,13 +47,10 @@ pub(super) fn launch(config: Config) -> Result<Relay, Error> {
     let identity = Arc::new(Identity::new(&config, address, folder.clone())?);
 
     let poll = Poll::new()?;
-    let udp = Udp::new(udp, poll.registry(), door::UDP)?;
-    tcp.set_nonblocking(true)?;
-    let mut listener = mio::net::TcpListener::from_std(tcp);
-    poll.registry().register(&mut listener, door::TCP, Interest::READABLE)?;
+    let udp = Udp::new(udp, poll.registry(), acceptor::UDP)?;
     let endpoint = tuning::server(&identity, &reset_key(folder.as_deref())?);
-    let survivors = folder.as_ref().map(|it| it.survivors(Duration::ZERO, config.limits.room));
-    let survivors = survivors.transpose()?.unwrap_or_default();
+    let restored = folder.as_ref().map(|it| it.restore_matches(Duration::ZERO, config.limits.room));
+    let restored = restored.transpose()?.unwrap_or_default();
 
     let (jobs, job_queue) = mpsc::sync_channel(JOBS_PER_ROOM * config.limits.rooms.min(16_384));
     let (finished, finished_queue) = mpsc::sync_channel(config.finished_kept);
@@ -51,88 +60,69 @@ pub(super) fn launch(config: Config) -> Result<Relay, Error> {
         identity,
         folder,
         metrics: Arc::default(),
-        door: Mailbox::new(poll.registry())?,
+        acceptor: Mailbox::new(poll.registry())?,
         finished,
         jobs,
         is_draining: false.into(),
         has_stopped: false.into(),
         is_broken: false.into(),
     });
-    // From here on, an error drops the relay, which ends the threads that have started.
-    let mut relay = Relay {
-        shared: shared.clone(),
-        address,
-        #[cfg(feature = "operations")]
-        metrics_address: None,
-        finished: Mutex::new(finished_queue),
-        carriers: Vec::new(),
-        services: Vec::new(),
-    };
+    let quic = QuicListener::new(udp.clone(), endpoint, shared.metrics.clone());
+    let websockets = WebSocketListener::new(tcp, poll.registry(), &shared)?;
+    // From here on, an error drops `threads`, which ends those that have started.
+    let mut threads = Threads::new(shared.clone());
 
     let report_bytes = shared.config.limits.stored_report_bytes;
     let mut archive = Archive::new(shared.folder.clone(), shared.metrics.clone(), report_bytes);
     #[cfg(feature = "operations")]
-    let cluster = relay.start_operations(&mut archive)?;
+    let (metrics_address, cluster) = {
+        let metrics_address = services::start_metrics(&shared, &mut threads)?;
+        services::start_results(&shared, &mut threads, &mut archive)?;
+        (metrics_address, services::start_cluster(&shared, &mut threads)?)
+    };
     #[cfg(not(feature = "operations"))]
     let cluster = None;
-    relay.add_service("archive", move |_| {
+    threads.add_service("archive", move |_| {
         job_queue.iter().map_while(|job| job).for_each(|job| archive.perform(job));
     })?;
-    relay.add_service("certificate", keep_certificate_fresh)?;
+    threads.add_service("certificate", keep_certificate_fresh)?;
 
-    let mut others = Vec::new();
+    let mut remotes = Vec::new();
     for _ in 1..shared.config.threads.get() {
         let poll = Poll::new()?;
         let mailbox = Arc::new(Mailbox::new(poll.registry())?);
-        others.push((Shard::new(shared.clone(), poll, udp.clone())?, mailbox));
+        remotes.push((Shard::new(shared.clone(), poll, udp.clone())?, mailbox));
     }
-    let mailboxes: Vec<_> = others.iter().map(|(_, mailbox)| mailbox.clone()).collect();
-    let crew = Crew::new(Shard::new(shared.clone(), poll, udp.clone())?, mailboxes.clone());
-    let door =
-        Door::new(shared.clone(), Ports { udp, listener, endpoint }, crew, cluster, survivors);
-    relay.carriers.push(spawn(&shared, "door", move |_| {
+    let mailboxes: Vec<_> = remotes.iter().map(|(_, mailbox)| mailbox.clone()).collect();
+    let shards = Shards::new(Shard::new(shared.clone(), poll, udp)?, mailboxes.clone());
+    let mut acceptor = Acceptor::new(shared.clone(), quic, websockets, shards, cluster);
+    restored.into_iter().for_each(|restored| acceptor.restore(restored));
+    threads.add_event_loop("acceptor", move || {
         let _stop_shards = StopShards(mailboxes);
-        door.run();
-    })?);
-    for (shard, mailbox) in others {
-        relay.carriers.push(spawn(&shared, "shard", move |_| shard.run(&mailbox))?);
+        acceptor.run();
+    })?;
+    for (shard, mailbox) in remotes {
+        threads.add_event_loop("shard", move || shard.run(&mailbox))?;
     }
-    Ok(relay)
+    Ok(Launched {
+        threads,
+        shared,
+        address,
+        #[cfg(feature = "operations")]
+        metrics_address,
+        finished: Mutex::new(finished_queue),
+    })
 }
 
-/// Ends the shards even if the door panics before it has told them to.
-struct StopShards(Vec<Arc<Mailbox<Order>>>);
+/// Ends the shards even if the acceptor panics before it has told them to.
+struct StopShards(Vec<Arc<Mailbox<ToShard>>>);
 
 impl Drop for StopShards {
     fn drop(&mut self) {
         if thread::panicking() {
-            self.0.iter().for_each(|mailbox| _ = mailbox.post([Order::Stop]));
+            self.0.iter().for_each(|mailbox| _ = mailbox.post([ToShard::Stop]));
         }
     }
-}
-
-impl Relay {
-    /// Runs `work` on a thread, which is unparked and joined once the relay has stopped.
-    pub(super) fn add_service(
-        &mut self,
-        name: &str,
-        work: impl FnOnce(&Shared) + Send + 'static,
-    ) -> io::Result<()> {
-        spawn(&self.shared, name, work).map(|thread| self.services.push(thread))
-    }
-}
-
-fn spawn(
-    shared: &Arc<Shared>,
-    name: &str,
-    work: impl FnOnce(&Shared) + Send + 'static,
-) -> io::Result<JoinHandle<()>> {
-    let shared = shared.clone();
-    thread::Builder::new().name(format!("relay-{name}")).spawn(move || {
-        if catch_unwind(AssertUnwindSafe(|| work(&shared))).is_err() {
-            shared.is_broken.store(true, Relaxed);
-        }
-    })
 }
 
 fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpListener), Error> {
@@ -141,7 +131,7 @@ fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpL
         TcpListener::bind(udp.local_addr()?).map(|tcp| (udp, tcp))
     };
     let mut bound = Err(io::ErrorKind::AddrInUse.into());
-    let former = || String::from_utf8(folder?.recall("port")?).ok()?.parse().ok();
+    let former = || String::from_utf8(folder?.read_private("port")?).ok()?.parse().ok();
     let ports = match address.port() {
         0 => former().into_iter().chain([0; PORT_TRIES]).collect(),
         port => vec![port],
@@ -151,7 +141,7 @@ fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpL
     }
     let (udp, tcp) = bound.map_err(|cause| Error::Listen { address, cause })?;
     if let Some(folder) = folder {
-        folder.remember("port", udp.local_addr()?.port().to_string().as_bytes())?;
+        folder.write_private("port", udp.local_addr()?.port().to_string().as_bytes())?;
     }
     Ok((udp, tcp))
 }
@@ -159,9 +149,9 @@ fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpL
 fn reset_key(folder: Option<&Folder>) -> Result<Vec<u8>, Error> {
     let fresh = random::<32>().to_vec();
     let Some(folder) = folder else { return Ok(fresh) };
-    match folder.recall("reset-key").filter(|key| key.len() == fresh.len()) {
+    match folder.read_private("reset-key").filter(|key| key.len() == fresh.len()) {
         Some(key) => Ok(key),
-        None => folder.remember("reset-key", &fresh).map(|()| fresh),
+        None => folder.write_private("reset-key", &fresh).map(|()| fresh),
     }
 }
 

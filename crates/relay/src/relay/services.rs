@@ -1,37 +1,50 @@
 //! Starts the threads of a server's operations.
 
-use std::net::TcpListener;
-use std::sync::mpsc;
+use std::net::{SocketAddr, TcpListener};
+use std::sync::{Arc, mpsc};
 
-use super::Relay;
+use super::threads::Threads;
+use crate::Error;
 use crate::cluster::Cluster;
-use crate::operations::{Publisher, cluster, http};
+use crate::operations::{Publisher, cluster, http, webhook};
+use crate::shared::Shared;
 use crate::store::Archive;
-use crate::{Error, Operations};
 
-impl Relay {
-    pub(super) fn start_operations(
-        &mut self,
-        archive: &mut Archive,
-    ) -> Result<Option<Cluster>, Error> {
-        let shared = self.shared.clone();
-        let Operations { webhook, metrics, redis, .. } = &shared.config.operations;
-        if let Some(address) = *metrics {
-            let listener =
-                TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
-            listener.set_nonblocking(true)?;
-            self.metrics_address = Some(listener.local_addr()?);
-            self.add_service("http", move |shared| http::serve(&listener, shared))?;
-        }
-        let (deliveries, courier) = webhook.as_ref().map(|it| it.start(&shared)).unzip();
-        let publisher = Publisher { folder: shared.folder.clone(), webhook: deliveries };
-        archive.publish = Some(Box::new(move |finished| publisher.publish(finished)));
-        if let Some(courier) = courier {
-            self.add_service("webhook", move |shared| courier.run(shared))?;
-        }
-        let Some(url) = redis else { return Ok(None) };
-        let (client, (asker, questions)) = (cluster::client(url, &shared.config)?, mpsc::channel());
-        self.add_service("cluster", move |shared| cluster::run(shared, &client, &questions))?;
-        Ok(Some(Cluster(asker)))
+/// Returns the address that serves the metrics, if any is to.
+pub(super) fn start_metrics(
+    shared: &Arc<Shared>,
+    threads: &mut Threads,
+) -> Result<Option<SocketAddr>, Error> {
+    let Some(address) = shared.config.operations.metrics else { return Ok(None) };
+    let listener = TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
+    let address = listener.local_addr()?;
+    listener.set_nonblocking(true)?;
+    threads.add_service("http", move |shared| http::serve(&listener, shared))?;
+    Ok(Some(address))
+}
+
+/// Has `archive` store each match's result, and post it to the webhook if there is one.
+pub(super) fn start_results(
+    shared: &Shared,
+    threads: &mut Threads,
+    archive: &mut Archive,
+) -> Result<(), Error> {
+    let webhook = shared.config.operations.webhook.as_ref();
+    let (deliveries, worker) = webhook.map(|it| webhook::start(it, shared)).unzip();
+    let publisher = Publisher { folder: shared.folder.clone(), webhook: deliveries };
+    archive.publish = Some(Box::new(move |finished| publisher.publish(finished)));
+    if let Some(worker) = worker {
+        threads.add_service("webhook", move |shared| worker.run(shared))?;
     }
+    Ok(())
+}
+
+pub(super) fn start_cluster(
+    shared: &Shared,
+    threads: &mut Threads,
+) -> Result<Option<Cluster>, Error> {
+    let Some(url) = &shared.config.operations.redis else { return Ok(None) };
+    let (client, (sender, inbox)) = (cluster::client(url, &shared.config)?, mpsc::channel());
+    threads.add_service("cluster", move |shared| cluster::run(shared, &client, &inbox))?;
+    Ok(Some(Cluster(sender)))
 }

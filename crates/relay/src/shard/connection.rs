@@ -9,6 +9,7 @@ use tickloom_protocol::{Arrival, ConnectionId};
 
 use crate::Limits;
 use crate::slots::RoomSlot;
+use crate::source::Source;
 use crate::transport::Transport;
 
 pub(crate) struct Connection {
@@ -18,14 +19,22 @@ pub(crate) struct Connection {
 }
 
 pub(super) enum Place {
-    Outside(Box<Outside>),
+    Unrouted(Box<Unrouted>),
     Room(RoomSlot),
-    /// It is closing.
-    Nowhere,
+    Closing,
+}
+
+/// A client that has said hello, and waits to be told where to go.
+#[derive(Clone, Copy)]
+pub(crate) struct WaitingClient<'a> {
+    pub(crate) id: ConnectionId,
+    pub(crate) source: Source,
+    pub(crate) hello: &'a Hello,
 }
 
 /// A connection that is in no room: it has yet to say hello, waits, or is being sent away.
-pub(super) struct Outside {
+pub(super) struct Unrouted {
+    source: Source,
     pub(super) arrival: Arrival,
     /// It is `None` once the hello has come.
     hello_due: Option<Duration>,
@@ -37,48 +46,56 @@ impl Connection {
     pub(crate) fn new(
         now: Duration,
         id: ConnectionId,
+        source: Source,
         transport: Transport,
         limits: &Limits,
     ) -> Box<Self> {
         let arrival = Arrival::new(now, id, limits.room.hello_bytes);
-        let outside =
-            Outside { arrival, hello_due: Some(now + limits.hello_time), is_heard: false };
-        Box::new(Self { id, place: Place::Outside(Box::new(outside)), transport })
+        let unrouted =
+            Unrouted { source, arrival, hello_due: Some(now + limits.hello_time), is_heard: false };
+        Box::new(Self { id, place: Place::Unrouted(Box::new(unrouted)), transport })
     }
 
-    /// The hello of a connection that waits to be told where to go.
-    pub(super) fn hello(&self) -> Option<&Hello> {
-        let Place::Outside(outside) = &self.place else { return None };
-        outside.arrival.hello()
+    pub(crate) fn id(&self) -> ConnectionId {
+        self.id
+    }
+
+    pub(super) fn as_waiting(&self) -> Option<WaitingClient<'_>> {
+        let Place::Unrouted(unrouted) = &self.place else { return None };
+        Some(WaitingClient {
+            id: self.id,
+            source: unrouted.source,
+            hello: unrouted.arrival.hello()?,
+        })
     }
 
     pub(super) fn dismiss(&mut self, farewell: Farewell) {
-        if let Place::Outside(outside) = &mut self.place {
-            outside.arrival.dismiss(farewell);
+        if let Place::Unrouted(unrouted) = &mut self.place {
+            unrouted.arrival.dismiss(farewell);
         }
     }
 
     pub(super) fn close(&mut self) {
-        self.place = Place::Nowhere;
+        self.place = Place::Closing;
         self.transport.close();
     }
 
     /// Keeps a connection that is in no room alive, or ends it. Returns when that is next due.
-    pub(super) fn tend(&mut self, now: Duration, scratch: &mut Vec<u8>) -> Option<Duration> {
-        let Place::Outside(outside) = &mut self.place else { return None };
-        while outside.is_heard && outside.arrival.poll_transmit(now, scratch) {
+    pub(super) fn keep_alive(&mut self, now: Duration, scratch: &mut Vec<u8>) -> Option<Duration> {
+        let Place::Unrouted(unrouted) = &mut self.place else { return None };
+        while unrouted.is_heard && unrouted.arrival.poll_transmit(now, scratch) {
             self.transport.send(Bytes::copy_from_slice(scratch));
         }
-        let deadline = outside.hello_due.unwrap_or(outside.arrival.heard_at() + CONNECTION_IDLE);
-        if outside.arrival.is_closed() || now >= deadline {
+        let deadline = unrouted.hello_due.unwrap_or(unrouted.arrival.heard_at() + CONNECTION_IDLE);
+        if unrouted.arrival.is_closed() || now >= deadline {
             self.close();
             return None;
         }
-        Some(if outside.is_heard { deadline.min(outside.arrival.due_at()) } else { deadline })
+        Some(if unrouted.is_heard { deadline.min(unrouted.arrival.due_at()) } else { deadline })
     }
 }
 
-impl Outside {
+impl Unrouted {
     /// Returns whether the datagram completed the hello.
     pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) -> bool {
         self.is_heard |= self.arrival.handle_datagram(now, datagram).is_ok();

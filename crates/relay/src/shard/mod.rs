@@ -1,66 +1,66 @@
 //! A shard: some rooms and all their connections, on one thread.
 //!
-//! It works in turns. A turn takes in what has arrived, runs the rooms that this or their alarms
+//! It works in turns. A turn takes in what has arrived, runs the rooms that this or their timers
 //! touched, writes their journals, and only then sends.
 
 mod connection;
-mod hosted;
-mod order;
+mod message;
+mod room_driver;
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) use connection::Connection;
 use connection::Place;
-pub(crate) use hosted::Hosted;
-use hosted::{Errands, Outbox};
+pub(crate) use connection::{Connection, WaitingClient};
+pub(crate) use message::{Authorization, ToShard};
 use mio::{Events, Poll, Token};
-pub(crate) use order::{Clearance, Order};
+pub(crate) use room_driver::RoomDriver;
+use room_driver::{Effects, Outbox};
 use tickloom_io::Table;
 use tickloom_io::udp::{Sender, Udp};
-use tickloom_protocol::wire::{Farewell, Hello, Phase, Role};
+use tickloom_protocol::wire::{Farewell, Phase, Role};
 use tickloom_protocol::{ConnectionId, Refusal, RefusalReason};
 
-use crate::mail::{Mailbox, Notice};
+use crate::clock::Now;
+use crate::mailbox::{Mailbox, ToAcceptor};
 use crate::shared::Shared;
 use crate::slots::{RoomSlot, slot_of};
-use crate::store::Scribe;
+use crate::store::JournalWriter;
 use crate::transport::{Status, Transport};
 
 /// With fewer connections, packets are too far apart for waiting to gather any.
 const BATCHING_CONNECTIONS: usize = 64;
 /// How long clients get to hear that their match is abandoned, when the relay stops.
-const LAST_WORDS: Duration = Duration::from_millis(250);
+const STOP_GRACE: Duration = Duration::from_millis(250);
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 
 pub(crate) struct Shard {
     shared: Arc<Shared>,
     poll: Poll,
     connections: Table<Connection>,
-    rooms: Table<Hosted>,
-    scribe: Option<Scribe>,
+    rooms: Table<RoomDriver>,
+    journal_writer: Option<JournalWriter>,
     outbox: Outbox,
-    pub(crate) sender: Sender,
-    /// For the door.
-    pub(crate) notices: Vec<Notice>,
-    /// When this turn began, on the system's clock and on the rooms'.
-    pub(crate) instant: Instant,
-    pub(crate) now: Duration,
+    sender: Sender,
+    /// The shard's own thread, or for the local shard the acceptor, takes these every turn.
+    pub(crate) to_acceptor: Vec<ToAcceptor>,
+    /// When this turn began.
+    now: Now,
     /// The rooms of this turn that have a result or have closed.
     concluding: Vec<RoomSlot>,
     stop_at: Option<Duration>,
     scratch: Vec<u8>,
 }
 
-/// Borrows all that a room's errands reach, and leaves the tables free.
-macro_rules! errands {
+/// Borrows all that a room's outputs go to, and leaves the tables free.
+macro_rules! effects {
     ($shard:ident) => {
-        &mut Errands {
+        &mut Effects {
             shared: &$shard.shared,
-            scribe: &mut $shard.scribe,
+            journal_writer: &mut $shard.journal_writer,
             outbox: &mut $shard.outbox,
-            notices: &mut $shard.notices,
+            to_acceptor: &mut $shard.to_acceptor,
         }
     };
 }
@@ -71,12 +71,11 @@ impl Shard {
             poll,
             connections: Table::default(),
             rooms: Table::default(),
-            scribe: shared.folder.clone().map(Scribe::start).transpose()?,
+            journal_writer: shared.folder.clone().map(JournalWriter::start).transpose()?,
             outbox: Outbox::default(),
             sender: Sender::new(udp),
-            notices: Vec::new(),
-            instant: shared.epoch,
-            now: Duration::ZERO,
+            to_acceptor: Vec::new(),
+            now: Now { instant: shared.epoch, time: Duration::ZERO },
             concluding: Vec::new(),
             stop_at: None,
             scratch: Vec::new(),
@@ -85,42 +84,43 @@ impl Shard {
     }
 
     /// The life of a shard that has a thread to itself.
-    pub(crate) fn run(mut self, mailbox: &Mailbox<Order>) {
-        let (mut events, mut orders) = (Events::with_capacity(256), Vec::new());
+    pub(crate) fn run(mut self, mailbox: &Mailbox<ToShard>) {
+        let (mut events, mut messages) = (Events::with_capacity(256), Vec::new());
         while !self.has_stopped() {
             self.begin_turn(&mut events, false, self.connections.len());
-            mailbox.collect(&mut orders);
-            orders.drain(..).for_each(|order| self.obey(order));
+            mailbox.collect(&mut messages);
+            messages.drain(..).for_each(|message| self.handle_message(message));
             self.finish_turn();
-            self.shared.door.post(self.notices.drain(..));
+            self.shared.acceptor.post(self.to_acceptor.drain(..));
         }
         self.shut_down();
     }
 
     /// Waits for something to do, unless the caller `has_work`, and reads the WebSockets. The
     /// thread carries `load` connections.
-    pub(crate) fn begin_turn(&mut self, events: &mut Events, has_work: bool, load: usize) {
+    pub(crate) fn begin_turn(&mut self, events: &mut Events, has_work: bool, load: usize) -> Now {
         let mut timeout = Duration::ZERO;
         if !has_work {
             if load >= BATCHING_CONNECTIONS {
-                let next_turn = self.instant + self.shared.config.batching;
+                let next_turn = self.now.instant + self.shared.config.batching;
                 std::thread::sleep(next_turn.saturating_duration_since(Instant::now()));
             }
-            let alarms = [self.connections.due_at(), self.rooms.due_at(), self.stop_at];
-            let due = alarms.into_iter().flatten().fold(self.now + LONGEST_SLEEP, Duration::min);
+            let timers = [self.connections.due_at(), self.rooms.due_at(), self.stop_at];
+            let due =
+                timers.into_iter().flatten().fold(self.now.time + LONGEST_SLEEP, Duration::min);
             timeout = due.saturating_sub(self.shared.epoch.elapsed());
         }
         // Only a signal makes this fail, and then there are no events.
         _ = self.poll.poll(events, Some(timeout));
-        self.instant = Instant::now();
-        self.now = self.instant - self.shared.epoch;
+        self.now = Now::read(self.shared.epoch);
         events.iter().for_each(|event| self.receive(event.token().0));
+        self.now
     }
 
-    pub(crate) fn obey(&mut self, order: Order) {
-        let now = self.now;
-        match order {
-            Order::Quic(slot, event) => {
+    pub(crate) fn handle_message(&mut self, message: ToShard) {
+        let now = self.now.time;
+        match message {
+            ToShard::Quic(slot, event) => {
                 if let Some(Connection { transport: Transport::Quic(quic), .. }) =
                     self.connections.get_mut(slot)
                 {
@@ -128,27 +128,29 @@ impl Shard {
                     self.receive(slot);
                 }
             }
-            Order::Open(slot, mut hosted) => {
-                self.scribe.iter_mut().for_each(|scribe| hosted.open_journal(slot, scribe));
-                self.rooms.insert(slot.0, hosted);
+            ToShard::Open(slot, mut driver) => {
+                self.journal_writer.iter_mut().for_each(|writer| driver.open_journal(slot, writer));
+                self.rooms.insert(slot.0, driver);
             }
-            Order::Enter(room, connection, clearance) => self.enter(room, connection, clearance),
-            Order::RefereeAvailable(slot, is_available) => {
-                if let Some(hosted) = self.rooms.touch(slot.0) {
-                    hosted.room.set_referee_available(is_available);
+            ToShard::Enter(room, connection, authorization) => {
+                self.enter(room, connection, authorization)
+            }
+            ToShard::RefereeAvailable(slot, is_available) => {
+                if let Some(driver) = self.rooms.touch(slot.0) {
+                    driver.room.set_referee_available(is_available);
                 }
             }
-            Order::CloseLobbies => self.rooms.touch_all(|hosted| {
-                if matches!(hosted.room.phase(), Phase::Lobby { .. }) {
-                    hosted.room.abandon(now);
+            ToShard::CloseLobbies => self.rooms.touch_all(|driver| {
+                if matches!(driver.room.phase(), Phase::Lobby { .. }) {
+                    driver.room.abandon(now);
                 }
             }),
-            Order::Stop => {
+            ToShard::Stop => {
                 let mut wait = Duration::ZERO;
-                self.rooms.touch_all(|hosted| {
-                    if !hosted.can_be_resumed() && hosted.room.result().is_none() {
-                        hosted.room.abandon(now);
-                        wait = LAST_WORDS;
+                self.rooms.touch_all(|driver| {
+                    if !driver.can_be_resumed() && driver.room.result().is_none() {
+                        driver.room.abandon(now);
+                        wait = STOP_GRACE;
                     }
                 });
                 self.stop_at = Some(now + wait);
@@ -166,7 +168,7 @@ impl Shard {
 
     /// Gives up a connection that has said hello, so that it can go to its room's shard.
     pub(crate) fn release(&mut self, id: ConnectionId) -> Option<Box<Connection>> {
-        self.hello(id)?;
+        self.waiting_client(id)?;
         let mut connection = self.connections.remove(slot_of(id))?;
         if let Transport::WebSocket(socket) = &mut connection.transport {
             socket.deregister(self.poll.registry());
@@ -174,9 +176,9 @@ impl Shard {
         Some(connection)
     }
 
-    /// The hello of a connection that is still here, and waits to be told where to go.
-    pub(crate) fn hello(&self, id: ConnectionId) -> Option<&Hello> {
-        self.connections.get(slot_of(id)).filter(|it| it.id == id)?.hello()
+    /// A client that is still here, and waits to be told where to go.
+    pub(crate) fn waiting_client(&self, id: ConnectionId) -> Option<WaitingClient<'_>> {
+        self.connections.get(slot_of(id)).filter(|it| it.id == id)?.as_waiting()
     }
 
     /// Sends away a connection that is in no room.
@@ -192,19 +194,25 @@ impl Shard {
         connection.dismiss(farewell);
     }
 
-    fn enter(&mut self, slot: RoomSlot, mut connection: Box<Connection>, clearance: Clearance) {
+    fn enter(
+        &mut self,
+        slot: RoomSlot,
+        mut connection: Box<Connection>,
+        authorization: Authorization,
+    ) {
         let id = connection.id;
-        let hosted = self.rooms.touch(slot.0);
-        let holds_seat = connection.hello().zip(hosted.as_ref()).is_some_and(|(hello, hosted)| {
-            matches!(hello.role, Role::Player { .. }) && hosted.room.knows(&hello.secret)
+        let driver = self.rooms.touch(slot.0);
+        let hello = connection.as_waiting().map(|client| client.hello);
+        let holds_seat = hello.zip(driver.as_ref()).is_some_and(|(hello, driver)| {
+            matches!(hello.role, Role::Player { .. }) && driver.room.knows(&hello.secret)
         });
-        let refusal = match (hosted, if holds_seat { Ok(None) } else { clearance }) {
+        let refusal = match (driver, if holds_seat { Ok(None) } else { authorization }) {
             (_, Err(refusal)) => Some(refusal),
             (None, _) => Some(Refusal::new(RefusalReason::RoomClosed, "the room has closed")),
-            (Some(hosted), Ok(seats)) => {
+            (Some(driver), Ok(seats)) => {
                 let place = std::mem::replace(&mut connection.place, Place::Room(slot));
-                if let Place::Outside(outside) = place {
-                    hosted.admit(self.now, outside.arrival, seats);
+                if let Place::Unrouted(unrouted) = place {
+                    driver.admit(self.now.time, unrouted.arrival, seats);
                 }
                 None
             }
@@ -216,25 +224,25 @@ impl Shard {
     /// Passes on the datagrams that a connection has for the relay.
     fn receive(&mut self, slot: usize) {
         let Some(connection) = self.connections.touch(slot) else { return };
-        while let Some(datagram) = connection.transport.receive(self.instant) {
+        while let Some(datagram) = connection.transport.receive(self.now) {
             match &mut connection.place {
                 Place::Room(room) => {
-                    if let Some(hosted) = self.rooms.touch(room.0) {
-                        hosted.room.handle_datagram(self.now, connection.id, &datagram);
+                    if let Some(driver) = self.rooms.touch(room.0) {
+                        driver.room.handle_datagram(self.now.time, connection.id, &datagram);
                     }
                 }
-                Place::Outside(outside) => {
-                    if outside.handle_datagram(self.now, &datagram) {
-                        self.notices.push(Notice::Greeted(connection.id));
+                Place::Unrouted(unrouted) => {
+                    if unrouted.handle_datagram(self.now.time, &datagram) {
+                        self.to_acceptor.push(ToAcceptor::Hello(connection.id));
                     }
                 }
-                Place::Nowhere => {}
+                Place::Closing => {}
             }
         }
     }
 
     pub(crate) fn finish_turn(&mut self) {
-        self.ring_alarms();
+        self.expire_timers();
         self.run_rooms();
         self.write_journals();
         self.deliver();
@@ -246,40 +254,42 @@ impl Shard {
         let metrics = &self.shared.metrics;
         metrics.count_sending(self.sender.take_counts());
         if let commands @ 1.. = std::mem::take(&mut self.outbox.commands) {
-            metrics.count_delay(self.instant.elapsed(), commands);
+            metrics.count_delay(self.now.instant.elapsed(), commands);
         }
     }
 
-    fn ring_alarms(&mut self) {
-        while let Some(slot) = self.connections.timers.pop(self.now) {
+    fn expire_timers(&mut self) {
+        while let Some(slot) = self.connections.timers.pop(self.now.time) {
             if let Some(Connection { transport: Transport::Quic(quic), .. }) =
                 self.connections.get_mut(slot)
             {
-                quic.handle_timeout(self.instant);
+                quic.handle_timeout(self.now.instant);
             }
             self.receive(slot);
         }
-        while let Some(slot) = self.rooms.timers.pop(self.now) {
+        while let Some(slot) = self.rooms.timers.pop(self.now.time) {
             self.rooms.touch(slot);
         }
     }
 
     fn run_rooms(&mut self) {
         while let Some(slot) = self.rooms.pop_touched() {
-            let Some(hosted) = self.rooms.get_mut(slot) else { continue };
-            hosted.run(self.now, RoomSlot(slot), errands!(self));
-            if hosted.room.result().is_some() || hosted.room.is_closed() {
+            let Some(driver) = self.rooms.get_mut(slot) else { continue };
+            driver.run(self.now.time, RoomSlot(slot), effects!(self));
+            if driver.room.result().is_some() || driver.room.is_closed() {
                 self.concluding.push(RoomSlot(slot));
             }
-            let due = hosted.room.due_at();
-            self.rooms.timers.arm(slot, self.now, due);
+            let due = driver.room.due_at();
+            self.rooms.timers.arm(slot, self.now.time, due);
         }
     }
 
     fn write_journals(&mut self) {
-        for (slot, cause) in self.scribe.as_mut().map(Scribe::commit).unwrap_or_default() {
-            if let Some(hosted) = self.rooms.get_mut(slot.0) {
-                hosted.lose_journal(&cause, errands!(self));
+        for (slot, cause) in
+            self.journal_writer.as_mut().map(JournalWriter::commit).unwrap_or_default()
+        {
+            if let Some(driver) = self.rooms.get_mut(slot.0) {
+                driver.lose_journal(&cause, effects!(self));
             }
         }
     }
@@ -296,9 +306,9 @@ impl Shard {
 
     fn flush(&mut self, slot: usize) {
         let Some(connection) = self.connections.get_mut(slot) else { return };
-        let tend_at = connection.tend(self.now, &mut self.scratch);
+        let keep_alive_at = connection.keep_alive(self.now.time, &mut self.scratch);
         let due =
-            match connection.transport.flush(self.instant, &mut self.sender, &mut self.notices) {
+            match connection.transport.flush(self.now, &mut self.sender, &mut self.to_acceptor) {
                 Status::Open(due) => due,
                 Status::Closing(due) => {
                     leave_room(connection, &mut self.rooms);
@@ -306,31 +316,30 @@ impl Shard {
                 }
                 Status::Gone => {
                     leave_room(connection, &mut self.rooms);
-                    self.notices.push(Notice::Gone(connection.id));
+                    self.to_acceptor.push(ToAcceptor::ConnectionClosed(connection.id));
                     self.connections.remove(slot);
                     return;
                 }
             };
-        let due = due.map(|due| due.saturating_duration_since(self.shared.epoch));
-        if let Some(due) = due.into_iter().chain(tend_at).min() {
-            self.connections.timers.arm(slot, self.now, due);
+        if let Some(due) = due.into_iter().chain(keep_alive_at).min() {
+            self.connections.timers.arm(slot, self.now.time, due);
         }
     }
 
     fn conclude_rooms(&mut self) {
         while let Some(slot) = self.concluding.pop() {
-            let Some(hosted) = self.rooms.get_mut(slot.0) else { continue };
-            hosted.conclude(slot, errands!(self));
-            if hosted.room.is_closed()
-                && let Some(hosted) = self.rooms.remove(slot.0)
+            let Some(driver) = self.rooms.get_mut(slot.0) else { continue };
+            driver.conclude(slot, effects!(self));
+            if driver.room.is_closed()
+                && let Some(driver) = self.rooms.remove(slot.0)
             {
-                hosted.retire(slot, errands!(self));
+                driver.retire(slot, effects!(self));
             }
         }
     }
 
     pub(crate) fn has_stopped(&self) -> bool {
-        self.stop_at.is_some_and(|at| self.now >= at)
+        self.stop_at.is_some_and(|at| self.now.time >= at)
     }
 
     /// Tells every client that its connection is over, and hands in the matches that have ended.
@@ -342,12 +351,12 @@ impl Shard {
 }
 
 /// Closes a connection, and takes it out of its room if it is in one.
-fn leave_room(connection: &mut Connection, rooms: &mut Table<Hosted>) {
+fn leave_room(connection: &mut Connection, rooms: &mut Table<RoomDriver>) {
     if let Place::Room(slot) = connection.place
-        && let Some(hosted) = rooms.touch(slot.0)
+        && let Some(driver) = rooms.touch(slot.0)
     {
-        hosted.room.handle_disconnect(connection.id);
-        hosted.connections -= 1;
+        driver.room.handle_disconnect(connection.id);
+        driver.connections -= 1;
     }
     connection.close();
 }

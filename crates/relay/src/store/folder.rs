@@ -47,7 +47,7 @@ pub(crate) struct Folder {
 }
 
 /// A room that was taken up from its files.
-pub(crate) struct Survivor {
+pub(crate) struct RestoredMatch {
     pub(crate) id: MatchId,
     pub(crate) room: Room,
     pub(crate) encoder: ReplayEncoder,
@@ -73,25 +73,25 @@ impl Folder {
         Ok(Self { root: root.into(), boot_id, _lock: lock })
     }
 
-    /// Keeps something private for the next start.
-    pub(crate) fn remember(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+    /// Keeps a private file for the next start.
+    pub(crate) fn write_private(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let path = self.root.join("private").join(name);
         replace(&path, bytes).map_err(|cause| Error::file(&path, cause))
     }
 
-    pub(crate) fn recall(&self, name: &str) -> Option<Vec<u8>> {
+    pub(crate) fn read_private(&self, name: &str) -> Option<Vec<u8>> {
         fs::read(self.root.join("private").join(name)).ok()
     }
 
     #[cfg(feature = "operations")]
-    pub(crate) fn forget(&self, name: &str) {
-        // It is at worst recalled once more.
+    pub(crate) fn remove_private(&self, name: &str) {
+        // It is at worst read once more.
         _ = fs::remove_file(self.root.join("private").join(name));
     }
 
-    /// The names of all that is remembered.
+    /// The names of all private files.
     #[cfg(feature = "operations")]
-    pub(crate) fn memories(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn private_names(&self) -> impl Iterator<Item = String> {
         let entries = fs::read_dir(self.root.join("private")).into_iter().flatten();
         entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())
     }
@@ -145,7 +145,11 @@ impl Folder {
     }
 
     /// Takes up every room that can go on, and retires the others.
-    pub(crate) fn survivors(&self, now: Duration, quotas: Quotas) -> Result<Vec<Survivor>, Error> {
+    pub(crate) fn restore_matches(
+        &self,
+        now: Duration,
+        quotas: Quotas,
+    ) -> Result<Vec<RestoredMatch>, Error> {
         let live = self.root.join("live");
         let entries = fs::read_dir(&live).map_err(|cause| Error::file(&live, cause))?;
         let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
@@ -153,16 +157,21 @@ impl Folder {
             names.filter_map(|it| Some(it.strip_suffix(".tkr")?.into())).collect();
         ids.sort();
         let take_up = |id: MatchId| {
-            let survivor = self.restore(now, &id, quotas).inspect_err(|cause| {
+            let restored = self.restore(now, &id, quotas).inspect_err(|cause| {
                 tracing::warn!(%id, %cause, "a match cannot be resumed");
                 self.retire(&id, true);
             });
-            survivor.ok()
+            restored.ok()
         };
         Ok(ids.into_iter().map(MatchId).filter_map(take_up).collect())
     }
 
-    fn restore(&self, now: Duration, id: &MatchId, quotas: Quotas) -> Result<Survivor, String> {
+    fn restore(
+        &self,
+        now: Duration,
+        id: &MatchId,
+        quotas: Quotas,
+    ) -> Result<RestoredMatch, String> {
         let seats = fs::read(self.seats(id)).map_err(|it| format!("its seats are lost: {it}"))?;
         let (boot_id, name, seating) =
             parse_seats(&seats).map_err(|it| format!("its seats cannot be read: {it}"))?;
@@ -176,7 +185,7 @@ impl Folder {
             .map_err(|it| format!("its log {it}"))?;
         let file = File::options().write(true).open(self.live(id));
         file.and_then(|file| file.set_len(length as u64)).map_err(|it| it.to_string())?;
-        Ok(Survivor { id: id.clone(), room, encoder })
+        Ok(RestoredMatch { id: id.clone(), room, encoder })
     }
 }
 

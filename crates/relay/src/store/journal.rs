@@ -1,7 +1,7 @@
 //! Writes running matches down before their clients hear of anything, but never waits long for it.
 //!
 //! A shard gathers one turn's writes and hands them to a thread of their own. It sends its packets
-//! when they are done, or when its patience ends. A match whose write failed or was not waited for
+//! when they are done, or when it has waited a second. A match whose write failed or was not waited for
 //! plays on, and is never resumed.
 
 use std::collections::HashMap;
@@ -19,12 +19,12 @@ use crate::slots::RoomSlot;
 
 /// A shard's packets wait for the disk for this many steps. When the whole process is held up,
 /// that uses only one of them.
-const PATIENCE_STEPS: usize = 10;
-const PATIENCE_STEP: Duration = Duration::from_millis(100);
+const WAIT_STEPS: usize = 10;
+const WAIT_STEP: Duration = Duration::from_millis(100);
 /// What a batch's buffer shrinks to after a large write.
 const KEPT_BYTES: usize = 64 * 1024;
 
-/// A room's right to write. Without one it is not being recorded.
+/// Where a room's file has got to. A room without one is not being recorded.
 pub(crate) struct Journal {
     slot: RoomSlot,
     encoder: ReplayEncoder,
@@ -46,7 +46,7 @@ struct Batch {
 }
 
 /// A shard's end of the thread that writes.
-pub(crate) struct Scribe {
+pub(crate) struct JournalWriter {
     batch: Batch,
     /// The buffers of the last batch, unless the thread still has them.
     spare: Option<Batch>,
@@ -54,13 +54,13 @@ pub(crate) struct Scribe {
     done: Receiver<Batch>,
 }
 
-impl Scribe {
+impl JournalWriter {
     pub(crate) fn start(folder: Arc<Folder>) -> io::Result<Self> {
         let ((work, batches), (results, done)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
-        let mut desk = Desk { folder, files: HashMap::new() };
+        let mut files = OpenFiles { folder, by_room: HashMap::new() };
         std::thread::Builder::new().name("relay-journal".into()).spawn(move || {
             for mut batch in batches {
-                desk.write(&mut batch);
+                files.write(&mut batch);
                 _ = results.send(batch);
             }
         })?;
@@ -114,8 +114,8 @@ impl Scribe {
         }
         let too_slow =
             |slot| (slot, io::Error::new(io::ErrorKind::TimedOut, "the disk is too slow"));
-        let writers = self.batch.steps.iter().filter(|(_, step)| !step.is_ending());
-        let writers: Vec<RoomSlot> = writers.map(|&(slot, _)| slot).collect();
+        let rooms = self.batch.steps.iter().filter(|(_, step)| !step.is_ending());
+        let rooms: Vec<RoomSlot> = rooms.map(|&(slot, _)| slot).collect();
 
         // The failures in a batch that comes back late are of rooms that were given up already.
         let late = || self.done.try_recv().ok().map(|_| Batch::default());
@@ -125,12 +125,12 @@ impl Scribe {
             self.batch.steps.sort_by_key(|&(slot, _)| slot);
             self.batch.steps.dedup_by_key(|&mut (slot, _)| slot);
             self.batch.bytes.clear();
-            return writers.into_iter().map(too_slow).collect();
+            return rooms.into_iter().map(too_slow).collect();
         };
         _ = self.work.send(std::mem::replace(&mut self.batch, spare));
-        match (0..PATIENCE_STEPS).find_map(|_| self.done.recv_timeout(PATIENCE_STEP).ok()) {
+        match (0..WAIT_STEPS).find_map(|_| self.done.recv_timeout(WAIT_STEP).ok()) {
             Some(batch) => std::mem::take(&mut self.spare.insert(batch).failed),
-            None => writers.into_iter().map(too_slow).collect(),
+            None => rooms.into_iter().map(too_slow).collect(),
         }
     }
 }
@@ -142,9 +142,9 @@ impl Step {
 }
 
 /// The writing thread's open files.
-struct Desk {
+struct OpenFiles {
     folder: Arc<Folder>,
-    files: HashMap<RoomSlot, OpenMatch>,
+    by_room: HashMap<RoomSlot, OpenMatch>,
 }
 
 struct OpenMatch {
@@ -153,11 +153,11 @@ struct OpenMatch {
     log: File,
 }
 
-impl Desk {
+impl OpenFiles {
     fn write(&mut self, batch: &mut Batch) {
         for (slot, step) in batch.steps.drain(..) {
             if let Err((id, error)) = self.perform(slot, step, &batch.bytes) {
-                self.files.remove(&slot);
+                self.by_room.remove(&slot);
                 self.folder.forbid_resuming(&id);
                 batch.failed.push((slot, error));
             }
@@ -172,11 +172,11 @@ impl Desk {
         step: Step,
         bytes: &[u8],
     ) -> Result<(), (MatchId, io::Error)> {
-        match (step, self.files.get_mut(&slot)) {
+        match (step, self.by_room.get_mut(&slot)) {
             (Step::Open { id, room }, _) => {
                 let log = File::options().append(true).create(true).open(self.folder.live(&id));
                 let log = log.map_err(|error| (id.clone(), error))?;
-                self.files.insert(slot, OpenMatch { id, room, log });
+                self.by_room.insert(slot, OpenMatch { id, room, log });
             }
             (Step::Append(range), Some(OpenMatch { id, log, .. })) => {
                 log.write_all(&bytes[range]).map_err(|error| (id.clone(), error))?;
@@ -186,9 +186,9 @@ impl Desk {
                 stored.map_err(|error| (id.clone(), error))?;
             }
             (Step::Append(_) | Step::Seating(_), None) => {}
-            (Step::Close, _) => _ = self.files.remove(&slot),
+            (Step::Close, _) => _ = self.by_room.remove(&slot),
             (Step::Discard(id), _) => {
-                self.files.remove(&slot);
+                self.by_room.remove(&slot);
                 self.folder.forbid_resuming(&id);
             }
         }

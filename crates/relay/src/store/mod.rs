@@ -5,5 +5,5 @@ mod folder;
 mod journal;
 
 pub(crate) use archive::{Archive, Finished, Job};
-pub(crate) use folder::{Folder, MatchId, Survivor};
-pub(crate) use journal::{Journal, Scribe};
+pub(crate) use folder::{Folder, MatchId, RestoredMatch};
+pub(crate) use journal::{Journal, JournalWriter};

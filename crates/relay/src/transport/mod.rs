@@ -2,20 +2,19 @@
 
 mod lazy_acks;
 mod quic;
-mod rate;
 pub(crate) mod tuning;
 mod websocket;
 mod webtransport;
 
-use std::time::Instant;
+use std::time::Duration;
 
 use bytes::Bytes;
 pub(crate) use quic::Quic;
-pub(crate) use rate::RateLimit;
 use tickloom_io::udp::Sender;
 pub(crate) use websocket::WebSocket;
 
-use crate::mail::Notice;
+use crate::clock::Now;
+use crate::mailbox::ToAcceptor;
 
 /// One client's connection, of any kind.
 #[expect(clippy::large_enum_variant, reason = "nearly every connection is the large one")]
@@ -27,18 +26,18 @@ pub(crate) enum Transport {
 /// How a transport stands after it has sent what it could.
 pub(crate) enum Status {
     /// It next needs attention at this time, if nothing happens before.
-    Open(Option<Instant>),
+    Open(Option<Duration>),
     /// It carries nothing more, but is still saying goodbye.
-    Closing(Option<Instant>),
+    Closing(Option<Duration>),
     Gone,
 }
 
 impl Transport {
     /// The next datagram that has arrived.
-    pub(crate) fn receive(&mut self, now: Instant) -> Option<Bytes> {
+    pub(crate) fn receive(&mut self, now: Now) -> Option<Bytes> {
         match self {
-            Self::Quic(quic) => quic.receive(now),
-            Self::WebSocket(socket) => socket.receive(now),
+            Self::Quic(quic) => quic.receive(now.instant),
+            Self::WebSocket(socket) => socket.receive(now.time),
         }
     }
 
@@ -60,13 +59,13 @@ impl Transport {
 
     pub(crate) fn flush(
         &mut self,
-        now: Instant,
+        now: Now,
         sender: &mut Sender,
-        notices: &mut Vec<Notice>,
+        to_acceptor: &mut Vec<ToAcceptor>,
     ) -> Status {
         match self {
-            Self::Quic(quic) => quic.flush(now, sender, notices),
-            Self::WebSocket(socket) => socket.flush(now),
+            Self::Quic(quic) => quic.flush(now, sender, to_acceptor),
+            Self::WebSocket(socket) => socket.flush(now.time),
         }
     }
 }

@@ -6,10 +6,12 @@ use bytes::Bytes;
 use quinn_proto::crypto::rustls::HandshakeData;
 use quinn_proto::{Connection, ConnectionEvent, ConnectionHandle, Event, VarInt};
 use tickloom_io::udp::Sender;
+use tickloom_protocol::RateLimit;
 
 use super::webtransport::Session;
-use super::{RateLimit, Status, tuning};
-use crate::mail::Notice;
+use super::{Status, tuning};
+use crate::clock::Now;
+use crate::mailbox::ToAcceptor;
 
 pub(crate) struct Quic {
     connection: Connection,
@@ -81,20 +83,21 @@ impl Quic {
 
     pub(crate) fn flush(
         &mut self,
-        now: Instant,
+        now: Now,
         sender: &mut Sender,
-        notices: &mut Vec<Notice>,
+        to_acceptor: &mut Vec<ToAcceptor>,
     ) -> Status {
         self.transmit(now, sender);
         if self.wants_close && !self.is_closed() {
             let code = self.session.as_ref().map_or(VarInt::from_u32(0), |_| Session::NO_ERROR);
-            self.connection.close(now, code, Bytes::new());
+            self.connection.close(now.instant, code, Bytes::new());
             self.transmit(now, sender);
         }
         while let Some(event) = self.connection.poll_endpoint_events() {
-            notices.push(Notice::Quic(self.handle, event));
+            to_acceptor.push(ToAcceptor::Quic(self.handle, event));
         }
-        let due = self.outbound.blocked_until(now).or(self.connection.poll_timeout());
+        let timeout = self.connection.poll_timeout().map(|deadline| now.time_of(deadline));
+        let due = self.outbound.blocked_until(now.time).or(timeout);
         match (self.connection.is_drained(), self.is_closed()) {
             (true, _) => Status::Gone,
             (false, true) => Status::Closing(due),
@@ -102,11 +105,11 @@ impl Quic {
         }
     }
 
-    fn transmit(&mut self, now: Instant, sender: &mut Sender) {
-        while self.outbound.blocked_until(now).is_none()
-            && sender.send_with(|packet| self.connection.poll_transmit(now, 1, packet))
+    fn transmit(&mut self, now: Now, sender: &mut Sender) {
+        while self.outbound.blocked_until(now.time).is_none()
+            && sender.send_with(|packet| self.connection.poll_transmit(now.instant, 1, packet))
         {
-            self.outbound.charge(now);
+            self.outbound.charge(now.time);
         }
     }
 }

@@ -2,19 +2,20 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
 use bytes::Bytes;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
 use rustls::{ServerConnection, StreamOwned};
+use tickloom_protocol::RateLimit;
 use tickloom_protocol::limits::DATAGRAM_BYTES;
 use tungstenite::handshake::MidHandshake;
 use tungstenite::handshake::server::{NoCallback, ServerHandshake};
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message};
 
-use super::{RateLimit, Status};
+use super::Status;
 
 /// The first byte of a TLS handshake. An HTTP request starts with a letter.
 const TLS_RECORD: u8 = 0x16;
@@ -42,12 +43,13 @@ type Upgrade =
 
 impl WebSocket {
     pub(crate) fn new(
+        now: Duration,
         tcp: TcpStream,
         tls: Arc<rustls::ServerConfig>,
         allows_plain: bool,
         inbound: RateLimit,
     ) -> Self {
-        let meter = Meter { tcp, inbound, now: Instant::now(), resume_at: None };
+        let meter = Meter { tcp, inbound, now, resume_at: None };
         let socket = Arc::new(Socket::new(meter));
         Self { stage: Stage::Sniffing { tls, allows_plain }, socket, wants_close: false }
     }
@@ -64,7 +66,7 @@ impl WebSocket {
         _ = registry.deregister(&mut crate::lock(&self.socket).tcp);
     }
 
-    pub(super) fn receive(&mut self, now: Instant) -> Option<Bytes> {
+    pub(super) fn receive(&mut self, now: Duration) -> Option<Bytes> {
         crate::lock(&self.socket).begin_turn(now);
         if !matches!(self.stage, Stage::Open(_)) {
             self.shake_hands();
@@ -115,7 +117,7 @@ impl WebSocket {
         self.wants_close = true;
     }
 
-    pub(super) fn flush(&mut self, now: Instant) -> Status {
+    pub(super) fn flush(&mut self, now: Duration) -> Status {
         let is_open = match &mut self.stage {
             Stage::Open(socket) if self.wants_close => {
                 _ = socket.close(None);
@@ -168,13 +170,13 @@ type Socket = std::sync::Mutex<Meter>;
 struct Meter {
     tcp: TcpStream,
     inbound: RateLimit,
-    now: Instant,
+    now: Duration,
     /// Set when a read was put off. No event will say that the bytes are still there.
-    resume_at: Option<Instant>,
+    resume_at: Option<Duration>,
 }
 
 impl Meter {
-    fn begin_turn(&mut self, now: Instant) {
+    fn begin_turn(&mut self, now: Duration) {
         (self.now, self.resume_at) = (now, None);
     }
 }

@@ -1,4 +1,4 @@
-//! Answers the door's questions about other relays, from a thread that alone waits for Redis.
+//! Finds rooms, queues and referees on other relays, from a thread that alone waits for Redis.
 
 mod registry;
 
@@ -7,11 +7,11 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use redis::{Client, RedisResult};
-use registry::{Card, Registry, queue_key, room_key};
+use registry::{Registry, Status, queue_key, room_key};
 use tickloom_protocol::ConnectionId;
 
-use crate::cluster::{Answer, Bench, Location, Question};
-use crate::mail::Notice;
+use crate::cluster::{FromCluster, Location, RefereeKind, ToCluster};
+use crate::mailbox::ToAcceptor;
 use crate::shared::Shared;
 use crate::{Config, Error, identity};
 
@@ -22,7 +22,7 @@ const RENEWAL_GAP: Duration = Duration::from_secs(30);
 /// The lease of a queue, and of a room whose first player is still on its way to it.
 const SHORT_LEASE: Duration = Duration::from_secs(15);
 /// How long a client waits for Redis to come back.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOOKUP_TIME: Duration = Duration::from_secs(10);
 /// A redirect costs a handshake, so work moves only to a relay that is this much emptier.
 const LOAD_MARGIN: f64 = 0.05;
 
@@ -39,20 +39,20 @@ pub(crate) fn client(url: &str, config: &Config) -> Result<Client, Error> {
     Client::open(url).map_err(|_| Error::Config("Redis's URL is not redis://HOST:PORT".into()))
 }
 
-pub(crate) fn run(shared: &Shared, client: &Client, questions: &Receiver<Question>) {
+pub(crate) fn run(shared: &Shared, client: &Client, inbox: &Receiver<ToCluster>) {
     let mut member = Member {
         shared,
         registry: None,
         is_outage_logged: false,
         rooms: HashSet::new(),
         renew_at: Instant::now(),
-        benches: BTreeMap::new(),
+        idle_referees: BTreeMap::new(),
         waiting: VecDeque::new(),
     };
     let mut sync_at = Instant::now();
     loop {
-        match questions.recv_timeout(sync_at.saturating_duration_since(Instant::now())) {
-            Ok(question) => member.hear(question),
+        match inbox.recv_timeout(sync_at.saturating_duration_since(Instant::now())) {
+            Ok(message) => member.handle_message(message),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return member.leave(),
         }
@@ -63,6 +63,7 @@ pub(crate) fn run(shared: &Shared, client: &Client, questions: &Receiver<Questio
     }
 }
 
+/// This relay's part in the cluster.
 struct Member<'a> {
     shared: &'a Shared,
     /// It is `None` while Redis is down.
@@ -70,56 +71,61 @@ struct Member<'a> {
     is_outage_logged: bool,
     rooms: HashSet<String>,
     renew_at: Instant,
-    /// The idle referees of each kind.
-    benches: BTreeMap<Bench, usize>,
-    waiting: VecDeque<Seeker>,
+    idle_referees: BTreeMap<RefereeKind, usize>,
+    /// These could not be answered yet, and are tried again at each sync.
+    waiting: VecDeque<RoomLookup>,
 }
 
 /// A client that looks for a room.
-struct Seeker {
-    asker: ConnectionId,
+struct RoomLookup {
+    client: ConnectionId,
     name: String,
     may_create: bool,
     since: Instant,
 }
 
 impl Member<'_> {
-    fn hear(&mut self, question: Question) {
-        match question {
-            Question::Room { asker, name, may_create } => {
-                self.seek(Seeker { asker, name, may_create, since: Instant::now() });
+    fn handle_message(&mut self, message: ToCluster) {
+        match message {
+            ToCluster::LocateRoom { client, name, may_create } => {
+                self.look_up(RoomLookup { client, name, may_create, since: Instant::now() });
             }
-            Question::Queue(key) => {
-                let card = self.card();
+            ToCluster::LocateQueue(key) => {
+                let status = self.status();
                 let location =
-                    self.attempt(|registry| locate_queue(registry, card, &key)).flatten();
-                self.answer(Answer::Queue(key, location.unwrap_or(Location::Unknown)));
+                    self.attempt(|registry| locate_queue(registry, status, &key)).flatten();
+                self.tell_acceptor(FromCluster::QueueLocation(
+                    key,
+                    location.unwrap_or(Location::Unknown),
+                ));
             }
-            Question::Referee(bench, room) => {
+            ToCluster::RequestReferee { kind, room } => {
                 let url = self.shared.identity.url();
-                self.attempt(|registry| registry.post_case(&bench.0, &url, &room));
+                self.attempt(|registry| registry.post_referee_request(&kind.0, &url, &room));
             }
-            Question::Opened(name) => {
+            ToCluster::RoomOpened(name) => {
                 self.attempt(|registry| registry.hold([&name], ROOM_LEASE));
                 self.rooms.insert(name);
             }
-            Question::Closed(name) => {
+            ToCluster::RoomClosed(name) => {
                 self.attempt(|registry| registry.hold([&name], Duration::ZERO));
                 self.rooms.remove(&name);
             }
-            Question::Benches(benches) => self.benches = benches,
+            ToCluster::IdleReferees(idle) => self.idle_referees = idle,
         }
     }
 
-    fn seek(&mut self, seeker: Seeker) {
-        let (card, is_held) = (self.card(), self.rooms.contains(&seeker.name));
+    fn look_up(&mut self, lookup: RoomLookup) {
+        let (status, is_held) = (self.status(), self.rooms.contains(&lookup.name));
         let location = match is_held {
             true => Some(Location::Here),
-            false => self.attempt(|registry| locate_room(registry, card, &seeker)).flatten(),
+            false => self.attempt(|registry| locate_room(registry, status, &lookup)).flatten(),
         };
-        match location.or((seeker.since.elapsed() >= PATIENCE).then_some(Location::Unknown)) {
-            Some(location) => self.answer(Answer::Room(seeker.asker, location)),
-            None => self.waiting.push_back(seeker),
+        match location.or((lookup.since.elapsed() >= LOOKUP_TIME).then_some(Location::Unknown)) {
+            Some(location) => {
+                self.tell_acceptor(FromCluster::RoomLocation(lookup.client, location))
+            }
+            None => self.waiting.push_back(lookup),
         }
     }
 
@@ -130,18 +136,18 @@ impl Member<'_> {
                 Err(cause) => self.report_outage(&cause),
             }
         }
-        let card = self.card();
-        if let Some(is_new) = self.attempt(|registry| registry.register(card)) {
+        let status = self.status();
+        if let Some(is_new) = self.attempt(|registry| registry.register(status)) {
             if std::mem::take(&mut self.is_outage_logged) {
                 tracing::info!("Redis answers again");
             }
             if is_new || Instant::now() >= self.renew_at {
                 self.renew_rooms();
             }
-            self.take_cases();
+            self.take_referee_requests();
         }
         self.shared.metrics.redis_up.set(self.registry.is_some().into());
-        std::mem::take(&mut self.waiting).into_iter().for_each(|seeker| self.seek(seeker));
+        std::mem::take(&mut self.waiting).into_iter().for_each(|lookup| self.look_up(lookup));
     }
 
     fn renew_rooms(&mut self) {
@@ -154,40 +160,42 @@ impl Member<'_> {
     }
 
     /// While Redis is down this is not called, so rooms keep what they were last told.
-    fn take_cases(&mut self) {
+    fn take_referee_requests(&mut self) {
         let Some(registry) = &self.registry else { return };
         let others = registry.relays.iter().filter(|(name, _)| **name != registry.own_name);
-        let elsewhere = others.flat_map(|(_, card)| card.benches.iter().cloned().map(Bench));
-        self.answer(Answer::Benches(elsewhere.collect::<BTreeSet<_>>()));
-        for (bench, idle) in self.benches.clone() {
+        let elsewhere =
+            others.flat_map(|(_, status)| status.referee_kinds.iter().cloned().map(RefereeKind));
+        self.tell_acceptor(FromCluster::RemoteReferees(elsewhere.collect::<BTreeSet<_>>()));
+        for (kind, idle) in self.idle_referees.clone() {
             for _ in 0..idle {
-                let case = self.attempt(|registry| registry.take_case(&bench.0)).flatten();
-                let Some((url, room)) = case else { break };
-                self.answer(Answer::Case { bench: bench.clone(), url, room });
+                let request =
+                    self.attempt(|registry| registry.take_referee_request(&kind.0)).flatten();
+                let Some((url, room)) = request else { break };
+                self.tell_acceptor(FromCluster::RefereeWanted { kind: kind.clone(), url, room });
             }
         }
     }
 
     /// Rooms that the next start can resume keep their place until their lease ends.
     fn leave(mut self) {
-        let card = Card { url: self.shared.identity.url(), ..Card::default() };
-        self.attempt(|registry| registry.register(card));
+        let status = Status { url: self.shared.identity.url(), ..Status::default() };
+        self.attempt(|registry| registry.register(status));
         if self.shared.folder.is_none() {
             let rooms = std::mem::take(&mut self.rooms);
             self.attempt(|registry| registry.hold(&rooms, Duration::ZERO));
         }
     }
 
-    fn card(&self) -> Card {
+    fn status(&self) -> Status {
         let (limits, metrics) = (&self.shared.config.limits, &self.shared.metrics);
         let (connections, capacity) = (metrics.connections.get(), limits.connections as u64);
         let has_space = connections < capacity && metrics.rooms.get() < limits.rooms as u64;
-        Card {
+        Status {
             url: self.shared.identity.url(),
             connections,
             capacity,
             takes_rooms: has_space && !self.shared.is_draining(),
-            benches: self.benches.keys().map(|bench| bench.0.clone()).collect(),
+            referee_kinds: self.idle_referees.keys().map(|kind| kind.0.clone()).collect(),
             written_at_ms: 0,
         }
     }
@@ -204,55 +212,59 @@ impl Member<'_> {
         }
     }
 
-    fn answer(&self, answer: Answer) {
-        self.shared.door.post([Notice::Cluster(answer)]);
+    fn tell_acceptor(&self, message: FromCluster) {
+        self.shared.acceptor.post([ToAcceptor::Cluster(message)]);
     }
 }
 
 fn locate_room(
     registry: &mut Registry,
-    card: Card,
-    seeker: &Seeker,
+    status: Status,
+    lookup: &RoomLookup,
 ) -> RedisResult<Option<Location>> {
     let own = registry.own_name.clone();
-    registry.relays.insert(own.clone(), card.clone());
-    let candidate = seeker.may_create.then(|| choose(&registry.relays, &own).to_owned());
+    registry.relays.insert(own.clone(), status.clone());
+    let candidate = lookup.may_create.then(|| choose(&registry.relays, &own).to_owned());
     // A room that was promised to this relay, and not opened, moves on only if it has to.
-    let replaced = (!card.takes_rooms).then_some(own.as_str());
+    let replaced = (!status.takes_rooms).then_some(own.as_str());
     let owner =
-        registry.place(&room_key(&seeker.name), candidate.as_deref(), replaced, SHORT_LEASE)?;
+        registry.place(&room_key(&lookup.name), candidate.as_deref(), replaced, SHORT_LEASE)?;
     Ok(owner.and_then(|owner| location_of(registry, &owner)))
 }
 
-fn locate_queue(registry: &mut Registry, card: Card, key: &str) -> RedisResult<Option<Location>> {
+fn locate_queue(
+    registry: &mut Registry,
+    status: Status,
+    key: &str,
+) -> RedisResult<Option<Location>> {
     let (own, key) = (registry.own_name.clone(), queue_key(key));
-    let Some(keeper) = registry.place(&key, Some(&own), None, SHORT_LEASE)? else {
+    let Some(owner) = registry.place(&key, Some(&own), None, SHORT_LEASE)? else {
         return Ok(None);
     };
-    if !registry.relays.contains_key(&keeper) {
-        registry.register(card.clone())?;
+    if !registry.relays.contains_key(&owner) {
+        registry.register(status.clone())?;
     }
-    registry.relays.insert(own, card);
-    let next = choose(&registry.relays, &keeper).to_owned();
-    let keeper = registry.place(&key, Some(&next), Some(&keeper), SHORT_LEASE)?;
-    Ok(keeper.and_then(|keeper| location_of(registry, &keeper)))
+    registry.relays.insert(own, status);
+    let next = choose(&registry.relays, &owner).to_owned();
+    let owner = registry.place(&key, Some(&next), Some(&owner), SHORT_LEASE)?;
+    Ok(owner.and_then(|owner| location_of(registry, &owner)))
 }
 
-/// It is `None` for a relay whose card has not been read yet.
+/// It is `None` for a relay whose status has not been read yet.
 fn location_of(registry: &Registry, owner: &str) -> Option<Location> {
     if owner.is_empty() || owner == registry.own_name {
         return Some(Location::Here);
     }
-    registry.relays.get(owner).map(|card| Location::Elsewhere(card.url.clone()))
+    registry.relays.get(owner).map(|status| Location::Elsewhere(status.url.clone()))
 }
 
 /// The relay for new work: `preferred`, unless it takes none or another is clearly emptier.
-fn choose<'a>(relays: &'a BTreeMap<String, Card>, preferred: &'a str) -> &'a str {
-    let load = |(name, card): (&'a String, &Card)| {
+fn choose<'a>(relays: &'a BTreeMap<String, Status>, preferred: &'a str) -> &'a str {
+    let load = |(name, status): (&'a String, &Status)| {
         let head_start = if name == preferred { LOAD_MARGIN } else { 0.0 };
-        (card.connections as f64 / card.capacity.max(1) as f64 - head_start, name.as_str())
+        (status.connections as f64 / status.capacity.max(1) as f64 - head_start, name.as_str())
     };
-    let open = relays.iter().filter(|(_, card)| card.takes_rooms).map(load);
+    let open = relays.iter().filter(|(_, status)| status.takes_rooms).map(load);
     open.min_by(|left, right| left.0.total_cmp(&right.0)).map_or(preferred, |(_, name)| name)
 }
 
@@ -263,11 +275,11 @@ mod tests {
     #[test]
     fn work_stays_unless_its_relay_drains_or_another_is_clearly_emptier() {
         let choice = |own, takes_rooms| {
-            let card = |connections| Card { connections, capacity: 100, ..Card::default() };
+            let status = |connections| Status { connections, capacity: 100, ..Status::default() };
             let relays = BTreeMap::from([
-                ("dead".into(), card(0)),
-                ("other".into(), Card { takes_rooms: true, ..card(20) }),
-                ("own".into(), Card { takes_rooms, ..card(own) }),
+                ("dead".into(), status(0)),
+                ("other".into(), Status { takes_rooms: true, ..status(20) }),
+                ("own".into(), Status { takes_rooms, ..status(own) }),
             ]);
             choose(&relays, "own").to_owned()
         };

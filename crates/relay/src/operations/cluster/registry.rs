@@ -1,10 +1,10 @@
 //! What a cluster keeps in Redis. Commands never pass through it.
 //!
 //! ```text
-//! tickloom:1:relays        a hash: each relay's HOST:PORT, and its card
+//! tickloom:1:relays        a hash: each relay's HOST:PORT, and its status
 //! tickloom:1:room:NAME     the relay that has the room
 //! tickloom:1:queue:KEY     the relay that keeps the quick-match queue
-//! tickloom:1:cases:BENCH   a list of rooms that want a referee
+//! tickloom:1:cases:KIND    a list of rooms that want a referee of that kind
 //! tickloom:1:run           which run of Redis the relays last saw
 //! tickloom:1:settling      set for a moment after that has changed
 //! ```
@@ -19,14 +19,14 @@ const PREFIX: &str = "tickloom:1";
 const TIMEOUT: Duration = Duration::from_secs(1);
 /// After Redis has lost its data, no room is placed until every relay has had time to list its own.
 const SETTLING: Duration = Duration::from_millis(2_500);
-/// A relay that has not renewed its card for this long gets nothing new.
+/// A relay that has not renewed its status for this long gets nothing new.
 const ALIVE: Duration = Duration::from_secs(3);
 const FORGOTTEN: Duration = Duration::from_secs(10 * 60);
-const CASE_LIFE: Duration = Duration::from_secs(5);
-const MAX_CASES: i64 = 256;
+const REFEREE_REQUEST_LIFE: Duration = Duration::from_secs(5);
+const MAX_REFEREE_REQUESTS: i64 = 256;
 const KEYS_PER_CALL: usize = 512;
 
-/// Keys: run, settling, relays. Arguments: the run's id, the settling time, this relay, its card.
+/// Keys: run, settling, relays. Arguments: the run's id, the settling time, this relay, its status.
 const REGISTER: &str = "
     if redis.call('GETSET', KEYS[1], ARGV[1]) ~= ARGV[1] then
         redis.call('SET', KEYS[2], 1, 'PX', ARGV[2])
@@ -58,13 +58,14 @@ const HOLD: &str = "
 /// What a relay tells the others about itself.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Card {
+pub(super) struct Status {
     pub(super) url: String,
     pub(super) connections: u64,
     pub(super) capacity: u64,
     pub(super) takes_rooms: bool,
-    /// What it has referees for.
-    pub(super) benches: BTreeSet<String>,
+    /// The kinds of referee that it has.
+    #[serde(rename = "benches")]
+    pub(super) referee_kinds: BTreeSet<String>,
     /// By Redis's clock, so that the relays' own need not agree.
     pub(super) written_at_ms: u64,
 }
@@ -86,7 +87,7 @@ pub(super) struct Registry {
     run_id: String,
     pub(super) own_name: String,
     /// A relay that has fallen silent keeps only its URL, where its rooms may come back.
-    pub(super) relays: BTreeMap<String, Card>,
+    pub(super) relays: BTreeMap<String, Status>,
 }
 
 impl Registry {
@@ -99,25 +100,25 @@ impl Registry {
         Ok(Self { connection, run_id, own_name, relays: BTreeMap::new() })
     }
 
-    /// Renews this relay's card and reads the others. Returns whether Redis had none for it.
-    pub(super) fn register(&mut self, mut card: Card) -> RedisResult<bool> {
+    /// Renews this relay's status and reads the others. Returns whether Redis had none for it.
+    pub(super) fn register(&mut self, mut status: Status) -> RedisResult<bool> {
         let (seconds, micros): (u64, u64) = cmd("TIME").query(&mut self.connection)?;
         let (now, relays) = (seconds * 1_000 + micros / 1_000, format!("{PREFIX}:relays"));
-        card.written_at_ms = now;
-        let card = serde_json::to_string(&card).expect("a card is plain data");
+        status.written_at_ms = now;
+        let status = serde_json::to_string(&status).expect("a status is plain data");
         let is_new = (guarded(REGISTER, &relays))
-            .arg((&self.run_id, ms(SETTLING), &self.own_name, card))
+            .arg((&self.run_id, ms(SETTLING), &self.own_name, status))
             .query(&mut self.connection)?;
 
-        let cards: BTreeMap<String, String> =
+        let statuses: BTreeMap<String, String> =
             cmd("HGETALL").arg(&relays).query(&mut self.connection)?;
         self.relays.clear();
-        for (name, card) in cards {
-            let card: Card = serde_json::from_str(&card).unwrap_or_default();
-            match Duration::from_millis(now.saturating_sub(card.written_at_ms)) {
-                age if age < ALIVE => _ = self.relays.insert(name, card),
+        for (name, status) in statuses {
+            let status: Status = serde_json::from_str(&status).unwrap_or_default();
+            match Duration::from_millis(now.saturating_sub(status.written_at_ms)) {
+                age if age < ALIVE => _ = self.relays.insert(name, status),
                 age if age < FORGOTTEN => {
-                    self.relays.insert(name, Card { url: card.url, ..Card::default() });
+                    self.relays.insert(name, Status { url: status.url, ..Status::default() });
                 }
                 _ => cmd("HDEL").arg((&relays, name)).exec(&mut self.connection)?,
             }
@@ -152,21 +153,31 @@ impl Registry {
         keys.chunks(KEYS_PER_CALL).map(&mut hold).sum()
     }
 
-    pub(super) fn post_case(&mut self, bench: &str, url: &str, room: &str) -> RedisResult<()> {
-        let key = format!("{PREFIX}:cases:{bench}");
+    pub(super) fn post_referee_request(
+        &mut self,
+        kind: &str,
+        url: &str,
+        room: &str,
+    ) -> RedisResult<()> {
+        let key = format!("{PREFIX}:cases:{kind}");
         (redis::pipe().cmd("RPUSH").arg((&key, format!("{url} {room}"))))
             .cmd("LTRIM")
-            .arg((&key, -MAX_CASES, -1))
+            .arg((&key, -MAX_REFEREE_REQUESTS, -1))
             .cmd("PEXPIRE")
-            .arg((&key, ms(CASE_LIFE)))
+            .arg((&key, ms(REFEREE_REQUEST_LIFE)))
             .exec(&mut self.connection)
     }
 
     /// A relay's URL and the name of its room.
-    pub(super) fn take_case(&mut self, bench: &str) -> RedisResult<Option<(String, String)>> {
-        let key = format!("{PREFIX}:cases:{bench}");
-        let case: Option<String> = cmd("LPOP").arg(key).query(&mut self.connection)?;
-        Ok(case.and_then(|case| case.split_once(' ').map(|(url, room)| (url.into(), room.into()))))
+    pub(super) fn take_referee_request(
+        &mut self,
+        kind: &str,
+    ) -> RedisResult<Option<(String, String)>> {
+        let key = format!("{PREFIX}:cases:{kind}");
+        let request: Option<String> = cmd("LPOP").arg(key).query(&mut self.connection)?;
+        Ok(request.and_then(|request| {
+            request.split_once(' ').map(|(url, room)| (url.into(), room.into()))
+        }))
     }
 }
 

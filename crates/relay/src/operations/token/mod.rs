@@ -10,7 +10,7 @@ use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{PlayerId, PlayerSet, Refusal, RefusalReason, Rules, Setup, limits};
 
 use super::jwt;
-use crate::pass::Pass;
+use crate::grant::Grant;
 use crate::{Key, unix_time};
 
 /// A token that was just made may come from a clock that is this far ahead.
@@ -172,7 +172,7 @@ impl Claims {
         Err(Refusal::new(reason, why))
     }
 
-    fn into_pass(self) -> Result<Pass, String> {
+    fn into_grant(self) -> Result<Grant, String> {
         if self.room.as_ref().is_some_and(|room| !(1..=limits::NAME_BYTES).contains(&room.len())) {
             return Err(format!("a room's name has 1 to {} bytes", limits::NAME_BYTES));
         }
@@ -180,7 +180,7 @@ impl Claims {
             return Err(format!("seats are numbered from 0 to {}", limits::SEATS - 1));
         }
         let seats = |seats: Vec<u8>| seats.into_iter().map(PlayerId::new).collect::<PlayerSet>();
-        Ok(Pass {
+        Ok(Grant {
             room: self.room,
             seats: self.seats.map(seats),
             pool: self.pool,
@@ -190,7 +190,7 @@ impl Claims {
     }
 }
 
-pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Pass, Refusal> {
+pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Grant, Refusal> {
     let missing = || Refusal::new(RefusalReason::TokenMissing, "this relay needs a join token");
     let forged = || {
         Refusal::new(RefusalReason::TokenForged, "the token is not signed with this relay's key")
@@ -202,5 +202,5 @@ pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Pass, Refusal> 
     let token: Claims = serde_json::from_value(claims).map_err(|it| malformed(it.to_string()))?;
     token.check_time()?;
     token.check_use(hello)?;
-    token.into_pass().map_err(malformed)
+    token.into_grant().map_err(malformed)
 }

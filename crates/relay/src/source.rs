@@ -7,48 +7,48 @@ const DEFAULT_PER_ADDRESS: usize = 128;
 
 /// An address, or for IPv6 the /64 that one customer gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Source(IpAddr);
+pub(crate) struct Source(IpAddr);
 
 impl Source {
-    pub(super) fn of(address: IpAddr) -> Self {
+    pub(crate) fn of(address: IpAddr) -> Self {
         Self(match address.to_canonical() {
             IpAddr::V6(ip) if !ip.is_loopback() => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
             ip => ip,
         })
     }
 
-    pub(super) fn is_loopback(self) -> bool {
+    pub(crate) fn is_loopback(self) -> bool {
         self.0.is_loopback()
     }
 
     /// The most connections, and the most rooms, that it may have.
-    pub(super) fn allowance(self, configured: Option<usize>) -> usize {
+    pub(crate) fn allowance(self, configured: Option<usize>) -> usize {
         configured.unwrap_or(if self.is_loopback() { usize::MAX } else { DEFAULT_PER_ADDRESS })
     }
 }
 
 /// How many of something each source holds. One that holds none takes no memory.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     counts: HashMap<Source, usize>,
     total: usize,
 }
 
 impl Tally {
-    pub(super) fn of(&self, source: Source) -> usize {
+    pub(crate) fn of(&self, source: Source) -> usize {
         self.counts.get(&source).copied().unwrap_or(0)
     }
 
-    pub(super) fn total(&self) -> usize {
+    pub(crate) fn total(&self) -> usize {
         self.total
     }
 
-    pub(super) fn add(&mut self, source: Source) {
+    pub(crate) fn add(&mut self, source: Source) {
         *self.counts.entry(source).or_default() += 1;
         self.total += 1;
     }
 
-    pub(super) fn remove(&mut self, source: Source) {
+    pub(crate) fn remove(&mut self, source: Source) {
         let Some(count) = self.counts.get_mut(&source) else { return };
         *count -= 1;
         self.total -= 1;

@@ -1,26 +1,26 @@
-//! Checks a newcomer's right to what it asks for.
+//! Checks a client's right to what it asks for.
 
 use subtle::ConstantTimeEq;
 use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{Refusal, RefusalReason};
 
 use crate::Config;
-use crate::pass::Pass;
+use crate::grant::Grant;
 
-pub(super) fn check(config: &Config, hello: &Hello, is_local: bool) -> Result<Pass, Refusal> {
+pub(super) fn check(config: &Config, hello: &Hello, is_local: bool) -> Result<Grant, Refusal> {
     let is_referee = hello.role == Role::Referee;
     let (secret, token) = (config.referee_secret.as_ref(), hello.token.as_deref());
     let shows_secret =
         secret.zip(token).is_some_and(|(secret, it)| secret.0.ct_eq(it.as_bytes()).into());
     if is_referee && shows_secret {
-        return Ok(Pass::default());
+        return Ok(Grant::default());
     }
     #[cfg(feature = "operations")]
     if config.needs_tokens() {
         return crate::operations::check_token(&config.operations.token_keys, hello);
     }
     if !is_referee || (secret.is_none() && is_local) {
-        return Ok(Pass::default());
+        return Ok(Grant::default());
     }
     Err(match (secret, token) {
         (None, _) => Refusal::new(

@@ -1,18 +1,18 @@
-//! Which rooms this relay has, and on which shard.
+//! The room directory: which rooms this relay has, and on which shard.
 
 use std::collections::HashMap;
 
 use slab::Slab;
 use tickloom_protocol::wire::Secret;
 
-use super::sources::{Source, Tally};
-use crate::cluster::Bench;
+use crate::cluster::RefereeKind;
 use crate::slots::RoomSlot;
+use crate::source::{Source, Tally};
 
 pub(super) struct Listing {
     pub(super) name: String,
     pub(super) shard: usize,
-    pub(super) bench: Bench,
+    pub(super) referee_kind: RefereeKind,
     /// A restored room has none.
     pub(super) creator: Option<Source>,
     /// The players that a quick match was made of.
@@ -43,7 +43,11 @@ impl Directory {
         }
     }
 
-    /// Ties go to a later shard, since the first shares its thread with the door.
+    pub(super) fn shards(&self) -> usize {
+        self.loads.len()
+    }
+
+    /// Ties go to a later shard, since the first shares its thread with the acceptor.
     pub(super) fn emptiest_shard(&self) -> usize {
         (0..self.loads.len()).rev().min_by_key(|&shard| self.loads[shard]).unwrap_or(0)
     }

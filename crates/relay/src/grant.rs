@@ -1,11 +1,11 @@
-//! What a newcomer's credentials allow.
+//! What a client's credentials allow.
 
 use tickloom_protocol::wire::Hello;
 use tickloom_protocol::{Header, PlayerSet, Rules, Setup};
 
-/// What a newcomer may do. All that it leaves open is the newcomer's choice.
+/// What a client may do. All that it leaves open is the client's choice.
 #[derive(Debug, Default)]
-pub(crate) struct Pass {
+pub(crate) struct Grant {
     pub(crate) room: Option<String>,
     pub(crate) seats: Option<PlayerSet>,
     pub(crate) pool: Option<String>,
@@ -13,8 +13,8 @@ pub(crate) struct Pass {
     pub(crate) rules: Option<Rules>,
 }
 
-impl Pass {
-    /// The match that this newcomer would create, if it names one.
+impl Grant {
+    /// The match that this client would create, if it names one.
     pub(crate) fn terms(&self, hello: &Hello) -> Option<Header> {
         let proposal = hello.proposal.as_deref();
         let own_rules = proposal.map_or(&hello.rules.0, |it| &it.rules);

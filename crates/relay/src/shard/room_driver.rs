@@ -1,4 +1,4 @@
-//! A room, with what the relay keeps about it, and the errands that it sends the relay on.
+//! Runs one room, and carries out what it asks for: datagrams, journal writes, reports and results.
 
 use std::time::Duration;
 
@@ -10,15 +10,15 @@ use tickloom_protocol::{
 };
 
 use crate::FinishedMatch;
-use crate::mail::Notice;
+use crate::mailbox::ToAcceptor;
 use crate::shared::Shared;
 use crate::slots::RoomSlot;
-use crate::store::{Finished, Job, Journal, MatchId, Scribe, Survivor};
+use crate::store::{Finished, Job, Journal, JournalWriter, MatchId, RestoredMatch};
 
 /// The most platforms that one match counts for in the metrics.
 const MAX_PLATFORMS: usize = 8;
 
-pub(crate) struct Hosted {
+pub(crate) struct RoomDriver {
     pub(crate) room: Room,
     id: MatchId,
     /// Where a restored room's file goes on, until the journal is open.
@@ -42,20 +42,20 @@ pub(super) struct Outbox {
     pub(super) commands: u64,
 }
 
-/// All of a shard that a room's errands reach.
-pub(super) struct Errands<'a> {
+/// The parts of a shard that a room's outputs go to.
+pub(super) struct Effects<'a> {
     pub(super) shared: &'a Shared,
-    pub(super) scribe: &'a mut Option<Scribe>,
+    pub(super) journal_writer: &'a mut Option<JournalWriter>,
     pub(super) outbox: &'a mut Outbox,
-    pub(super) notices: &'a mut Vec<Notice>,
+    pub(super) to_acceptor: &'a mut Vec<ToAcceptor>,
 }
 
-impl Hosted {
+impl RoomDriver {
     pub(crate) fn new(room: Room) -> Box<Self> {
         Self::with_id(room, MatchId::new(), None)
     }
 
-    pub(crate) fn restored(Survivor { id, room, encoder }: Survivor) -> Box<Self> {
+    pub(crate) fn restored(RestoredMatch { id, room, encoder }: RestoredMatch) -> Box<Self> {
         Self::with_id(room, id, Some(encoder))
     }
 
@@ -74,20 +74,22 @@ impl Hosted {
         })
     }
 
-    pub(super) fn open_journal(&mut self, slot: RoomSlot, scribe: &mut Scribe) {
-        self.journal = Some(scribe.open(slot, &self.id, &self.room, self.encoder.take()));
+    pub(super) fn open_journal(&mut self, slot: RoomSlot, writer: &mut JournalWriter) {
+        self.journal = Some(writer.open(slot, &self.id, &self.room, self.encoder.take()));
     }
 
-    pub(super) fn lose_journal(&mut self, cause: &std::io::Error, errands: &mut Errands<'_>) {
-        if let (Some(journal), Some(scribe)) = (self.journal.take(), errands.scribe.as_mut()) {
+    pub(super) fn lose_journal(&mut self, cause: &std::io::Error, effects: &mut Effects<'_>) {
+        if let (Some(journal), Some(writer)) =
+            (self.journal.take(), effects.journal_writer.as_mut())
+        {
             tracing::error!(
                 room = ?self.room.name(), id = %self.id, %cause,
                 "cannot record a match: it plays on, and will not be resumed after a crash",
             );
-            errands.shared.metrics.storage_failures.add(1);
-            scribe.discard(journal, &self.id);
+            effects.shared.metrics.storage_failures.add(1);
+            writer.discard(journal, &self.id);
             // The journal's own thread may be stuck.
-            errands.shared.archive(Job::ForbidResuming(self.id.clone()));
+            effects.shared.archive(Job::ForbidResuming(self.id.clone()));
         }
     }
 
@@ -105,33 +107,35 @@ impl Hosted {
     }
 
     /// Does all that the room asks for.
-    pub(super) fn run(&mut self, now: Duration, slot: RoomSlot, errands: &mut Errands<'_>) {
+    pub(super) fn run(&mut self, now: Duration, slot: RoomSlot, effects: &mut Effects<'_>) {
         while let Some(output) = self.room.poll(now) {
-            let journal = self.journal.as_mut().zip(errands.scribe.as_mut());
+            let journal = self.journal.as_mut().zip(effects.journal_writer.as_mut());
             match (output, journal) {
                 (Output::Transmit { to, datagram }, _) => {
-                    errands.outbox.items.push((to, Some(Bytes::copy_from_slice(datagram))));
+                    effects.outbox.items.push((to, Some(Bytes::copy_from_slice(datagram))));
                 }
-                (Output::Close(id), _) => errands.outbox.items.push((id, None)),
-                (Output::Record(entries), Some((journal, scribe))) => {
-                    scribe.record(journal, entries);
+                (Output::Close(id), _) => effects.outbox.items.push((id, None)),
+                (Output::Record(entries), Some((journal, writer))) => {
+                    writer.record(journal, entries);
                 }
-                (Output::Seating(seating), Some((journal, scribe))) => {
-                    scribe.seat(journal, &seating);
+                (Output::Seating(seating), Some((journal, writer))) => {
+                    writer.seat(journal, &seating);
                 }
                 (Output::Record(_) | Output::Seating(_) | Output::Ended, _) => {}
                 (Output::Started, _) => {
                     let game = &self.room.header().game;
                     tracing::info!(room = ?self.room.name(), id = %self.id, %game, "match started");
                 }
-                (Output::RefereeWanted, _) => errands.notices.push(Notice::RefereeWanted(slot)),
-                (Output::Report(report), _) => self.keep_report(report, errands.shared),
+                (Output::RefereeWanted, _) => {
+                    effects.to_acceptor.push(ToAcceptor::RefereeWanted(slot))
+                }
+                (Output::Report(report), _) => self.keep_report(report, effects.shared),
             }
         }
         let stats = self.room.stats();
         if self.counted != *stats {
-            errands.outbox.commands += stats.commands - self.counted.commands;
-            errands.shared.metrics.count_progress(&self.counted, stats);
+            effects.outbox.commands += stats.commands - self.counted.commands;
+            effects.shared.metrics.count_progress(&self.counted, stats);
             self.counted = *stats;
         }
     }
@@ -146,7 +150,7 @@ impl Hosted {
 
     /// Publishes the result, if there is one. The journal must hold it already, or a crash could
     /// give the match a second one.
-    pub(super) fn conclude(&mut self, slot: RoomSlot, errands: &mut Errands<'_>) {
+    pub(super) fn conclude(&mut self, slot: RoomSlot, effects: &mut Effects<'_>) {
         let Some(result) = self.room.result() else { return };
         let (name, header, log) = (self.room.name(), self.room.header(), self.room.log());
         if !std::mem::replace(&mut self.is_archived, true) {
@@ -154,7 +158,7 @@ impl Hosted {
             tracing::info!(room = ?name, id = %self.id, %ending, %tick, "match ended");
             let (id, header, log) = (self.id.clone(), header.clone(), log.to_vec());
             let finished = Finished { id, room: name.into(), header, log };
-            errands.shared.archive(Job::Finish(Box::new(finished)));
+            effects.shared.archive(Job::Finish(Box::new(finished)));
         }
 
         // Until the last connection has gone, a late vote can still show a desync.
@@ -163,22 +167,22 @@ impl Hosted {
         }
         let stats = *self.room.stats();
         let desynced = stats.dissents > 0 || result.ending == Ending::Disputed;
-        errands.shared.metrics.count_match(&header.game, &self.platforms, desynced);
-        errands.notices.push(Notice::Settled(slot));
-        if errands.shared.config.finished_kept > 0
+        effects.shared.metrics.count_match(&header.game, &self.platforms, desynced);
+        effects.to_acceptor.push(ToAcceptor::RoomSettled(slot));
+        if effects.shared.config.finished_kept > 0
             && let Ok(replay) = Replay::from_log(header.clone(), log.to_vec())
         {
             let (room, reports) = (name.into(), std::mem::take(&mut self.reports));
             let finished = FinishedMatch { room, result: result.clone(), stats, replay, reports };
-            _ = errands.shared.finished.try_send(finished);
+            _ = effects.shared.finished.try_send(finished);
         }
     }
 
-    pub(super) fn retire(self, slot: RoomSlot, errands: &mut Errands<'_>) {
-        if let Some((journal, scribe)) = self.journal.zip(errands.scribe.as_mut()) {
-            scribe.close(journal);
+    pub(super) fn retire(self, slot: RoomSlot, effects: &mut Effects<'_>) {
+        if let Some((journal, writer)) = self.journal.zip(effects.journal_writer.as_mut()) {
+            writer.close(journal);
         }
-        errands.shared.archive(Job::Retire { id: self.id, has_started: self.is_archived });
-        errands.notices.push(Notice::Closed(slot));
+        effects.shared.archive(Job::Retire { id: self.id, has_started: self.is_archived });
+        effects.to_acceptor.push(ToAcceptor::RoomClosed(slot));
     }
 }

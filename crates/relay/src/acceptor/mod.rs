@@ -1,0 +1,155 @@
+//! The acceptor: the thread that owns the ports, and sends each new connection to its room's shard.
+//!
+//! Its loop only joins parts that own their state. The `listeners` turn sockets into connections
+//! and packets, within the limits that `connections` keeps. The [`Router`] decides where a
+//! connection goes once it has said hello, and `shards` takes it there.
+
+mod connections;
+mod listeners;
+mod shards;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use connections::Connections;
+use listeners::Inbound;
+pub(crate) use listeners::{QuicListener, UDP, WebSocketListener};
+use mio::Events;
+pub(crate) use shards::Shards;
+use tickloom_io::udp::Receiver;
+
+use crate::clock::Now;
+use crate::cluster::Cluster;
+use crate::mailbox::ToAcceptor;
+use crate::router::{Action, Router};
+use crate::shard::ToShard;
+use crate::shared::Shared;
+use crate::store::RestoredMatch;
+
+const UPKEEP_GAP: Duration = Duration::from_secs(1);
+
+pub(crate) struct Acceptor {
+    shared: Arc<Shared>,
+    quic: QuicListener,
+    websockets: WebSocketListener,
+    connections: Connections,
+    router: Router,
+    shards: Shards,
+    cluster: Option<Cluster>,
+}
+
+impl Acceptor {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        quic: QuicListener,
+        websockets: WebSocketListener,
+        shards: Shards,
+        cluster: Option<Cluster>,
+    ) -> Self {
+        let connections = Connections::new(shared.config.limits.clone(), shared.metrics.clone());
+        let router = Router::new(shared.config.clone(), shards.len(), cluster.is_some());
+        Self { shared, quic, websockets, connections, router, shards, cluster }
+    }
+
+    /// Opens a room again for a match that an earlier run of the relay left in its folder.
+    pub(crate) fn restore(&mut self, restored: RestoredMatch) {
+        tracing::info!(room = ?restored.room.name(), id = %restored.id, "match restored");
+        self.shared.metrics.rooms_restored.add(1);
+        self.router.restore(restored);
+        self.perform_actions();
+        self.publish_gauges();
+    }
+
+    pub(crate) fn run(mut self) {
+        let (mut events, mut receiver) = (Events::with_capacity(256), Receiver::default());
+        let (mut messages, mut upkeep_at) = (Vec::new(), Duration::ZERO);
+        while !self.shards.has_stopped() {
+            let has_work = self.quic.is_readable() || self.websockets.is_readable();
+            let now = self.shards.begin_turn(&mut events, has_work, self.connections.len());
+            self.quic.handle_events(&events);
+            self.websockets.handle_events(&events);
+            self.read_sockets(now, &mut receiver);
+
+            // A connection's messages must stay in order, and its first are from the local shard.
+            self.shards.collect_local_messages(&mut messages);
+            self.shared.acceptor.collect(&mut messages);
+            messages.drain(..).for_each(|message| self.handle_message(now.time, message));
+            if now.time >= upkeep_at {
+                upkeep_at = now.time + UPKEEP_GAP;
+                self.upkeep(now.time);
+            }
+            self.shards.finish_turn();
+            self.publish_gauges();
+        }
+        self.shards.shut_down();
+    }
+
+    fn read_sockets(&mut self, now: Now, receiver: &mut Receiver) {
+        let mut deliver = |inbound| match inbound {
+            Inbound::Connection(connection) => self.shards.adopt(connection),
+            Inbound::Packet { shard, slot, event } if self.shards.keeps_up(shard) => {
+                self.shards.send(shard, ToShard::Quic(slot, event));
+            }
+            Inbound::Packet { .. } => self.shared.metrics.packets_dropped.add(1),
+        };
+        self.quic.receive(now, receiver, &mut self.connections, &mut deliver);
+        self.websockets.accept(now, &mut self.connections, &mut deliver);
+    }
+
+    fn handle_message(&mut self, now: Duration, message: ToAcceptor) {
+        match message {
+            ToAcceptor::Quic(handle, event) => {
+                if let Some((slot, reply)) = self.quic.handle_endpoint_event(handle, event) {
+                    self.shards.send(self.connections.shard_of(slot), ToShard::Quic(slot, reply));
+                }
+            }
+            ToAcceptor::Hello(id) => {
+                self.connections.finish_handshake(id);
+                self.router.handle_hello(now, id, &self.shards);
+            }
+            ToAcceptor::ConnectionClosed(id) => self.connections.remove(id),
+            ToAcceptor::RefereeWanted(room) => self.router.request_referee(now, room, &self.shards),
+            ToAcceptor::RoomSettled(room) => self.router.settle_room(room),
+            ToAcceptor::RoomClosed(room) => self.router.remove_room(room),
+            ToAcceptor::Cluster(message) => self.router.handle_cluster(now, message, &self.shards),
+            ToAcceptor::Drain => self.router.drain(now, &self.shards),
+            ToAcceptor::Stop => self.router.stop(now, &self.shards),
+        }
+        self.perform_actions();
+    }
+
+    fn upkeep(&mut self, now: Duration) {
+        self.websockets.retry();
+        self.router.upkeep(now, &self.shards);
+        self.perform_actions();
+        self.shared.metrics.queued_players.set(self.router.queued_players());
+    }
+
+    fn perform_actions(&mut self) {
+        for action in self.router.take_actions() {
+            match action {
+                Action::Send(shard, message) => self.shards.send(shard, message),
+                Action::Enter { id, shard, room, authorization } => {
+                    if let Some(connection) = self.shards.release(id) {
+                        self.connections.move_to(id, shard);
+                        self.shards.send(shard, ToShard::Enter(room, connection, authorization));
+                    }
+                }
+                Action::Dismiss(id, farewell) => self.shards.dismiss(id, farewell),
+                Action::Cluster(message) => {
+                    if let Some(cluster) = &self.cluster {
+                        cluster.send(message);
+                    }
+                }
+            }
+        }
+    }
+
+    fn publish_gauges(&self) {
+        let metrics = &self.shared.metrics;
+        metrics.connections.set(self.connections.len());
+        metrics.rooms.set(self.router.rooms());
+        metrics.active_rooms.set(self.router.active_rooms());
+        metrics.standby_referees.set(self.router.idle_referees());
+    }
+}

@@ -1,0 +1,61 @@
+//! The inbox of an event loop, and the messages that the acceptor gets in its own.
+
+use std::io;
+use std::sync::Mutex;
+
+use quinn_proto::{ConnectionHandle, EndpointEvent};
+use tickloom_protocol::ConnectionId;
+
+use crate::cluster::FromCluster;
+use crate::lock;
+use crate::slots::{RoomSlot, WAKE};
+
+/// A shard that is this far behind gets no more packets. All other messages come a few times for
+/// each connection or room, and those are bounded.
+const MAX_MESSAGES: usize = 32 * 1024;
+
+/// From the shards, the cluster's thread and the relay's owner.
+pub(crate) enum ToAcceptor {
+    Quic(ConnectionHandle, EndpointEvent),
+    /// The connection's hello has arrived.
+    Hello(ConnectionId),
+    ConnectionClosed(ConnectionId),
+    RefereeWanted(RoomSlot),
+    /// The match has its result, and its last connection has gone.
+    RoomSettled(RoomSlot),
+    RoomClosed(RoomSlot),
+    #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only Redis answers"))]
+    Cluster(FromCluster),
+    Drain,
+    Stop,
+}
+
+/// A thread's inbox. Messages come and go in batches, with at most one wake-up for each.
+pub(crate) struct Mailbox<T> {
+    messages: Mutex<Vec<T>>,
+    waker: mio::Waker,
+}
+
+impl<T> Mailbox<T> {
+    pub(crate) fn new(registry: &mio::Registry) -> io::Result<Self> {
+        Ok(Self { messages: Mutex::default(), waker: mio::Waker::new(registry, WAKE)? })
+    }
+
+    /// Returns whether the owner keeps up.
+    pub(crate) fn post(&self, batch: impl IntoIterator<Item = T>) -> bool {
+        let mut messages = lock(&self.messages);
+        let before = messages.len();
+        messages.extend(batch);
+        let after = messages.len();
+        drop(messages);
+        if before == 0 && after > 0 {
+            // Failing that, the owner looks when its next timer is due.
+            _ = self.waker.wake();
+        }
+        after < MAX_MESSAGES
+    }
+
+    pub(crate) fn collect(&self, into: &mut Vec<T>) {
+        into.append(&mut lock(&self.messages));
+    }
+}
