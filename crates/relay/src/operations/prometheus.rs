@@ -1,7 +1,17 @@
-//! The metrics, in Prometheus's text format.
+//! Names and describes the relay's metrics for Prometheus.
+//!
+//! The relay counts in atomics of its own, which an embedded relay needs too. Each scrape reads
+//! them into a fresh registry.
 
-use std::fmt::Display;
+use std::fmt;
+use std::sync::Arc;
 
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, NoLabelSet, prometheus_text};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::metrics::counter::ConstCounter;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::registry::Registry;
 use tickloom_io::Usage;
 
 use crate::lock;
@@ -9,100 +19,115 @@ use crate::metrics::{DELAY_BUCKETS_MICROS, MatchCounts, MatchKind, Metrics};
 use crate::shared::Shared;
 
 pub(super) fn page(shared: &Shared) -> String {
-    let (mut page, metrics) = (Page::default(), &*shared.metrics);
-    page.counts(metrics);
-    page.matches(metrics);
-    page.delays(metrics);
-    page.single("tickloom_draining", "Whether it opens no rooms.", u8::from(shared.is_draining()));
-    if shared.config.operations.redis.is_some() {
-        page.single("tickloom_redis_up", "Whether Redis answers.", metrics.redis_up.get());
-    }
+    let (mut registry, metrics) = (Registry::default(), &shared.metrics);
     if let Some(usage) = Usage::of_process(std::process::id()) {
-        page.single("process_cpu_seconds_total", "CPU time used.", usage.cpu.as_secs_f64());
-        page.single("process_resident_memory_bytes", "Memory in use.", usage.resident_bytes);
+        let (cpu, memory) = (usage.cpu.as_secs_f64(), usage.resident_bytes);
+        registry.register("process_cpu_seconds", "CPU time used", ConstCounter::new(cpu));
+        registry.register(
+            "process_resident_memory_bytes",
+            "Memory in use",
+            ConstGauge::new(memory),
+        );
     }
-    page.0
+    let relay = registry.sub_registry_with_prefix("tickloom");
+    register_gauges(relay, shared);
+    register_counters(relay, metrics);
+    relay.register_collector(Box::new(Refusals(metrics.clone())));
+    relay.register_collector(Box::new(Matches(metrics.clone())));
+    relay.register_collector(Box::new(Delays(metrics.clone())));
+    encode(&registry)
 }
 
-#[derive(Default)]
-struct Page(String);
+fn encode(registry: &Registry) -> String {
+    let mut page = String::new();
+    prometheus_text::encode(&mut page, registry).expect("a string takes any text");
+    page
+}
 
-impl Page {
-    fn counts(&mut self, metrics: &Metrics) {
-        for (name, help, count) in [
-            ("connections", "Open connections.", &metrics.connections),
-            ("rooms", "Open rooms.", &metrics.rooms),
-            ("queued_players", "Clients that wait for a quick match.", &metrics.queued_players),
-            ("standby_referees", "Referees that wait for a case.", &metrics.standby_referees),
-            ("packets_received_total", "UDP packets received.", &metrics.packets_received),
-            ("packets_sent_total", "UDP packets sent.", &metrics.packets_sent),
-            ("packets_dropped_total", "UDP packets over a limit.", &metrics.packets_dropped),
-            ("handshakes_shed_total", "Handshakes over a limit.", &metrics.handshakes_shed),
-            ("rooms_restored_total", "Rooms taken up at the start.", &metrics.rooms_restored),
-            ("storage_failures_total", "Writes that failed or hung.", &metrics.storage_failures),
-            ("webhook_failures_total", "Failed tries at the webhook.", &metrics.webhook_failures),
-            ("commands_total", "Commands logged.", &metrics.commands),
-            ("commands_moved_total", "Commands that missed their tick.", &metrics.commands_moved),
-            ("malformed_total", "Messages dropped as malformed.", &metrics.malformed),
-            ("votes_agreed_total", "Votes that were decided.", &metrics.votes_agreed),
-            ("votes_unchecked_total", "Votes with too few ballots.", &metrics.votes_unchecked),
-            ("heals_total", "Players back in sync after a lost vote.", &metrics.heals),
-            ("evictions_total", "Players removed from a match.", &metrics.evictions),
-        ] {
-            self.single(&format!("tickloom_{name}"), help, count.get());
-        }
-        let name = "tickloom_refusals_total";
-        self.family(name, "counter", "Clients turned away before they reached a room.");
-        for (reason, count) in &*lock(&metrics.refusals) {
-            self.sample(name, &[("reason", reason)], count);
-        }
+fn register_gauges(registry: &mut Registry, shared: &Shared) {
+    let metrics = &shared.metrics;
+    let mut gauge = |name, help, value: u64| registry.register(name, help, ConstGauge::new(value));
+    gauge("connections", "Open connections", metrics.connections.get());
+    gauge("rooms", "Open rooms", metrics.rooms.get());
+    gauge("queued_players", "Clients that wait for a quick match", metrics.queued_players.get());
+    gauge("standby_referees", "Referees that wait for a dispute", metrics.standby_referees.get());
+    gauge("draining", "Whether it opens no rooms", shared.is_draining().into());
+    if shared.config.operations.redis.is_some() {
+        gauge("redis_up", "Whether Redis answers", metrics.redis_up.get());
     }
+}
 
-    fn matches(&mut self, metrics: &Metrics) {
-        let matches = lock(&metrics.matches).clone();
-        let mut family = |name, help, count: fn(&MatchCounts) -> u64| {
-            self.family(name, "counter", help);
-            for (MatchKind { game, version, platform }, counts) in &matches {
-                let labels = [("game", &**game), ("version", version), ("platform", platform)];
-                self.sample(name, &labels, count(counts));
-            }
+/// The encoder adds `_total` to each name.
+fn register_counters(registry: &mut Registry, metrics: &Metrics) {
+    for (name, help, count) in [
+        ("packets_received", "UDP packets received", &metrics.packets_received),
+        ("packets_sent", "UDP packets sent", &metrics.packets_sent),
+        ("packets_dropped", "UDP packets over a limit", &metrics.packets_dropped),
+        ("handshakes_shed", "Handshakes over a limit", &metrics.handshakes_shed),
+        ("rooms_restored", "Rooms taken up at the start", &metrics.rooms_restored),
+        ("storage_failures", "Writes that failed or hung", &metrics.storage_failures),
+        ("webhook_failures", "Failed tries at the webhook", &metrics.webhook_failures),
+        ("commands", "Commands logged", &metrics.commands),
+        ("commands_moved", "Commands that missed their tick", &metrics.commands_moved),
+        ("malformed", "Messages dropped as malformed", &metrics.malformed),
+        ("votes_agreed", "Votes that were decided", &metrics.votes_agreed),
+        ("votes_unchecked", "Votes with too few ballots", &metrics.votes_unchecked),
+        ("heals", "Players back in sync after a lost vote", &metrics.heals),
+        ("evictions", "Players removed from a match", &metrics.evictions),
+    ] {
+        registry.register(name, help, ConstCounter::new(count.get()));
+    }
+}
+
+#[derive(Debug)]
+struct Refusals(Arc<Metrics>);
+
+impl Collector for Refusals {
+    fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
+        let help = "Clients turned away before they reached a room.";
+        let mut family = encoder.encode_descriptor("refusals", help, None, MetricType::Counter)?;
+        for (&reason, &count) in &*lock(&self.0.refusals) {
+            ConstCounter::new(count).encode(family.encode_family(&[("reason", reason)])?)?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+struct Matches(Arc<Metrics>);
+
+impl Collector for Matches {
+    fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
+        // One copy serves both families, so that their ratio is of one moment.
+        let matches = lock(&self.0.matches).clone();
+        let mut encode = |name, help, count: fn(&MatchCounts) -> u64| {
+            let mut family = encoder.encode_descriptor(name, help, None, MetricType::Counter)?;
+            matches.iter().try_for_each(|(MatchKind { game, version, platform }, counts)| {
+                let labels = [("game", game), ("version", version), ("platform", platform)];
+                ConstCounter::new(count(counts)).encode(family.encode_family(&labels)?)
+            })
         };
         let help = "Finished matches, once for each platform that played.";
-        family("tickloom_matches_total", help, |counts| counts.finished);
+        encode("matches", help, |counts| counts.finished)?;
         let help = "Those of them in which a vote was lost or disputed.";
-        family("tickloom_matches_desynced_total", help, |counts| counts.desynced);
+        encode("matches_desynced", help, |counts| counts.desynced)
     }
+}
 
-    fn delays(&mut self, metrics: &Metrics) {
-        let (name, seconds) = ("tickloom_forwarding_delay_seconds", |micros| micros as f64 / 1e6);
-        self.family(name, "histogram", "From reading a command to having sent it on.");
-        let ends = DELAY_BUCKETS_MICROS.iter().map(|&end| seconds(end).to_string());
-        let mut total = 0;
-        for (end, count) in ends.chain(["+Inf".into()]).zip(&metrics.delays) {
-            total += count.get();
-            self.sample(&format!("{name}_bucket"), &[("le", &end)], total);
-        }
-        self.sample(&format!("{name}_sum"), &[], seconds(metrics.delay_sum_micros.get()));
-        self.sample(&format!("{name}_count"), &[], total);
-    }
+#[derive(Debug)]
+struct Delays(Arc<Metrics>);
 
-    fn single(&mut self, name: &str, help: &str, value: impl Display) {
-        self.family(name, if name.ends_with("_total") { "counter" } else { "gauge" }, help);
-        self.sample(name, &[], value);
-    }
-
-    fn family(&mut self, name: &str, kind: &str, help: &str) {
-        self.0 += &format!("# HELP {name} {help}\n# TYPE {name} {kind}\n");
-    }
-
-    fn sample(&mut self, name: &str, labels: &[(&str, &str)], value: impl Display) {
-        let escape =
-            |text: &str| text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-        let labels = labels.iter().map(|(label, text)| format!("{label}=\"{}\"", escape(text)));
-        self.0 += &match labels.collect::<Vec<_>>().join(",").as_str() {
-            "" => format!("{name} {value}\n"),
-            labels => format!("{name}{{{labels}}} {value}\n"),
-        };
+impl Collector for Delays {
+    fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
+        let seconds = |micros| micros as f64 / 1e6;
+        let ends = DELAY_BUCKETS_MICROS.into_iter().map(seconds).chain([f64::INFINITY]);
+        let buckets: Vec<_> = ends.zip(self.0.delays.iter().map(|count| count.get())).collect();
+        let count = buckets.iter().map(|(_, count)| count).sum();
+        let sum = seconds(self.0.delay_sum_micros.get());
+        let (name, help) =
+            ("forwarding_delay_seconds", "From reading a command to having sent it on.");
+        let mut histogram = encoder.encode_descriptor(name, help, None, MetricType::Histogram)?;
+        histogram.encode_histogram::<NoLabelSet>(sum, count, &buckets, None)
     }
 }
 
@@ -118,10 +143,11 @@ mod tests {
         for platform in 0..10_000 {
             metrics.count_match(game.id(), &[platform.to_string()], true);
         }
-        let mut page = Page::default();
-        page.matches(&metrics);
-        assert!(page.0.contains(r#"{game="a\"} 1\nforged\\",version="1",platform="0"} 1"#));
-        assert!(page.0.contains(r#"platform="other"} 9744"#));
-        assert_eq!(page.0.lines().count(), 2 * (2 + 257));
+        let mut registry = Registry::default();
+        registry.register_collector(Box::new(Matches(Arc::new(metrics))));
+        let page = encode(&registry);
+        assert!(page.contains(r#"{game="a\"} 1\nforged\\",version="1",platform="0"} 1"#));
+        assert!(page.contains(r#"platform="other"} 9744"#));
+        assert_eq!(page.lines().count(), 2 * (2 + 257));
     }
 }

@@ -18,8 +18,8 @@ pub(super) fn start_metrics(
     let Some(address) = shared.config.operations.metrics else { return Ok(None) };
     let listener = TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
     let address = listener.local_addr()?;
-    listener.set_nonblocking(true)?;
-    threads.add_service("http", move |shared| http::serve(&listener, shared))?;
+    let server = http::Server::new(listener, shared.clone())?;
+    threads.add_service("http", move |_| server.run())?;
     Ok(Some(address))
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::time::{Duration, Instant};
 
 use ring::hmac;
 use tickloom_relay::Webhook;
@@ -56,6 +57,32 @@ fn draining_relay_is_healthy_but_not_ready_and_a_silent_caller_blocks_nobody() {
     assert_eq!(["/healthz", "/readyz", "/other"].map(status), ["200", "200", "404"]);
     relay.drain();
     assert_eq!(["/healthz", "/readyz"].map(status), ["200", "503"]);
+}
+
+#[test]
+fn callers_that_never_finish_a_request_are_dropped_and_others_are_served() {
+    let (relay, _) = start(with_metrics);
+    let connect = || TcpStream::connect(relay.metrics_addr().unwrap()).unwrap();
+    let mut slow: Vec<_> = (0..16).map(|_| connect()).collect();
+    slow.iter_mut().for_each(|stream| stream.write_all(b"GET /healthz HTTP/1.1\r\nx: ").unwrap());
+    // A byte at a time keeps the connection busy, so only a deadline for the whole request ends it.
+    let start = Instant::now();
+    while slow[0].write_all(b"x").is_ok() {
+        assert!(start.elapsed() < PATIENCE, "the relay never hung up");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    assert!(get(&relay, "/healthz").starts_with("HTTP/1.1 200"));
+}
+
+#[test]
+fn request_with_a_huge_head_is_not_served() {
+    let (relay, _) = start(with_metrics);
+    let mut stream = TcpStream::connect(relay.metrics_addr().unwrap()).unwrap();
+    let request = format!("GET /healthz HTTP/1.1\r\nx: {}\r\n\r\n", "x".repeat(32 * 1024));
+    // The relay hangs up with bytes unread, which may reset the connection and lose its answer.
+    let mut response = String::new();
+    _ = stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut response));
+    assert!(response.is_empty() || response.starts_with("HTTP/1.1 431"), "{response}");
 }
 
 /// Answers one request with `status`, checks its signature, and returns its id and body.
