@@ -30,7 +30,7 @@ pub struct Udp {
 }
 
 impl Udp {
-    /// Enlarges the buffers of `socket`, and has `registry` report under `token` when it is readable.
+    /// Enlarges the buffers of `socket`, and registers it for reading under `token`.
     pub fn new(
         socket: UdpSocket,
         registry: &mio::Registry,

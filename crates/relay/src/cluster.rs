@@ -67,7 +67,8 @@ pub(crate) enum Location {
 }
 
 /// A hash of the pool and of the match's terms but for the seed: the game, its version and content,
-/// the fingerprint, the seats, the options and the rules. So nobody gets terms that another player chose.
+/// the fingerprint, the seats, the options and the rules. So nobody gets terms that another
+/// player chose.
 pub(crate) type QueueKey = String;
 
 /// Which matches a referee can judge: a hash of the game and the arithmetic fingerprint.

@@ -57,7 +57,7 @@ pub(crate) struct Router {
     matchmaker: Matchmaker,
     referees: Referees,
     draining_since: Option<Duration>,
-    /// The acceptor takes these after every event, and one event makes a few for each client or room.
+    /// The acceptor takes these after every event, which makes a few for each client or room.
     actions: Vec<Action>,
 }
 

@@ -1,8 +1,8 @@
 //! Writes running matches down before their clients hear of anything, but never waits long for it.
 //!
 //! A shard gathers one turn's writes and hands them to a thread of their own. It sends its packets
-//! when they are done, or when it has waited a second. A match whose write failed or was not waited for
-//! plays on, and is never resumed.
+//! when they are done, or when it has waited a second. A match whose write failed or was not waited
+//! for plays on, and is never resumed.
 
 use std::collections::HashMap;
 use std::fs::File;
