@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickloom::check::{Direction, Wire};
-use tickloom_protocol::{ConnectionId, Host, Output};
+use tickloom_protocol::{ConnectionId, LocalRelay, Output};
 
 use super::{Conditions, Mail};
 use crate::Result;
@@ -48,7 +48,7 @@ impl Network for Mesh {
 
 /// The real room, halfway between the machines. Its time is the relay's, and counts for no frame.
 pub(super) struct Star {
-    pub(super) host: Host,
+    pub(super) relay: LocalRelay,
     links: Vec<Link>,
     now: Duration,
 }
@@ -60,27 +60,27 @@ struct Link {
 }
 
 impl Star {
-    pub(super) fn new(mut host: Host, machines: usize, conditions: Conditions) -> Self {
+    pub(super) fn new(mut relay: LocalRelay, machines: usize, conditions: Conditions) -> Self {
         let link = |seed| {
             let wire = |direction| Wire::new(&conditions.leg(2), direction, seed);
-            let connection = host.connect(Duration::ZERO);
+            let connection = relay.connect(Duration::ZERO);
             Link { connection, up: wire(Direction::Up), down: wire(Direction::Down) }
         };
-        Self { links: (0..machines as u64).map(link).collect(), host, now: Duration::ZERO }
+        Self { links: (0..machines as u64).map(link).collect(), relay, now: Duration::ZERO }
     }
 
     fn due_at(&self) -> Duration {
         let arrivals = self.links.iter().filter_map(|link| link.up.due_at());
-        arrivals.fold(self.host.due_at(), Duration::min).max(self.now)
+        arrivals.fold(self.relay.due_at(), Duration::min).max(self.now)
     }
 
     fn run_room(&mut self) {
         for link in &mut self.links {
             while let Some((_, (), datagram)) = link.up.receive(self.now) {
-                self.host.handle_datagram(self.now, link.connection, &datagram);
+                self.relay.handle_datagram(self.now, link.connection, &datagram);
             }
         }
-        while let Some(output) = self.host.poll(self.now) {
+        while let Some(output) = self.relay.poll(self.now) {
             if let Output::Transmit { to, datagram } = output
                 && let Some(link) = self.links.iter_mut().find(|link| link.connection == to)
             {

@@ -8,7 +8,7 @@ use tickloom::{
 };
 use tickloom_protocol::Quotas;
 use tickloom_protocol::log::Entry;
-use tickloom_protocol::{Header, Host, Room};
+use tickloom_protocol::{Header, LocalRelay, Room};
 
 use super::network::Star;
 use super::{Conditions, Machine, Port, Progress, Record, Script};
@@ -111,7 +111,7 @@ pub fn play_game<G: Game, I>(
     header.fingerprint = tickloom::math::fingerprint();
     header.rules.last_tick = Some(last_tick(script));
     let room = Room::new(Duration::ZERO, "bench", header, Quotas::default())?;
-    let mut star = Star::new(Host::new(room), joins.len(), conditions);
+    let mut star = Star::new(LocalRelay::new(room), joins.len(), conditions);
 
     let origin = VirtualClock::origin();
     let (game, mut machines) = (Arc::new(game), Vec::new());
@@ -130,7 +130,7 @@ pub fn play_game<G: Game, I>(
     if !machines.iter().all(|machine| agrees(&machine.client)) {
         return Err("Tickloom's clients disagree".into());
     }
-    let room = star.host.room();
+    let room = star.relay.room();
     let replay = Replay::from_log(room.header().clone(), room.log().to_vec())?;
     Ok(Played { record, replay, client: machines.swap_remove(0).client })
 }

@@ -70,6 +70,7 @@ impl Client {
             resume: None,
             rules: Enclosed(terms.rules.clone()),
             proposal: Some(Box::new(terms.clone())),
+            features: Default::default(),
         };
         Self {
             hello,

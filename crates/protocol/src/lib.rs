@@ -7,11 +7,12 @@
 
 mod arrival;
 pub mod codec;
+mod features;
 mod file;
-mod host;
 mod ids;
 pub mod limits;
 pub mod link;
+mod local_relay;
 pub mod log;
 mod outcome;
 mod presence;
@@ -23,9 +24,10 @@ mod throttle;
 pub mod wire;
 
 pub use arrival::{Arrival, ConnectionId};
+pub use features::Features;
 pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, Side};
-pub use host::Host;
 pub use ids::{PlayerId, PlayerSet, Tick};
+pub use local_relay::LocalRelay;
 pub use outcome::{Ending, MatchResult, Outcome};
 pub use presence::{Offence, Presence};
 pub use quotas::Quotas;

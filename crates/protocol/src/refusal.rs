@@ -135,6 +135,8 @@ reasons! {
     17 => TokenRoom "token for another room",
     /// The token is for another role.
     18 => TokenRole "token for another role",
+    /// The match needs something that the client's or the relay's version of Tickloom lacks.
+    19 => Feature "missing feature",
 }
 
 impl fmt::Display for RefusalReason {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tickloom::{
     Action, Client, Join, PlayerId, PlayerSet, Replay, Secret, Tampering, Tick, limits,
 };
+use tickloom_protocol::Features;
 use tickloom_protocol::Header;
 use tickloom_protocol::codec::Wire;
 use tickloom_protocol::codec::{Frame, Framed};
@@ -180,6 +181,7 @@ impl Scenario {
             header: with_header.then(|| self.header.clone()),
             seats: (0..count).map(seat).collect(),
             snapshot_follows: choices.byte() % 4 == 3,
+            features: Features::all(),
         });
         self.relay.send(Stream::Bulk, &Download::Welcome { welcome });
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tickloom::{Game, Secret, limits, math};
+use tickloom_protocol::Features;
 use tickloom_protocol::codec::{Frame, Framed, Wire, WireError};
 use tickloom_protocol::link::{Link, Stream, Urgency};
 use tickloom_protocol::wire::{Device, Hello, PROTOCOL, Role, Upload};
@@ -83,6 +84,7 @@ pub fn hello(role: Role, secret: u8) -> Hello {
         resume: None,
         rules: Default::default(),
         proposal: None,
+        features: Features::all(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickloom::{Action, Client, Failure, Join, Replay, Secret, Status, Tick, limits};
 use tickloom_protocol::wire::Farewell;
-use tickloom_protocol::{ConnectionId, DesyncReport, Host, Output, Room};
+use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
 
 use crate::endpoint::RawEndpoint;
 use crate::game::TestGame;
@@ -19,7 +19,7 @@ pub struct Harness {
     /// The virtual time.
     pub now: Duration,
     /// The room, with its connections.
-    pub host: Host,
+    pub relay: LocalRelay,
     /// The real clients.
     pub clients: Vec<RealClient>,
     /// The connections with no client behind them.
@@ -61,7 +61,7 @@ impl Harness {
         Self {
             now: Duration::ZERO,
             sealed: room.sealed(),
-            host: Host::new(room),
+            relay: LocalRelay::new(room),
             clients: Vec::new(),
             attackers: Vec::new(),
             bytes_up: 0,
@@ -81,14 +81,14 @@ impl Harness {
 
     /// Connects an attacker.
     pub fn add_attacker(&mut self) -> &mut Attacker {
-        let (id, endpoint) = (self.host.connect(self.now), RawEndpoint::new(self.now));
+        let (id, endpoint) = (self.relay.connect(self.now), RawEndpoint::new(self.now));
         self.attackers.push_mut(Attacker { id, endpoint, farewell: None, drops_incoming: false })
     }
 
     /// Hands the room a datagram.
     pub fn send(&mut self, from: ConnectionId, datagram: &[u8]) {
         self.bytes_up += datagram.len();
-        self.host.handle_datagram(self.now, from, datagram);
+        self.relay.handle_datagram(self.now, from, datagram);
     }
 
     /// Lets time pass. Then the room speaks, and everyone answers.
@@ -99,8 +99,8 @@ impl Harness {
             real.received.clear();
         }
         assert!((0..MAX_OUTPUTS).any(|_| !self.deliver()), "the room talks without end");
-        assert!(self.host.due_at() > self.now, "the room is due, and has nothing to do");
-        let sealed = self.host.room().sealed();
+        assert!(self.relay.due_at() > self.now, "the room is due, and has nothing to do");
+        let sealed = self.relay.room().sealed();
         assert!(std::mem::replace(&mut self.sealed, sealed) <= sealed, "a seal was taken back");
 
         (0..self.clients.len()).for_each(|index| self.run_client(index));
@@ -119,7 +119,7 @@ impl Harness {
     /// Acts on one of the room's outputs. Returns whether there was one.
     fn deliver(&mut self) -> bool {
         let now = self.now;
-        match self.host.poll(now) {
+        match self.relay.poll(now) {
             None => return false,
             Some(Output::Transmit { to, datagram }) => {
                 assert!(datagram.len() <= limits::DATAGRAM_BYTES, "the room's datagram is too big");
@@ -164,10 +164,10 @@ impl Harness {
                 (Action::Send(datagram), Some(id)) => {
                     let datagram = real.sent.push_mut(datagram.to_vec());
                     real.tamper.inspect(|tamper| tamper(datagram));
-                    self.host.handle_datagram(now, id, datagram);
+                    self.relay.handle_datagram(now, id, datagram);
                 }
                 (Action::Connect { .. }, _) => {
-                    real.connection = Some(self.host.connect(now));
+                    real.connection = Some(self.relay.connect(now));
                     real.client.handle_connected(now);
                 }
                 _ => real.connection = None,
@@ -177,7 +177,7 @@ impl Harness {
 
     /// The match so far. Whatever a room was told, its log must be one that every reader takes.
     pub fn replay(&self) -> Replay {
-        let room = self.host.room();
+        let room = self.relay.room();
         Replay::from_log(room.header().clone(), room.log().to_vec()).expect("a room's log is sound")
     }
 
@@ -185,10 +185,10 @@ impl Harness {
     pub(crate) fn restart(&mut self) {
         self.frame(Duration::ZERO);
         self.frame(Duration::ZERO);
-        let quotas = self.host.room().quotas();
+        let quotas = self.relay.room().quotas();
         let room = Room::restore(self.now, "hostile", &self.replay(), &self.seating, quotas);
         let room = room.expect("a room can be restored from its own files");
         self.sealed = room.sealed();
-        self.host.replace_room(room);
+        self.relay.replace_room(room);
     }
 }

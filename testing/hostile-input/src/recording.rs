@@ -41,7 +41,7 @@ impl Recording {
                 recording.clients[0].push(vec![client::CORRUPT]);
             }
         }
-        let stats = recording.harness.host.room().stats();
+        let stats = recording.harness.relay.room().stats();
         assert_eq!((stats.heals, stats.snapshots, stats.malformed), (1, 1, 0));
         assert!(recording.harness.clients.iter().all(|real| real.client.final_hash().is_some()));
         recording

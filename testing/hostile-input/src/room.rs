@@ -31,7 +31,7 @@ pub(crate) fn run(input: &[u8]) -> Reach {
     let mut harness = set_up(&mut chunks.next().unwrap_or(Choices(&[])));
     chunks.take(MAX_ACTIONS).for_each(|mut choices| act(&mut harness, &mut choices));
     harness.frame(Duration::ZERO);
-    let stats = *harness.host.room().stats();
+    let stats = *harness.relay.room().stats();
     let is_deep = stats.commands > 0 && stats.votes_agreed + stats.votes_unchecked > 0;
     harness.restart();
     Reach { bytes: harness.bytes_up, is_deep }
@@ -45,7 +45,7 @@ pub(crate) fn set_up(choices: &mut Choices<'_>) -> Harness {
     let (has_referee, endpoints) = (choices.flag(), choices.byte() % 4);
     let room = Room::new(Duration::ZERO, "hostile", terms::valid_header(choices), quotas);
     let mut harness = Harness::new(room.expect("the header is valid"));
-    harness.host.room_mut().set_referee_available(has_referee);
+    harness.relay.room_mut().set_referee_available(has_referee);
     for secret in 0..endpoints {
         harness.add_attacker().endpoint.greet(&endpoint::hello(Role::Player { seats: 1 }, secret));
     }
@@ -88,14 +88,14 @@ fn greeting(harness: &Harness, choices: &mut Choices<'_>) -> Hello {
     let role =
         choices.pick(&[player, player, Role::Player { seats: 2 }, Role::Spectator, Role::Referee]);
     let hello = endpoint::hello(role, choices.byte() % 4);
-    let logged = harness.host.room().log().len() as u64;
+    let logged = harness.relay.room().log().len() as u64;
     let resume = choices.flag().then(|| choices.near(logged.saturating_sub(3), 4));
     Hello { resume, proposal: choices.flag().then(|| Box::new(terms::header(choices))), ..hello }
 }
 
 /// Sends a message that decodes.
 fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<'_>) {
-    let (room, bytes) = (harness.host.room(), &mut Vec::new());
+    let (room, bytes) = (harness.relay.room(), &mut Vec::new());
     let (sealed, interval) = (room.sealed(), room.header().rules.hash_interval);
     let newest_vote =
         if sealed == room.header().last_tick() { sealed } else { sealed - sealed.get() % interval };
@@ -153,7 +153,7 @@ fn garble(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices
     let id = attacker.id;
     match action {
         DATAGRAM => harness.send(id, choices.rest()),
-        0xf3 => harness.host.room_mut().handle_disconnect(id),
+        0xf3 => harness.relay.room_mut().handle_disconnect(id),
         0xf4 => attacker.drops_incoming ^= true,
         0xf5 => attacker.endpoint.is_sending ^= true,
         0xf6 | 0xf7 => attacker.endpoint.send_raw(endpoint::stream(choices), &choices.blob()),

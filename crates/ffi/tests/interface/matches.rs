@@ -8,7 +8,7 @@ use tickloom::check::Playback;
 use tickloom::{Game, Replay, Rng, Setup, Tick};
 use tickloom_ffi::*;
 use tickloom_protocol::Quotas;
-use tickloom_protocol::{ConnectionId, Header, Host, Output, Room};
+use tickloom_protocol::{ConnectionId, Header, LocalRelay, Output, Room};
 
 use crate::host::*;
 
@@ -23,7 +23,7 @@ struct Machine {
 
 /// A room, behind links that lose a tenth of their datagrams.
 struct Table {
-    host: Host,
+    relay: LocalRelay,
     machines: Vec<Machine>,
     rng: Rng,
     now_us: u64,
@@ -36,7 +36,7 @@ impl Table {
         header.rules.last_tick = Some(Tick::new(LAST_TICK));
         header.rules.always_referee = always_referee;
         let room = Room::new(Duration::ZERO, "test", header, Quotas::default()).unwrap();
-        Self { host: Host::new(room), machines: Vec::new(), rng: Rng::new(1), now_us: 0 }
+        Self { relay: LocalRelay::new(room), machines: Vec::new(), rng: Rng::new(1), now_us: 0 }
     }
 
     fn add(&mut self, game: &TickloomGame, join: TickloomJoin) {
@@ -61,7 +61,7 @@ impl Table {
     fn frame(&mut self) {
         self.now_us += FRAME_US;
         let (now_us, now) = (self.now_us, Duration::from_micros(self.now_us));
-        while let Some(output) = self.host.poll(now) {
+        while let Some(output) = self.relay.poll(now) {
             if let Output::Transmit { to, datagram } = output
                 && let Some(machine) = self.machines.iter().find(|it| it.connection == Some(to))
                 && !self.rng.chance(0.1)
@@ -92,10 +92,10 @@ impl Table {
                 == TICKLOOM_OK
             {
                 if action.kind == TICKLOOM_ACTION_CONNECT {
-                    *connection = Some(self.host.connect(now));
+                    *connection = Some(self.relay.connect(now));
                     ok(tickloom_session_handle_connected(session.get(), now_us));
                 } else if action.kind == TICKLOOM_ACTION_SEND && !self.rng.chance(0.1) {
-                    self.host.handle_datagram(
+                    self.relay.handle_datagram(
                         now,
                         connection.unwrap(),
                         bytes(action.datagram, action.datagram_size),

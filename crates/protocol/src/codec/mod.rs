@@ -6,4 +6,4 @@ mod value;
 pub(crate) use frame::frames;
 pub use frame::{Frame, Framed};
 pub use value::{Enclosed, Wire, WireError};
-pub(crate) use value::{PerSeat, wire_enum, wire_struct};
+pub(crate) use value::{PerSeat, is_default, take_added, wire_enum, wire_struct};

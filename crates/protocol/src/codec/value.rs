@@ -209,18 +209,39 @@ impl<'a, T: Wire<'a> + PerSeat> Wire<'a> for Vec<T> {
     }
 }
 
+/// Reads a field that was added to the end of a body. An older writer ends the body before it.
+#[inline]
+pub(crate) fn take_added<'a, T: Wire<'a> + Default>(input: &mut &'a [u8]) -> Result<T, WireError> {
+    if input.is_empty() { Ok(T::default()) } else { T::take(input) }
+}
+
+/// Whether an added field can be left out. While all can, the bytes are those of the first version.
+#[inline]
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// Puts a struct on the wire as the listed fields, in order.
+///
+/// Fields after a semicolon were added since the first version, and have their default if absent.
+/// A struct with such fields must be the last thing in its body, or be [`Enclosed`].
 macro_rules! wire_struct {
-    ($type:ty { $($field:tt),* $(,)? }) => {
+    ($type:ty { $($field:tt),* $(,)? $(; $($added:ident),+)? }) => {
         impl $crate::codec::Wire<'_> for $type {
             #[inline]
             fn put(&self, out: &mut Vec<u8>) {
                 $($crate::codec::Wire::put(&self.$field, out);)*
+                $(if $(!$crate::codec::is_default(&self.$added))||+ {
+                    $($crate::codec::Wire::put(&self.$added, out);)+
+                })?
             }
 
             #[inline]
             fn take(input: &mut &[u8]) -> Result<Self, $crate::codec::WireError> {
-                Ok(Self { $($field: $crate::codec::Wire::take(input)?),* })
+                Ok(Self {
+                    $($field: $crate::codec::Wire::take(input)?,)*
+                    $($($added: $crate::codec::take_added(input)?,)+)?
+                })
             }
         }
     };

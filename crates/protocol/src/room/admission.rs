@@ -8,7 +8,7 @@ use super::{Room, Stage};
 use crate::codec::Framed;
 use crate::link::Pace;
 use crate::wire::{Download, Farewell, Hello, OwnSeat, Role, Secret, Welcome};
-use crate::{Arrival, ConnectionId, PlayerId, PlayerSet, Presence};
+use crate::{Arrival, ConnectionId, Features, PlayerId, PlayerSet, Presence};
 use crate::{Refusal, RefusalReason, SeatKind, Tick, limits};
 
 /// The most refused connections that a room keeps in order to tell them why.
@@ -92,6 +92,7 @@ impl Room {
             return refuse(RefusalReason::RoomClosed, "the room has closed");
         }
         Refusal::compare_games(&self.header.game, &hello.game)?;
+        hello.features.check_client(self.header.needs())?;
         let (ours, theirs) = (self.header.fingerprint, hello.device.fingerprint);
         if ours != theirs {
             let detail = format!(
@@ -213,6 +214,7 @@ impl Room {
             header: hello.resume.is_none().then(|| self.header.clone()),
             seats: seats.iter().map(own_seat).collect(),
             snapshot_follows: peer.wish.is_some(),
+            features: Features::all(),
         });
         let mut frame = Vec::new();
         Download::Welcome { welcome }.put_frame(&mut frame);

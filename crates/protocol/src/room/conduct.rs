@@ -52,8 +52,8 @@ impl Room {
         // One fault spoils every ballot until the client reads the verdict. It has read it by the
         // time it reads a later seal, so only ballots past the present seal are new faults.
         let (time, sealed) = (self.clock.time(), self.sealed);
-        let record = &mut self.member_mut(id).record;
-        if vote > record.pardoned {
+        let (evicts, record) = (!self.header.rules.never_evict, &mut self.member_mut(id).record);
+        if evicts && vote > record.pardoned {
             record.pardoned = sealed.max(vote);
             record.strikes.retain(|&struck| time < struck + limits::STRIKE_WINDOW);
             record.strikes.push_back(time);

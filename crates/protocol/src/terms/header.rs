@@ -2,7 +2,7 @@
 
 use super::{GameId, GameInfo, InvalidTerms, Rules, Setup, TickRate, within};
 use crate::codec::{Framed, Wire, WireError, frames, wire_struct};
-use crate::{Tick, limits};
+use crate::{Features, Tick, limits};
 
 /// The terms of one match.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +56,11 @@ impl Header {
             within("the saved tick", saved.tick.get(), 0..=u32::MAX / 2)?;
         }
         self.rules.validate(self.rate(), self.first_tick())
+    }
+
+    /// What the relay and every client must be able to do, to play this match.
+    pub fn needs(&self) -> Features {
+        self.rules.needs()
     }
 
     /// How fast the match ticks.

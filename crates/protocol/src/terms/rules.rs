@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{InvalidTerms, TickRate, within};
 use crate::codec::{wire_enum, wire_struct};
-use crate::{Tick, limits};
+use crate::{Features, Tick, limits};
 
 /// Whether clients predict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,9 @@ pub struct Rules {
     pub always_referee: bool,
     /// Whether the last team with a seat wins by forfeit. On by default.
     pub forfeit: bool,
+    /// For games among friends: a player whose state differs heals as often as it needs to, and is
+    /// not evicted for it. So a cheat stays too. Off by default.
+    pub never_evict: bool,
 }
 
 wire_struct!(Rules {
@@ -72,7 +75,8 @@ wire_struct!(Rules {
     seal_interval,
     repeats,
     always_referee,
-    forfeit,
+    forfeit;
+    never_evict
 });
 
 impl Default for Rules {
@@ -90,11 +94,17 @@ impl Default for Rules {
             repeats: 2,
             always_referee: false,
             forfeit: true,
+            never_evict: false,
         }
     }
 }
 
 impl Rules {
+    /// What the relay and every client must be able to do, to play by these rules.
+    pub(crate) fn needs(&self) -> Features {
+        if self.never_evict { Features::NEVER_EVICT } else { Features::empty() }
+    }
+
     pub(crate) fn validate(&self, rate: TickRate, first: Tick) -> Result<(), InvalidTerms> {
         let pace = Duration::from_millis(4)..=Duration::from_secs(1);
         let any_length = Duration::ZERO..=limits::MATCH_LENGTH;

@@ -6,7 +6,7 @@ use subtle::ConstantTimeEq;
 
 use crate::codec::{Enclosed, wire_enum, wire_struct};
 use crate::terms::within;
-use crate::{GameId, Header, InvalidTerms, Rules, limits};
+use crate::{Features, GameId, Header, InvalidTerms, Rules, limits};
 
 /// The version of the wire protocol.
 pub const PROTOCOL: u32 = 1;
@@ -34,11 +34,24 @@ pub struct Hello {
     pub rules: Enclosed<Rules>,
     /// The match to create if the room does not exist.
     pub proposal: Option<Box<Header>>,
+    /// What the client can do.
+    pub features: Features,
 }
 
-wire_struct!(Hello { game, device, role, room, pool, token, secret, resume, rules, proposal });
+wire_struct!(Hello {
+    game, device, role, room, pool, token, secret, resume, rules, proposal; features
+});
 
 impl Hello {
+    /// What the relay must be able to do, for the room that this client would create.
+    pub fn needs(&self) -> Features {
+        match (self.role, &self.proposal) {
+            (_, Some(header)) => header.needs(),
+            (Role::Player { .. }, None) => self.rules.0.needs(),
+            (Role::Spectator | Role::Referee, None) => Features::empty(),
+        }
+    }
+
     /// Checks everything against the limits. A relay only ever sees one that has passed this.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
         let name = |what, text: &str| within(what, text.len(), 0..=limits::NAME_BYTES);

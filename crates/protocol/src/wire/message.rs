@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::codec::{PerSeat, frames, wire_enum, wire_struct};
 use crate::log::StateHash;
-use crate::{Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
+use crate::{Features, Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
 
 frames! {
     /// From a client, on the live stream.
@@ -77,9 +77,11 @@ pub struct Welcome {
     pub seats: Vec<OwnSeat>,
     /// Whether the log waits for a [`Download::Snapshot`] or [`Download::NoSnapshot`].
     pub snapshot_follows: bool,
+    /// What the relay can do.
+    pub features: Features,
 }
 
-wire_struct!(Welcome { room, header, seats, snapshot_follows });
+wire_struct!(Welcome { room, header, seats, snapshot_follows; features });
 
 /// A seat that a client owns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::Header;
 use tickloom_protocol::codec::Enclosed;
 use tickloom_protocol::wire::{Device, Hello, Role};
+use tickloom_protocol::{Features, Header};
 
 use super::saved;
 use crate::{GameInfo, Rules, Secret, Setup, StartError, math};
@@ -227,8 +227,19 @@ impl Join {
         let (fingerprint, rules) = (self.fingerprint(), Enclosed(self.rules_for(game)));
         let Self { role, room, pool, token, build, .. } = self;
         let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });
-        let hello =
-            Hello { game, device, role, room, pool, token, secret, resume: None, rules, proposal };
+        let hello = Hello {
+            game,
+            device,
+            role,
+            room,
+            pool,
+            token,
+            secret,
+            resume: None,
+            rules,
+            proposal,
+            features: Features::all(),
+        };
         hello.validate()?;
         Ok(hello)
     }

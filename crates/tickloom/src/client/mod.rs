@@ -33,7 +33,7 @@ use self::play::Play;
 use crate::game::{Simulation, command};
 use crate::timeline::{Clock, Event, Tampering};
 use crate::{Game, MatchResult, PlayerId, PlayerSet, Presence, Rules, Secret, Setup};
-use crate::{StartError, Tick, limits, state};
+use crate::{RefusalReason, StartError, Tick, limits, state};
 
 /// One machine's part in a match, as a player, a spectator or a referee.
 ///
@@ -163,8 +163,15 @@ impl<G: Game> Client<G> {
     }
 
     fn fail(&mut self, failure: Failure) {
-        // A game that cannot play the match gives its seat back.
-        if !matches!(failure, Failure::Start(_)) {
+        // A client that cannot play the match gives its seat back.
+        let is_seated_in_vain = match &failure {
+            Failure::Start(_) => true,
+            Failure::Refused(refusal) => {
+                refusal.reason() == RefusalReason::Feature && self.connection.is_welcomed
+            }
+            _ => false,
+        };
+        if !is_seated_in_vain {
             self.connection.close();
         }
         if !self.status.is_over() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickloom_protocol::Quotas;
 use tickloom_protocol::wire::Role;
-use tickloom_protocol::{ConnectionId, Host, Output, Room};
+use tickloom_protocol::{ConnectionId, LocalRelay, Output, Room};
 
 use super::{Action, Client, Join};
 use crate::timeline::Clock;
@@ -19,7 +19,7 @@ const MAX_FRAME: Duration = Duration::from_millis(250);
 /// plays the unowned ones. The frame loop is the same as online.
 pub struct Offline<G: Game> {
     client: Client<G>,
-    host: Host,
+    relay: LocalRelay,
     connection: Option<ConnectionId>,
     /// The caller's time at the last update.
     updated_at: Option<Duration>,
@@ -46,8 +46,8 @@ impl<G: Game> Offline<G> {
         join.role = Role::Player { seats: required.clamp(1, limits::SEATS) as u8 };
         let client = Client::new(game, join, Secret::from_bytes([0; 16]))?;
         let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())?;
-        let host = Host::new(room);
-        Ok(Self { client, host, connection: None, updated_at: None, now: Duration::ZERO })
+        let relay = LocalRelay::new(room);
+        Ok(Self { client, relay, connection: None, updated_at: None, now: Duration::ZERO })
     }
 
     /// Runs the room and the client: see [`Client::update`].
@@ -66,16 +66,16 @@ impl<G: Game> Offline<G> {
         while let Some(action) = self.client.poll(self.now) {
             match (action, self.connection) {
                 (Action::Send(datagram), Some(id)) => {
-                    self.host.handle_datagram(self.now, id, datagram)
+                    self.relay.handle_datagram(self.now, id, datagram)
                 }
                 (Action::Connect { .. }, _) => {
-                    self.connection = Some(self.host.connect(self.now));
+                    self.connection = Some(self.relay.connect(self.now));
                     self.client.handle_connected(self.now);
                 }
                 (Action::Send(_) | Action::Disconnect, _) => {}
             }
         }
-        while let Some(output) = self.host.poll(self.now) {
+        while let Some(output) = self.relay.poll(self.now) {
             if let Output::Transmit { to, datagram } = output
                 && Some(to) == self.connection
             {

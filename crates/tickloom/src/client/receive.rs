@@ -90,13 +90,15 @@ impl<G: Game> Client<G> {
     }
 
     fn handle_welcome(&mut self, welcome: Welcome) -> Result<(), Failure> {
-        let Welcome { room, header, seats, snapshot_follows } = welcome;
+        let Welcome { room, header, seats, snapshot_follows, features } = welcome;
         if std::mem::replace(&mut self.connection.is_welcomed, true) {
             return Err(Failure::protocol("it says welcome twice"));
         }
         self.connection.hello.room = Some(room);
         self.players = seats.iter().map(|seat| seat.player).collect();
         self.goodbye_sent = false;
+        let playing = self.play.as_ref().map(|play| play.header().needs());
+        features.check_relay(playing.unwrap_or_else(|| self.connection.hello.needs()))?;
 
         let has_started = self.has_started();
         let pace = match (header, &mut self.play) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickloom::check::{Direction, Wire};
 use tickloom::{Action, Client, Column, Game, GameInfo, Join, Secret, Setup, State, Step};
 use tickloom_protocol::Quotas;
-use tickloom_protocol::{ConnectionId, Header, Host, Output, Room};
+use tickloom_protocol::{ConnectionId, Header, LocalRelay, Output, Room};
 
 use crate::table::{link, seconds};
 
@@ -83,11 +83,12 @@ impl Player {
 fn a_warm_client_does_not_allocate() {
     let mut header = Header::new(&Fight.info(), Setup::new(1, 2));
     header.fingerprint = tickloom::math::fingerprint();
-    let mut host = Host::new(Room::new(seconds(0), "room", header, Quotas::default()).unwrap());
+    let mut relay =
+        LocalRelay::new(Room::new(seconds(0), "room", header, Quotas::default()).unwrap());
     let mut players = [1, 2].map(|secret| Player {
         client: Client::new(Fight, Join::player().room("room"), Secret::from_bytes([secret; 16]))
             .unwrap(),
-        connection: host.connect(seconds(0)),
+        connection: relay.connect(seconds(0)),
         up: Wire::new(&link(100), Direction::Up, 0),
         down: Wire::new(&link(100), Direction::Down, 0),
     });
@@ -99,10 +100,10 @@ fn a_warm_client_does_not_allocate() {
         for player in &mut players {
             allocations[frame as usize / 1800] += player.run_frame(frame);
             while let Some((_, (), datagram)) = player.up.receive(now) {
-                host.handle_datagram(now, player.connection, &datagram);
+                relay.handle_datagram(now, player.connection, &datagram);
             }
         }
-        while let Some(output) = host.poll(now) {
+        while let Some(output) = relay.poll(now) {
             if let Output::Transmit { to, datagram } = output {
                 let player = players.iter_mut().find(|player| player.connection == to).unwrap();
                 player.down.send(now, (), datagram);

@@ -275,3 +275,16 @@ fn live_sync_test_names_the_tick_without_a_second_player() {
     });
     assert_eq!(faults, [40]);
 }
+
+#[test]
+fn friendly_match_heals_a_state_that_keeps_differing_and_evicts_nobody() {
+    let mut rules = rules(60);
+    rules.never_evict = true;
+    let mut table = Table::new(1, rules, &links(3));
+    table.run_until(seconds(3));
+    table.client(2).corrupt(Tampering::Always);
+    table.finish();
+    table.assert_in_sync(0..3);
+    assert_eq!(table.presences_of(2), [Presence::Joined]);
+    assert!(table.client(2).stats().heals > 10, "{:?}", table.client(2).stats());
+}

@@ -68,7 +68,7 @@ fn finish(harness: &mut Harness, mut misbehave: impl FnMut(&mut Harness, u32)) -
 fn flood(size: usize) -> impl FnMut(&mut Harness, u32) {
     let (mut number, bytes) = (0, vec![0; size]);
     move |harness, _| {
-        let (tick, endpoint) = (harness.host.room().sealed(), &mut attacker(harness).endpoint);
+        let (tick, endpoint) = (harness.relay.room().sealed(), &mut attacker(harness).endpoint);
         while endpoint.link.live_backlog() < 32 * 1024 {
             endpoint.send(
                 Stream::Live,
@@ -109,7 +109,7 @@ fn truncated_packets_and_false_lengths_are_dropped_and_counted() {
         let id = attacker(harness).id;
         bad.iter().filter(|_| frame < 100).for_each(|datagram| harness.send(id, datagram));
     });
-    assert_eq!(harness.host.room().stats().malformed, 100 * bad.len() as u64);
+    assert_eq!(harness.relay.room().stats().malformed, 100 * bad.len() as u64);
     assert!(memory < ORDINARY_MEMORY, "{memory}");
 }
 
@@ -127,7 +127,7 @@ fn absurd_ticks_and_other_players_seats_are_dropped_and_counted() {
     ];
     requests.iter().for_each(|request| attacker(&mut harness).endpoint.send(Stream::Live, request));
     finish(&mut harness, |_, _| {});
-    assert_eq!(harness.host.room().stats().malformed, requests.len() as u64);
+    assert_eq!(harness.relay.room().stats().malformed, requests.len() as u64);
     assert!(logged(&harness).is_empty());
 }
 
@@ -168,7 +168,7 @@ fn flood_of_commands_is_slowed_to_the_rate() {
             "{count} of {size}"
         );
         assert!(
-            memory < 2 * ORDINARY_MEMORY + 3 * harness.host.room().log().len() as u64,
+            memory < 2 * ORDINARY_MEMORY + 3 * harness.relay.room().log().len() as u64,
             "{memory}"
         );
     }
@@ -190,7 +190,7 @@ fn flood_of_chat_is_dropped_and_counted() {
     let chat = Request::Chat { team_only: false, bytes: b"spam" };
     (0..1_000).for_each(|_| attacker(&mut harness).endpoint.send(Stream::Live, &chat));
     finish(&mut harness, |_, _| {});
-    assert_eq!(harness.host.room().stats().throttled, 1_000 - u64::from(limits::REQUEST_BURST));
+    assert_eq!(harness.relay.room().stats().throttled, 1_000 - u64::from(limits::REQUEST_BURST));
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn spectator_that_stops_acknowledging_costs_one_window() {
                 player.submit_bytes(None, &[0; 2_000]).unwrap();
             }
         });
-        assert!(harness.host.room().log().len() > 300_000);
+        assert!(harness.relay.room().log().len() > 300_000);
         memory
     };
     let (deaf, attentive) = (memory_with_spectator(true), memory_with_spectator(false));
@@ -221,7 +221,7 @@ fn asking_for_snapshots_without_end_gets_a_burst_and_then_one_in_five_seconds() 
             attacker(harness).endpoint.send(Stream::Live, &request);
         }
     });
-    let given = harness.host.room().stats().snapshots;
+    let given = harness.relay.room().stats().snapshots;
     assert!((2..=6 + u64::from(SECONDS / 5)).contains(&given), "{given}");
 }
 
@@ -249,6 +249,6 @@ fn lying_donors_cost_a_newcomer_only_time() {
             }
         });
         assert_eq!(lies, liars);
-        assert_eq!(harness.host.room().stats().snapshots, 3 - liars as u64);
+        assert_eq!(harness.relay.room().stats().snapshots, 3 - liars as u64);
     }
 }

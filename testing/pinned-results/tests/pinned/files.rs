@@ -6,7 +6,7 @@ use duel::Duel;
 use outposts::Outposts;
 use tickloom::check::{History, HistoryWriter, Playback};
 use tickloom::{Action, Client, Game, Join, Offline, PlayerId, Replay, Secret, Tick, state};
-use tickloom_protocol::{DesyncReport, Host, Output, Quotas, Room};
+use tickloom_protocol::{DesyncReport, LocalRelay, Output, Quotas, Room};
 
 pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -68,19 +68,19 @@ fn stored_room_is_taken_up_with_its_log_and_its_seats() {
     assert!(room.log().starts_with(log.log()));
 
     // The first client's secret was all ones.
-    let (mut host, secret) = (Host::new(room), Secret::from_bytes([1; 16]));
+    let (mut relay, secret) = (LocalRelay::new(room), Secret::from_bytes([1; 16]));
     let mut client =
         Client::<Outposts>::new(Outposts, Join::player().room("pinned"), secret).unwrap();
-    let connection = host.connect(Duration::ZERO);
+    let connection = relay.connect(Duration::ZERO);
     for now in (0..10).map(Duration::from_millis) {
         client.update(|| now);
         while let Some(action) = client.poll(now) {
             match action {
-                Action::Send(datagram) => host.handle_datagram(now, connection, datagram),
+                Action::Send(datagram) => relay.handle_datagram(now, connection, datagram),
                 _ => client.handle_connected(now),
             }
         }
-        while let Some(output) = host.poll(now) {
+        while let Some(output) = relay.poll(now) {
             if let Output::Transmit { datagram, .. } = output {
                 client.handle_datagram(now, datagram);
             }

@@ -92,6 +92,9 @@ pub(super) struct RulesClaim {
     repeats: u8,
     always_referee: bool,
     forfeit: bool,
+    /// Left out unless it is on, since a relay from before this rule refuses a token that names it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    never_evict: bool,
 }
 
 impl Default for RulesClaim {
@@ -119,6 +122,7 @@ impl From<&Rules> for RulesClaim {
             repeats: rules.repeats,
             always_referee: rules.always_referee,
             forfeit: rules.forfeit,
+            never_evict: rules.never_evict,
         }
     }
 }
@@ -139,6 +143,7 @@ impl From<RulesClaim> for Rules {
         rules.repeats = claim.repeats;
         rules.always_referee = claim.always_referee;
         rules.forfeit = claim.forfeit;
+        rules.never_evict = claim.never_evict;
         rules
     }
 }

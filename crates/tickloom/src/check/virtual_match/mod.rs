@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub use machine::Machine;
 use tickloom_protocol::Quotas;
-use tickloom_protocol::{ConnectionId, DesyncReport, Host, Output, Room};
+use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
 
 use self::machine::Packet;
 use super::LinkProfile;
@@ -23,7 +23,7 @@ pub struct VirtualMatch<G: Game> {
     game: Arc<G>,
     now: Duration,
     rng: Rng,
-    host: Host,
+    relay: LocalRelay,
     /// The relay is dead until then.
     down_until: Option<Duration>,
     /// What the relay has stored beside its log.
@@ -57,7 +57,7 @@ impl<G: Game> VirtualMatch<G> {
             game,
             now: Duration::ZERO,
             rng: Rng::new(seed),
-            host: Host::new(room),
+            relay: LocalRelay::new(room),
             down_until: None,
             seating: Vec::new(),
             machines: Vec::new(),
@@ -125,7 +125,7 @@ impl<G: Game> VirtualMatch<G> {
     /// Gives the relay a referee, which is started as one more machine when a vote needs it.
     pub fn provide_referee(&mut self, game: Arc<G>, join: Join, link: &LinkProfile) {
         self.referee = Some((game, join, link.clone()));
-        self.host.room_mut().set_referee_available(true);
+        self.relay.room_mut().set_referee_available(true);
     }
 
     /// Kills the relay. After `downtime` it starts again from what it had stored.
@@ -146,13 +146,13 @@ impl<G: Game> VirtualMatch<G> {
         loop {
             let arrivals = self.machines.iter().filter_map(|machine| machine.up.due_at());
             let frames = self.machines.iter().map(|machine| machine.next_frame);
-            let relay = self.down_until.unwrap_or_else(|| self.host.due_at());
-            let next = arrivals.chain(frames).fold(relay, Duration::min);
+            let relay_due = self.down_until.unwrap_or_else(|| self.relay.due_at());
+            let next = arrivals.chain(frames).fold(relay_due, Duration::min);
             if next > time {
                 break;
             }
             self.now = self.now.max(next);
-            self.run_relay(relay <= self.now);
+            self.run_relay(relay_due <= self.now);
             for (index, machine) in self.machines.iter_mut().enumerate() {
                 if machine.next_frame <= self.now {
                     machine.run_frame(self.now);
@@ -187,25 +187,25 @@ impl<G: Game> VirtualMatch<G> {
             let mut room = Room::restore(self.now, ROOM, &replay, &self.seating, quotas)
                 .expect("a room can be restored from its own files");
             room.set_referee_available(self.referee.is_some());
-            self.host.replace_room(room);
+            self.relay.replace_room(room);
         }
         for (index, machine) in self.machines.iter_mut().enumerate() {
             while let Some((_, packet, bytes)) = machine.up.receive(self.now) {
                 match packet {
                     _ if self.down_until.is_some() => continue,
                     Packet::Open { attempt } => {
-                        let id = self.host.connect(self.now);
+                        let id = self.relay.connect(self.now);
                         self.connections.insert(id, index);
                         machine.down.send(self.now, Packet::Opened { attempt, id }, &[]);
                     }
                     Packet::Data(id) if self.connections.contains_key(&id) => {
-                        self.host.handle_datagram(self.now, id, &bytes);
+                        self.relay.handle_datagram(self.now, id, &bytes);
                     }
                     // As QUIC's stateless reset does.
                     Packet::Data(id) => machine.down.send(self.now, Packet::Close(id), &[]),
                     Packet::Close(id) => {
                         self.connections.remove(&id);
-                        self.host.room_mut().handle_disconnect(id);
+                        self.relay.room_mut().handle_disconnect(id);
                     }
                     Packet::Opened { .. } => {}
                 }
@@ -219,7 +219,7 @@ impl<G: Game> VirtualMatch<G> {
 
     fn drain_relay(&mut self) {
         let mut wants_referee = false;
-        while let Some(output) = self.host.poll(self.now) {
+        while let Some(output) = self.relay.poll(self.now) {
             match output {
                 Output::Transmit { to, datagram } => {
                     if let Some(&index) = self.connections.get(&to) {
@@ -284,12 +284,7 @@ impl<G: Game> VirtualMatch<G> {
 
     #[doc(hidden)]
     pub fn room(&self) -> &Room {
-        self.host.room()
-    }
-
-    #[doc(hidden)]
-    pub fn host_mut(&mut self) -> &mut Host {
-        &mut self.host
+        self.relay.room()
     }
 
     #[doc(hidden)]

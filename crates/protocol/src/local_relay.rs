@@ -1,4 +1,4 @@
-//! One open room with its front door: a whole relay, for a match inside one process.
+//! A relay with one room and no socket, for a match inside one process.
 
 use std::time::Duration;
 
@@ -11,15 +11,15 @@ const MAX_ARRIVALS: usize = 2 * limits::SEATS;
 
 /// A room that admits whoever says hello. Offline play and simulations run on it.
 #[derive(Debug)]
-pub struct Host {
+pub struct LocalRelay {
     room: Room,
     arrivals: Vec<Arrival>,
     next_id: u64,
     datagram: Vec<u8>,
 }
 
-impl Host {
-    /// Puts a front door on `room`.
+impl LocalRelay {
+    /// A relay that admits every connection to `room`.
     pub fn new(room: Room) -> Self {
         Self { room, arrivals: Vec::new(), next_id: 0, datagram: Vec::new() }
     }
