@@ -141,3 +141,25 @@ fn a_trace_loads_as_editors_save_it_or_names_the_bad_line() {
     assert_eq!(Trace::parse("0\n0\n"), Err(TraceError::Empty));
     assert_eq!(Trace::parse(""), Err(TraceError::Empty));
 }
+
+/// With their headers, these take 10 ms each at 800 kbit/s.
+const KILOBYTE_PACKET: usize = 942;
+
+#[test]
+fn packets_queue_for_the_bandwidth_with_their_headers() {
+    let profile = LinkProfile::default().with_round_trip(ms(100)).with_bandwidth(800);
+    let expected: Vec<_> = (0..100).map(|number| (number, ms(60 + 10 * number))).collect();
+    assert_eq!(carry(up(&profile), 100, 1, KILOBYTE_PACKET), expected);
+}
+
+#[test]
+fn a_full_buffer_drops_what_the_link_cannot_carry() {
+    let narrow = LinkProfile::default().with_bandwidth(800);
+    let trace = Trace::parse("15").unwrap();
+    for profile in [narrow, LinkProfile::default().with_trace(trace.clone(), trace)] {
+        let arrivals = carry(up(&profile.with_buffer(ms(200))), 5_000, 2, KILOBYTE_PACKET);
+        assert_near(arrivals.len() as f64, 1_000.0);
+        let longest = arrivals.iter().map(|&(sent, at)| at - ms(sent * 2)).max().unwrap();
+        assert!((ms(190)..=ms(210)).contains(&longest), "{longest:?}");
+    }
+}

@@ -37,6 +37,9 @@ pub struct LinkProfile {
     pub(super) burst: f32,
     pub(super) duplication: f32,
     pub(super) reordering: f32,
+    /// In kbit/s.
+    pub(super) bandwidth: Option<u32>,
+    pub(super) buffer: Option<Duration>,
     outages: Vec<(Direction, Range<Duration>)>,
     traces: Option<[Trace; 2]>,
 }
@@ -83,6 +86,23 @@ impl LinkProfile {
     #[must_use]
     pub fn with_reordering(mut self, share: f32) -> Self {
         self.reordering = clamp_share(share);
+        self
+    }
+
+    /// Lets each direction carry this many kbit/s, and makes the rest queue. A packet counts with
+    /// its IP, UDP and QUIC headers. Zero sets no limit.
+    #[must_use]
+    pub fn with_bandwidth(mut self, kbits: u32) -> Self {
+        self.bandwidth = (kbits > 0).then_some(kbits);
+        self
+    }
+
+    /// Drops a packet that would queue for longer than this, for the
+    /// [bandwidth](Self::with_bandwidth) or for a [trace](Self::with_trace). By default only the
+    /// number of packets on their way is limited, to 4,096.
+    #[must_use]
+    pub fn with_buffer(mut self, longest_wait: Duration) -> Self {
+        self.buffer = Some(longest_wait);
         self
     }
 

@@ -35,6 +35,8 @@ pub struct Wire<T = ()> {
     direction: Direction,
     rng: Rng,
     bottleneck: Bottleneck,
+    /// When the bandwidth has carried all that is queued.
+    busy_until: Duration,
     lost_last: bool,
     /// When the newest packet that keeps its place in line arrives.
     line_ends_at: Duration,
@@ -52,6 +54,7 @@ impl<T: Clone> Wire<T> {
             direction,
             rng: Rng::with_stream(seed, direction as u64).fork(),
             bottleneck: Bottleneck::default(),
+            busy_until: Duration::ZERO,
             lost_last: false,
             line_ends_at: Duration::ZERO,
             in_flight: VecDeque::new(),
@@ -78,10 +81,7 @@ impl<T: Clone> Wire<T> {
         {
             return;
         }
-        let departure = match self.profile.trace(self.direction) {
-            Some(trace) => self.bottleneck.cross(trace, now, bytes.len() + OVERHEAD_BYTES),
-            None => now,
-        };
+        let Some(departure) = self.enqueue(now, bytes.len() + OVERHEAD_BYTES) else { return };
         if self.rng.chance(self.profile.duplication) {
             self.launch(departure, tag.clone(), bytes);
         }
@@ -106,6 +106,24 @@ impl<T: Clone> Wire<T> {
     /// The packets given to [`send`](Self::send), whether or not they arrived.
     pub fn packets_sent(&self) -> u64 {
         self.packets_sent
+    }
+
+    /// Queues a packet for the trace and then for the bandwidth, and returns when its last byte has
+    /// crossed. A packet that finds the buffer full takes up neither.
+    fn enqueue(&mut self, now: Duration, bytes: usize) -> Option<Duration> {
+        let mut bottleneck = self.bottleneck;
+        let trace = self.profile.trace(self.direction);
+        let mut turn = trace.map_or(now, |trace| bottleneck.cross(trace, now, bytes));
+        let mut crossing = Duration::ZERO;
+        if let Some(kbits) = self.profile.bandwidth {
+            turn = turn.max(self.busy_until);
+            crossing = Duration::from_millis(8 * bytes as u64) / kbits;
+        }
+        if self.profile.buffer.is_some_and(|buffer| turn - now > buffer) {
+            return None;
+        }
+        (self.bottleneck, self.busy_until) = (bottleneck, turn + crossing);
+        Some(turn + crossing)
     }
 
     /// Gilbert's model: a chain of two states, whose share of time in the bad one is the loss.
