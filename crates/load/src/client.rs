@@ -247,7 +247,7 @@ impl Client {
     fn cast(&mut self, tick: Tick, state: u64) {
         let ballot = Ballot { tick, hash: StateHash::of(&state.to_le_bytes()), outcome: None };
         if self.hello.role != Role::Spectator {
-            self.link.send(&Request::Vote { ballot }, Urgency::Lazy);
+            self.link.send(&Request::Vote { ballot, defeated: Default::default() }, Urgency::Lazy);
         }
     }
 

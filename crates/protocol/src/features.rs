@@ -15,6 +15,10 @@ bitflags::bitflags! {
     pub struct Features: u64 {
         /// The rule [`never_evict`](crate::Rules::never_evict).
         const NEVER_EVICT = 1 << 0;
+        /// A client runs a span again when a split vote asks it to.
+        const RERUN = 1 << 1;
+        /// A client votes on the tick on which a match is halted.
+        const HALT = 1 << 2;
     }
 }
 

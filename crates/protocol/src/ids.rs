@@ -30,6 +30,11 @@ impl Tick {
     pub const fn since(self, earlier: Self) -> u32 {
         self.0.saturating_sub(earlier.0)
     }
+
+    /// The first multiple of `interval` that is not before this tick.
+    pub(crate) fn round_up_to(self, interval: u32) -> Self {
+        Self(self.0.checked_next_multiple_of(interval).unwrap_or(u32::MAX))
+    }
 }
 
 /// Saturates, so that a tick from the network cannot overflow.
@@ -125,6 +130,24 @@ impl PlayerSet {
     /// Whether the set has no seat.
     pub fn is_empty(self) -> bool {
         self.0 == 0
+    }
+
+    /// The seats that are in either set.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The seats that are in both sets.
+    #[must_use]
+    pub fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The seats that are in this set and not in `other`.
+    #[must_use]
+    pub fn difference(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     /// The lowest seat.

@@ -66,8 +66,10 @@ pub const AWAY_AFTER: Duration = Duration::from_secs(3);
 pub const CONNECTION_IDLE: Duration = Duration::from_secs(15);
 /// How long after its seal a vote closes without a majority.
 pub const VOTE_WINDOW: Duration = Duration::from_secs(10);
-/// How long a player may read the log without voting.
+/// How long a player may be there without casting a new ballot.
 pub const WITHHOLDING: Duration = Duration::from_secs(60);
+/// How long a match that has had a referee waits for another, before it does without.
+pub const REFEREE_OUTAGE: Duration = Duration::from_secs(10 * 60);
 /// How many lost votes within [`STRIKE_WINDOW`] evict.
 pub const STRIKES: usize = 3;
 /// See [`STRIKES`].

@@ -54,15 +54,18 @@ impl Outcome {
     }
 
     /// This outcome for a match of `seats` seats, with the `evicted` ones behind all others.
-    #[doc(hidden)]
     #[must_use]
-    pub fn demoting(self, evicted: PlayerSet, seats: usize) -> Self {
+    pub(crate) fn demoting(self, evicted: PlayerSet, seats: usize) -> Self {
         if evicted.is_empty() {
             return self;
         }
+        self.ranked_by(seats, |player| (evicted.contains(player), self.rank(player)))
+    }
+
+    /// This outcome for a match of `seats` seats, with the least `standing` as the best rank.
+    pub(crate) fn ranked_by<K: Ord>(&self, seats: usize, standing: impl Fn(PlayerId) -> K) -> Self {
         let players = (0..=u8::MAX).take(seats).map(PlayerId::new);
-        let standing = |player| (evicted.contains(player), self.rank(player));
-        let mut standings: Vec<_> = players.clone().map(standing).collect();
+        let mut standings: Vec<_> = players.clone().map(&standing).collect();
         standings.sort_unstable();
         standings.dedup();
         // A match that nobody has won stays so.
@@ -107,9 +110,9 @@ pub enum Ending {
     Finished,
     /// It reached its last tick.
     TimeLimit,
-    /// Only one team still had a seat.
+    /// The other teams had left or were defeated, and the last one was there.
     Forfeit,
-    /// Nobody still had a seat.
+    /// Everyone had left or was defeated.
     Abandoned,
     /// The players' states parted, and there was no majority and no referee to say who was right.
     Disputed,
@@ -144,9 +147,11 @@ pub struct MatchResult {
     pub outcome: Option<Outcome>,
     /// The seats whose players were evicted. They rank last, whatever the game said.
     pub evicted: PlayerSet,
+    /// The seats that the game declared defeated, as far as the vote agreed.
+    pub defeated: PlayerSet,
 }
 
-wire_struct!(MatchResult { tick, ending, outcome, evicted });
+wire_struct!(MatchResult { tick, ending, outcome, evicted; defeated });
 
 #[cfg(test)]
 mod tests {

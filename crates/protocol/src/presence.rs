@@ -35,7 +35,7 @@ impl Presence {
 pub enum Offence {
     /// Its state differed from the agreed one three times within five minutes.
     LostVotes,
-    /// It read the log for a minute without voting.
+    /// It was there for a minute without voting.
     WithheldVotes,
     /// It used up its share of the log.
     Flooding,

@@ -141,7 +141,9 @@ impl Scenario {
         assert!((0..MAX_OUTPUTS).any(|_| !self.answer()), "the client talks without end");
 
         self.relay.read(|stream, frame| match (stream, Request::from_frame(frame)) {
-            (Stream::Live, Ok(Some(Request::Vote { ballot }))) => self.author.ballot = Some(ballot),
+            (Stream::Live, Ok(Some(Request::Vote { ballot, .. }))) => {
+                self.author.ballot = Some(ballot)
+            }
             (Stream::Live, Ok(Some(Request::Command { tick, player, number, bytes }))) => {
                 self.unlogged.push((tick, player, number, bytes.to_vec()));
             }

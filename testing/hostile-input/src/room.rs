@@ -111,7 +111,9 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
         16..19 => Request::Promise { tick: choices.tick(sealed, 120) },
         19..26 => {
             let hash = StateHash::of(&terms::world(vote, terms::variant(choices)));
-            Request::Vote { ballot: Ballot { tick: vote, hash, outcome: terms::outcome(choices) } }
+            let ballot = Ballot { tick: vote, hash, outcome: terms::outcome(choices) };
+            let defeated = (0..choices.byte() % 3).map(|_| PlayerId::new(choices.near(0, 3) as u8));
+            Request::Vote { ballot, defeated: defeated.collect() }
         }
         26..29 => {
             let wanted = choices.pick(&[Wanted::Agreed, Wanted::Evidence { vote }]);
@@ -136,6 +138,7 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
             Request::Resume,
             Request::Quit,
             Request::Done,
+            Request::Rerunning { vote },
         ]),
     };
     harness.attackers[index].endpoint.send(Stream::Live, &request);

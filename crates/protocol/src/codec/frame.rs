@@ -95,29 +95,38 @@ pub trait Framed<'a>: Sized {
 
 /// Declares an enum and its [`Framed`] form from one list. That is always inlined, so that a caller
 /// which builds or matches a variant never holds the whole enum in memory.
+///
+/// Fields after a semicolon were added since the first version, and have their default if absent.
 macro_rules! frames {
     (
         $(#[$meta:meta])*
         $visibility:vis enum $name:ident $(<$life:lifetime>)? is $family:literal {
             $(
                 $(#[$variant_meta:meta])*
-                $kind:literal => $variant:ident $({ $($field:ident: $type:ty),* $(,)? })?
+                $kind:literal => $variant:ident $({
+                    $($field:ident: $type:ty),* $(,)? $(; $($added:ident: $added_type:ty),+)?
+                })?
             ),* $(,)?
         }
     ) => {
         $(#[$meta])*
         #[allow(missing_docs, reason = "each variant describes its fields")]
         $visibility enum $name $(<$life>)? {
-            $($(#[$variant_meta])* $variant $({ $($field: $type),* })?),*
+            $($(#[$variant_meta])* $variant $({ $($field: $type,)* $($($added: $added_type,)+)? })?),*
         }
 
         impl<'a> $crate::codec::Framed<'a> for $name $(<$life>)? {
             #[inline(always)]
             fn put_frame(&self, out: &mut Vec<u8>) {
                 match self {
-                    $(Self::$variant $({ $($field),* })? => {
+                    $(Self::$variant $({ $($field,)* $($($added,)+)? })? => {
                         $crate::codec::Frame::put($kind, out, |_body| {
-                            $($($crate::codec::Wire::put($field, _body);)*)?
+                            $(
+                                $($crate::codec::Wire::put($field, _body);)*
+                                $(if $(!$crate::codec::is_default($added))||+ {
+                                    $($crate::codec::Wire::put($added, _body);)+
+                                })?
+                            )?
                         })
                     })*
                 }
@@ -130,7 +139,8 @@ macro_rules! frames {
                 let body = &mut &*frame.body;
                 match frame.kind {
                     $($kind => Ok(Some(Self::$variant $({
-                        $($field: $crate::codec::Wire::take(body)?),*
+                        $($field: $crate::codec::Wire::take(body)?,)*
+                        $($($added: $crate::codec::take_added(body)?,)+)?
                     })?)),)*
                     kind if kind % 2 == 1 => Ok(None),
                     kind => Err($crate::codec::WireError::Unknown { family: $family, kind }),

@@ -259,6 +259,11 @@ impl Link {
         self.bulk_in.arrived()
     }
 
+    /// The bulk bytes that the other end has acknowledged so far.
+    pub(crate) fn bulk_delivered(&self) -> u64 {
+        self.bulk_out.buffer.start()
+    }
+
     /// When the last good packet arrived.
     pub fn heard_at(&self) -> Duration {
         self.heard_at

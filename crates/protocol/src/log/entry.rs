@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::codec::{Wire, WireError, frames, wire_enum};
-use crate::{MatchResult, PlayerId, Presence, Tick};
+use crate::{MatchResult, PlayerId, PlayerSet, Presence, Tick};
 
 frames! {
     /// One entry of a room's log.
@@ -26,6 +26,11 @@ frames! {
         13 => Resume { tick: Tick },
         /// The match is over. This is the last entry.
         14 => End { result: MatchResult },
+        /// By `tick`, the game had declared these players defeated.
+        15 => Defeat { tick: Tick, players: PlayerSet },
+        /// The match goes no further than `tick`, since at most one team is left. Clients vote on
+        /// that tick, and the end follows.
+        17 => Halt { tick: Tick },
     }
 }
 
@@ -44,7 +49,9 @@ impl Entry<'_> {
             | Self::Verdict { tick, .. }
             | Self::Dissent { tick, .. }
             | Self::Pause { tick, .. }
-            | Self::Resume { tick } => *tick,
+            | Self::Resume { tick }
+            | Self::Defeat { tick, .. }
+            | Self::Halt { tick } => *tick,
             Self::End { result } => result.tick,
         }
     }
@@ -73,9 +80,9 @@ wire_enum!(Verdict, "a verdict" { 0 => Agreed { hash, basis }, 1 => Unchecked, 2
 pub enum Basis {
     /// More than half of those who hold a seat, and at least two.
     Majority,
-    /// A referee, and at least one player.
+    /// A referee. A player agrees with it, unless the state is the final one or nobody is evicted.
     Referee,
-    /// The only player. It costs nobody a vote.
+    /// The only player, or the largest side of a split among friends. It costs nobody a strike.
     Alone,
 }
 

@@ -102,6 +102,14 @@ impl Reader {
                 self.sealed = tick;
             }
             Entry::Verdict { .. } => require(tick <= self.sealed, "comes before its seal")?,
+            Entry::Defeat { players, .. } => {
+                players.iter().try_for_each(|player| seated(&player))?;
+                require(tick <= self.sealed, "comes before its seal")?;
+            }
+            Entry::Halt { .. } => {
+                require(tick == self.sealed, "halts the match on another tick than its seal")?;
+                self.last_tick = tick;
+            }
             Entry::Dissent { player, .. } | Entry::Pause { by: Some(player), .. } => {
                 seated(player)?
             }

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::member::{Member, MemberId, Standing};
-use super::peer::{Part, Peer, Wish};
+use super::peers::{Peer, PeerKind};
+use super::roster::{Member, MemberId, Standing};
 use super::{Room, Stage};
 use crate::codec::Framed;
-use crate::link::Pace;
-use crate::wire::{Download, Farewell, Hello, OwnSeat, Role, Secret, Welcome};
+use crate::link::{Pace, Urgency};
+use crate::wire::{Download, Farewell, Hello, Notification, OwnSeat, Role, Secret, Welcome};
 use crate::{Arrival, ConnectionId, Features, PlayerId, PlayerSet, Presence};
-use crate::{Refusal, RefusalReason, SeatKind, Tick, limits};
+use crate::{Refusal, RefusalReason, SeatKind, limits};
 
 /// The most refused connections that a room keeps in order to tell them why.
-const MAX_STRANGERS: usize = 64;
+const MAX_REFUSED: usize = 64;
 /// The most referees in one room. A second can take over from one that hangs.
 const MAX_REFEREES: usize = 2;
 
@@ -29,52 +29,50 @@ impl Room {
     pub fn admit(&mut self, now: Duration, arrival: Arrival, granted: Option<PlayerSet>) -> bool {
         self.advance(now);
         let Arrival { id, link, hello } = arrival;
-        let mut peer = Peer::new(id, link, Part::Stranger);
         let decision = match &hello {
-            Some(hello) => self.find_part(id, hello, granted).map(|part| (part, hello)),
+            Some(hello) => self.classify(id, hello, granted).map(|kind| (kind, hello)),
             None => refuse(RefusalReason::Malformed, "the client has not said hello"),
         };
-        let admitted = decision.is_ok();
+        let closing = self.peers.len() - self.peers.open().count();
+        let index = self.peers.len();
+        self.peers.push(Peer::new(id, link));
         match decision {
-            Ok((part, hello)) => {
-                peer.part = part;
-                self.welcome(&mut peer, hello);
+            Ok((kind, hello)) => {
+                self.peers[index].kind = kind;
+                self.welcome(index, hello);
+                self.hear(index);
+                self.judge(true);
+                true
             }
             Err(farewell) => {
-                let closing = self.peers.iter().filter(|peer| !peer.is_open()).count();
-                peer.link.close((closing < MAX_STRANGERS).then_some(farewell));
+                self.peers[index].link.close((closing < MAX_REFUSED).then_some(farewell));
+                false
             }
         }
-        self.peers.push(peer);
-        if admitted {
-            self.hear(self.peers.len() - 1);
-            self.start_if_full();
-            self.watch_donations();
-        }
-        admitted
     }
 
     /// Whether `secret` is, or was, the key to a seat here.
     pub fn knows(&self, secret: &Secret) -> bool {
-        self.members.values().any(|member| member.secret == *secret)
+        self.roster.members().any(|(_, member)| member.secret == *secret)
     }
 
-    fn find_part(
+    fn classify(
         &mut self,
         id: ConnectionId,
         hello: &Hello,
         granted: Option<PlayerSet>,
-    ) -> Result<Part, Farewell> {
+    ) -> Result<PeerKind, Farewell> {
         self.check_compatible(hello)?;
         let count = |is: fn(&Peer) -> bool| self.peers.iter().filter(|peer| is(peer)).count();
         match hello.role {
             Role::Spectator if count(Peer::is_spectator) >= limits::SPECTATORS => {
                 refuse(RefusalReason::RoomFull, "the room has no space for another spectator")
             }
-            Role::Spectator => Ok(Part::Spectator),
+            Role::Spectator => Ok(PeerKind::Spectator),
             Role::Referee => {
                 self.make_way_for_referee();
-                Ok(Part::Referee(hello.device.clone()))
+                self.set_referee_available(true);
+                Ok(PeerKind::Referee(hello.device.clone()))
             }
             Role::Player { seats } => {
                 let member = match self.returning_member(hello, granted)? {
@@ -82,7 +80,7 @@ impl Room {
                     None => self.seat_newcomer(hello, usize::from(seats), granted)?,
                 };
                 self.update_member(member, hello);
-                Ok(Part::Player(member))
+                Ok(PeerKind::Player(member))
             }
         }
     }
@@ -100,7 +98,7 @@ impl Room {
             );
             return refuse(RefusalReason::Fingerprint, detail);
         }
-        if hello.resume.is_some_and(|offset| offset > self.log.len() as u64) {
+        if hello.resume.is_some_and(|offset| offset > self.log().len() as u64) {
             return refuse(RefusalReason::RoomClosed, "the relay has lost this match's log");
         }
         Ok(())
@@ -120,9 +118,9 @@ impl Room {
         hello: &Hello,
         granted: Option<PlayerSet>,
     ) -> Result<Option<MemberId>, Farewell> {
-        let by_secret = self.members.iter().find(|(_, member)| member.secret == hello.secret);
-        let by_token = || self.holders().find(|(_, member)| Some(member.seats) == granted);
-        match by_secret.map(|(&id, member)| (id, member)).or_else(by_token) {
+        let by_secret = self.roster.members().find(|(_, member)| member.secret == hello.secret);
+        let by_token = || self.roster.holders().find(|(_, member)| Some(member.seats) == granted);
+        match by_secret.or_else(by_token) {
             Some((_, Member { standing: Standing::Gone(presence), .. })) => {
                 Err(Farewell::Removed { presence: *presence })
             }
@@ -136,7 +134,7 @@ impl Room {
 
     fn replace_connection(&mut self, member: MemberId, id: ConnectionId) -> Result<(), Farewell> {
         let replaced = Refusal::new(RefusalReason::Replaced, "a newer connection has the seat");
-        match self.peer_of(member).map(|index| &mut self.peers[index]) {
+        match self.peers.of_mut(member) {
             Some(other) if other.id > id => return Err(replaced.into()),
             Some(older) => older.link.close(Some(replaced.into())),
             None => {}
@@ -150,7 +148,7 @@ impl Room {
         count: usize,
         granted: Option<PlayerSet>,
     ) -> Result<MemberId, Farewell> {
-        if self.result().is_some() {
+        if self.result().is_some() || !self.sequencer.is_open() {
             return refuse(RefusalReason::RoomClosed, "the match is over");
         }
         let free = self.free_seats();
@@ -163,62 +161,57 @@ impl Room {
             return refuse(RefusalReason::SeatTaken, format!("seats {seats:?} are not all free"));
         }
 
-        let mut member = Member::new(self.now, hello.secret, seats, self.header.rules.allowance);
-        member.record.voted = self.sealed;
-        for record in seats.iter().map(|seat| &self.seats[seat.index()]) {
-            member.log_bytes += record.log_bytes;
-            member.allowance = member.allowance.saturating_sub(record.allowance_spent);
-        }
-        let id = self.add_member(member);
-        if self.is_playing() {
-            self.log_presence(id, Presence::Joined);
-        }
-        Ok(id)
+        self.log_presence(seats, Presence::Joined);
+        Ok(self.roster.add(Member::new(self.now, hello.secret, seats)))
     }
 
     /// The seats that a newcomer can take, those that the match waits for first.
     fn free_seats(&self) -> Vec<PlayerId> {
-        let in_lobby = matches!(self.stage, Stage::Lobby { .. });
-        let required = if in_lobby { self.missing_seats() } else { PlayerSet::EMPTY };
-        // A seat is free once its last holder's departure is final, if it has any log left.
-        let is_free = |seat: &PlayerId| {
-            let record = &self.seats[seat.index()];
-            record.floor() <= self.sealed && record.log_bytes < self.log_share()
-        };
-        required.iter().chain(self.vacant_seats(SeatKind::DropIn).iter().filter(is_free)).collect()
+        let taken = self.roster.held_seats().union(self.voting.defeats().agreed);
+        let vacant = |kind| self.header.setup.seats_of_kind(kind).difference(taken).iter();
+        let required = vacant(SeatKind::Required).filter(|_| self.is_in_lobby());
+        let ready = vacant(SeatKind::DropIn).filter(|&it| self.sequencer.is_ready_for_newcomer(it));
+        required.chain(ready).collect()
     }
 
     fn update_member(&mut self, id: MemberId, hello: &Hello) {
-        let member = self.member_mut(id);
-        let changed = member.secret != hello.secret;
-        member.secret = hello.secret;
+        let (horizon, member) = (self.horizon(), &mut self.roster[id]);
+        (member.secret, member.features) = (hello.secret, hello.features);
         member.device = hello.device.clone();
         member.keeps_pace = false;
-        if hello.resume.is_none() {
-            member.record.reached = Tick::ZERO;
-        }
-        self.seating_changed |= changed;
+        // The client repeats its promise, unless it is a new process and never gave it.
+        member.promise = member.promise.min(horizon - 1);
+        self.voting.admit(id, hello.features.contains(Features::RERUN));
+        self.checkpoint.require();
     }
 
-    fn welcome(&self, peer: &mut Peer, hello: &Hello) {
+    fn welcome(&mut self, index: usize, hello: &Hello) {
+        let peer = &self.peers[index];
+        let (member, is_fresh) = (peer.member(), hello.resume.is_none());
         // A referee takes nobody's word for a state.
-        let wish = (hello.resume.is_none() && !peer.is_referee()).then(|| self.fresh_enough(peer));
-        peer.wish = wish.flatten().map(|at_least| Wish::new(self.now, at_least));
-        peer.cursor = peer.wish.is_none().then(|| hello.resume.unwrap_or(0) as usize);
-
-        let seats = peer.member().map_or(PlayerSet::EMPTY, |id| self.members[&id].seats);
-        let own_seat =
-            |player: PlayerId| OwnSeat { player, logged: self.seats[player.index()].logged };
+        let snapshot = self.fresh_enough(peer).filter(|_| is_fresh && !peer.is_referee());
+        let seats = member.map_or(PlayerSet::EMPTY, |id| self.roster[id].seats);
+        let own_seat = |player| OwnSeat { player, logged: self.sequencer.commands_of(player) };
         let welcome = Box::new(Welcome {
             room: self.name.clone(),
-            header: hello.resume.is_none().then(|| self.header.clone()),
+            header: is_fresh.then(|| self.header.clone()),
             seats: seats.iter().map(own_seat).collect(),
-            snapshot_follows: peer.wish.is_some(),
+            snapshot_follows: snapshot.is_some(),
             features: Features::all(),
         });
         let mut frame = Vec::new();
         Download::Welcome { welcome }.put_frame(&mut frame);
-        peer.link.set_pace(Pace::room(&self.header));
-        peer.link.send_bulk(frame.into());
+
+        let link = &mut self.peers[index].link;
+        link.set_pace(Pace::room(&self.header));
+        link.send_bulk(frame.into());
+        if member.is_some() && self.roster.allowance_of(seats).is_zero() {
+            link.send(&Notification::AllowanceSpent, Urgency::Lazy);
+        }
+        match (snapshot, hello.resume) {
+            (Some(at_least), _) => self.request_snapshot(index, at_least),
+            (None, Some(offset)) => self.peers[index].cursor = Some(offset as usize),
+            (None, None) => self.start_reader(index, self.header.first_tick(), 0),
+        }
     }
 }

@@ -1,49 +1,63 @@
 //! A room: one match as its relay sees it. It runs no game code.
 //!
-//! Datagrams and the time go in; [`Room::poll`] says what to store, send and close. The work is
-//! split by subject: `admission` seats newcomers, `sealing` dates commands and makes ticks final,
-//! `pacing` starts and stops the clock, `seating` follows who is there, `voting` compares hashes,
-//! `conduct` removes offenders, `donation` and `inquiry` fetch states, `delivery` feeds the log to
-//! its readers, and `restore` takes a room up from its files.
+//! Datagrams and the time go in; [`Room::poll`] says what to store, send and close. The state is in
+//! parts, which do not call each other:
+//!
+//! | Part | Owns |
+//! |---|---|
+//! | `clock` | The match's time, and why it stands |
+//! | `sequencer` | The log, its seal, and each seat's share of it |
+//! | `roster` | Who holds which seats, and their allowances |
+//! | `peers` | The connections |
+//! | `voting` | Ballots, strikes and the referee's timer |
+//! | `transfers` | States on their way: snapshots, and evidence for reports |
+//! | `ending` | Whether the match is over, and how |
+//!
+//! The last three are state machines that answer with what should happen. The other modules are the
+//! room's own work, which is to carry input to the parts and apply their answers: `admission` and
+//! `requests` read what clients say, `pacing` and `attendance` act on the time, `judging` applies
+//! verdicts and ends, `delivery` sends the log and states, and `restore` takes a room up from its files.
 
 mod admission;
+mod attendance;
 mod clock;
-mod conduct;
 mod delivery;
-mod donation;
-mod inquiry;
-mod member;
+mod ending;
+mod judging;
 mod output;
 mod pacing;
-mod peer;
-mod poll;
+mod peers;
 mod requests;
 mod restore;
-mod sealing;
-mod seating;
+mod roster;
+mod sequencer;
+mod transfers;
 mod voting;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
 
 pub use output::{Output, RoomStats};
 
 use self::clock::Clock;
-use self::donation::Donations;
-use self::inquiry::Inquiries;
-use self::member::{Member, MemberId, SeatRecord};
-use self::peer::Peer;
-use self::voting::Votes;
-use crate::log::{Entry, Log};
+use self::ending::EndOfMatch;
+use self::peers::Peers;
+use self::restore::Checkpoint;
+use self::roster::Roster;
+use self::sequencer::Sequencer;
+use self::transfers::{Evidence, Snapshots};
+use self::voting::Voting;
 use crate::terms::within;
-use crate::wire::Phase;
-use crate::{ConnectionId, Header, InvalidTerms, MatchResult, Tick};
+use crate::wire::{Device, Phase};
+use crate::{ConnectionId, Header, InvalidTerms, MatchResult, PlayerSet, Tick};
 use crate::{Quotas, limits};
 
 /// Timeouts are looked at no more often than this, so that a packet costs little.
 const UPKEEP_MIN_GAP: Duration = Duration::from_millis(50);
 /// A room that nothing else wakes looks at its timeouts this often.
 const UPKEEP_MAX_GAP: Duration = Duration::from_millis(250);
+/// A longer gap means that the relay itself was held up, and the rest counts against no player.
+const LONGEST_GAP: Duration = Duration::from_secs(1);
 
 /// One match: its log, its clock and its connections.
 #[derive(Debug)]
@@ -54,25 +68,18 @@ pub struct Room {
     stage: Stage,
     /// The latest time that the room has been told.
     now: Duration,
-    upkept_at: Duration,
+    /// The relay's time and the match's at the last upkeep.
+    upkept_at: (Duration, Duration),
+
     clock: Clock,
-
-    log: Log,
-    /// How much of the log has been handed out to be stored.
-    recorded: usize,
-    /// The last tick that is final. The log says so only once a packet is leaving anyway.
-    sealed: Tick,
-    logged_seal: Tick,
-
-    seats: Vec<SeatRecord>,
-    members: BTreeMap<MemberId, Member>,
-    next_member: MemberId,
-    seating_changed: bool,
-    peers: Vec<Peer>,
-
-    votes: Votes,
-    donations: Donations,
-    inquiries: Inquiries,
+    sequencer: Sequencer,
+    roster: Roster,
+    peers: Peers,
+    voting: Voting,
+    snapshots: Snapshots,
+    evidence: Evidence,
+    end: EndOfMatch,
+    checkpoint: Checkpoint,
 
     /// Rare outputs. Each kind comes a bounded number of times.
     pending: VecDeque<Output<'static>>,
@@ -108,25 +115,22 @@ impl Room {
         header.validate()?;
         let first = header.first_tick();
         within("the number of ticks to play", header.last_tick().since(first), 1..=u32::MAX)?;
+        let clock = Clock::new(header.rate().time_of(first));
         Ok(Self {
             name: name.into(),
             quotas,
             stage: Stage::Lobby { since: now },
             now,
-            upkept_at: now,
-            clock: Clock::new(header.rate().time_of(first)),
-            log: Log::default(),
-            recorded: 0,
-            sealed: first,
-            logged_seal: first,
-            seats: vec![SeatRecord::default(); header.setup.player_count()],
-            members: BTreeMap::new(),
-            next_member: MemberId::default(),
-            seating_changed: false,
-            peers: Vec::new(),
-            votes: Votes::new(&header),
-            donations: Donations::default(),
-            inquiries: Inquiries::default(),
+            upkept_at: (now, clock.time()),
+            clock,
+            sequencer: Sequencer::new(&header, quotas.log_bytes),
+            roster: Roster::new(&header),
+            peers: Peers::default(),
+            voting: Voting::new(&header),
+            snapshots: Snapshots::default(),
+            evidence: Evidence::default(),
+            end: EndOfMatch::new(&header),
+            checkpoint: Checkpoint::default(),
             pending: VecDeque::new(),
             stats: RoomStats::default(),
             scratch: Vec::new(),
@@ -137,10 +141,10 @@ impl Room {
     /// Takes a datagram. One that is malformed is dropped and counted.
     pub fn handle_datagram(&mut self, now: Duration, from: ConnectionId, datagram: &[u8]) {
         self.advance(now);
-        let Some(peer) = self.peers.iter().position(|peer| peer.id == from) else { return };
+        let Some(peer) = self.peers.position(from) else { return };
         if self.peers[peer].link.handle_datagram(self.now, datagram).is_err() {
             self.stats.malformed += 1;
-        } else if !self.peers[peer].link.is_closing() {
+        } else if self.peers[peer].is_open() {
             self.hear(peer);
             self.read_requests(peer);
             self.seal();
@@ -159,12 +163,11 @@ impl Room {
         self.advance(now);
         let sender = self.next_sender();
 
-        if std::mem::take(&mut self.seating_changed) {
-            return Some(Output::Seating(self.encode_seating()));
+        if let Some(seating) = self.take_seating() {
+            return Some(Output::Seating(seating));
         }
-        if self.recorded < self.log.len() {
-            let start = std::mem::replace(&mut self.recorded, self.log.len());
-            return Some(Output::Record(&self.log.bytes()[start..]));
+        if self.sequencer.has_unrecorded() {
+            return Some(Output::Record(self.sequencer.take_unrecorded()));
         }
         if let Some(output) = self.pending.pop_front() {
             return Some(output);
@@ -183,7 +186,7 @@ impl Room {
     /// When [`poll`](Self::poll) is next due.
     pub fn due_at(&self) -> Duration {
         let peers = self.peers.iter().map(|peer| peer.link.due_at());
-        peers.fold(self.upkept_at + UPKEEP_MAX_GAP, Duration::min)
+        peers.fold(self.upkept_at.0 + UPKEEP_MAX_GAP, Duration::min)
     }
 
     fn advance(&mut self, now: Duration) {
@@ -193,44 +196,38 @@ impl Room {
         let elapsed = now - std::mem::replace(&mut self.now, now);
         self.run_clock(elapsed);
         self.seal();
-        if now >= self.upkept_at + UPKEEP_MIN_GAP {
-            self.upkept_at = now;
-            self.upkeep();
+        if now >= self.upkept_at.0 + UPKEEP_MIN_GAP {
+            let (_, before) = std::mem::replace(&mut self.upkept_at, (now, self.clock.time()));
+            self.upkeep(self.clock.time().saturating_sub(before).min(LONGEST_GAP));
         }
     }
 
-    fn upkeep(&mut self) {
+    /// Acts on every timeout. `played` is how far the match's clock has run since the last time.
+    fn upkeep(&mut self, played: Duration) {
         for peer in 0..self.peers.len() {
             if self.now > self.peers[peer].link.heard_at() + limits::CONNECTION_IDLE {
                 self.peers[peer].link.close(None);
             }
+            self.peers[peer].watch_download(self.now);
             // Requests that had to wait for their budget.
             self.read_requests(peer);
         }
-        self.watch_members();
+        self.watch_members(played);
         self.watch_pause();
-        self.watch_votes();
-        self.watch_donations();
-        self.watch_inquiry();
+        self.watch_votes(played);
+        self.move_snapshots();
+        self.finish_report(false);
         self.watch_closing();
         self.seal();
-    }
-
-    /// Appends to the log, behind the seal that it was dated against. Returns the entry's size.
-    fn append(&mut self, entry: &Entry<'_>) -> usize {
-        self.log_seal();
-        self.log.append(entry)
-    }
-
-    fn log_seal(&mut self) {
-        if self.logged_seal < self.sealed {
-            self.logged_seal = self.sealed;
-            self.log.append(&Entry::Seal { tick: self.sealed });
-        }
+        self.checkpoint.watch(self.now);
     }
 
     fn is_playing(&self) -> bool {
         matches!(self.stage, Stage::Playing)
+    }
+
+    fn is_in_lobby(&self) -> bool {
+        matches!(self.stage, Stage::Lobby { .. })
     }
 
     /// The room's name.
@@ -250,12 +247,17 @@ impl Room {
 
     /// The whole log so far.
     pub fn log(&self) -> &[u8] {
-        self.log.bytes()
+        self.sequencer.log().bytes()
     }
 
     /// The last tick that is final.
     pub fn sealed(&self) -> Tick {
-        self.sealed
+        self.sequencer.sealed()
+    }
+
+    /// The seats and the device of each player who holds any.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerSet, &Device)> {
+        self.roster.holders().map(|(_, member)| (member.seats, &member.device))
     }
 
     /// Whether the clock runs, and if not, why.

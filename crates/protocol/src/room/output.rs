@@ -16,7 +16,8 @@ pub enum Output<'a> {
     Close(ConnectionId),
     /// Append these whole entries to the stored log.
     Record(&'a [u8]),
-    /// Replace the stored seating, which restoring the room needs. It holds the seats' secrets.
+    /// Replace the stored seating, which restoring the room needs. It holds the seats' secrets, and
+    /// hashes that no player may see yet.
     Seating(Vec<u8>),
     /// The match has started.
     Started,

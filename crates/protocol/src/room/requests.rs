@@ -1,15 +1,14 @@
-//! Reads what a connection says, and hands each message to its subject.
+//! Reads what a connection says, and hands each message to the part that it is for.
 
 use std::time::Duration;
 
 use super::Room;
-use super::member::MemberId;
-
-use super::poll::Voter;
+use super::roster::MemberId;
+use super::voting::Caster;
 use crate::codec::{Framed, WireError};
 use crate::link::{LIVE_WINDOW, Stream, Urgency};
-use crate::wire::{Notification, Request, Upload, Wanted};
-use crate::{PlayerId, Presence, Refusal, RefusalReason, limits};
+use crate::wire::{Ballot, Farewell, Notification, Request, Upload, Wanted};
+use crate::{PlayerId, PlayerSet, Presence, Refusal, RefusalReason, Tick, limits};
 
 /// How far commands may run ahead of their rate.
 const COMMAND_BURST: Duration = Duration::from_secs(1);
@@ -17,7 +16,7 @@ const COMMAND_BURST: Duration = Duration::from_secs(1);
 const CHAT_BACKLOG: usize = 2 * LIVE_WINDOW;
 
 /// A message that decodes, but that no honest client would send.
-pub(super) struct Malformed;
+struct Malformed;
 
 impl Room {
     /// Reads as much as the peer's budget allows. The rest stays on its stream, which fills up and
@@ -54,7 +53,7 @@ impl Room {
 
     fn may_read(&self, peer: usize) -> bool {
         let peer = &self.peers[peer];
-        let has_credit = |id| self.members[&id].commands.has_credit(self.now, COMMAND_BURST);
+        let has_credit = |id| self.roster[id].commands.has_credit(self.now, COMMAND_BURST);
         peer.is_open() && peer.member().is_none_or(has_credit)
     }
 
@@ -65,10 +64,13 @@ impl Room {
                 return self.take_command(member?, tick, player, number, bytes);
             }
             Request::Promise { tick } => return self.take_promise(member?, tick),
-            Request::Vote { ballot } if self.peers[peer].is_referee() => {
-                return self.take_ballot(Voter::Referee, ballot);
+            Request::Vote { ballot, defeated } if self.peers[peer].is_referee() => {
+                return self.take_ballot(Caster::Referee, ballot, defeated);
             }
-            Request::Vote { ballot } => return self.take_ballot(Voter::Member(member?), ballot),
+            Request::Vote { ballot, defeated } => {
+                return self.take_ballot(Caster::Member(member?), ballot, defeated);
+            }
+            Request::Rerunning { vote } => self.voting.note_rerun(member?, vote),
             Request::Chat { team_only, bytes } => {
                 return self.pass_on_chat(member?, team_only, bytes);
             }
@@ -79,10 +81,14 @@ impl Room {
                 }
             }
             // Only a pause, which is limited, gives this anything to do.
-            Request::Resume => self.resume_for(member?),
+            Request::Resume => member.map(|_| self.resume())?,
             Request::Quit => self.quit(member?),
-            Request::Done => self.note_done(peer),
-            Request::Snapshot { at_least } => self.take_wish(peer, at_least),
+            Request::Done => {
+                self.peers[peer].done = true;
+                member.into_iter().for_each(|member| self.roster[member].done = true);
+                self.watch_closing();
+            }
+            Request::Snapshot { at_least } => self.take_snapshot_request(peer, at_least),
         }
         Ok(())
     }
@@ -90,10 +96,12 @@ impl Room {
     fn handle_upload(&mut self, peer: usize, upload: Upload<'_>) -> Result<(), Malformed> {
         match upload {
             Upload::State { wanted, state } if self.peers[peer].receive_state() => {
-                let from = self.peers[peer].id;
                 match wanted {
-                    Wanted::Agreed => self.take_donation(from, state),
-                    Wanted::Evidence { vote } => self.take_evidence(from, vote, state),
+                    Wanted::Agreed => self.take_snapshot(peer, state),
+                    Wanted::Evidence { vote } => {
+                        self.evidence.receive(self.peers[peer].id, vote, state);
+                        self.finish_report(false);
+                    }
                 }
                 Ok(())
             }
@@ -101,22 +109,83 @@ impl Room {
         }
     }
 
+    /// An honest client can be past the horizon, if it played on while cut off from a match that was
+    /// paused, but only as far as it can predict.
+    fn check_reach(&self, tick: Tick) -> Result<(), Malformed> {
+        let reach = limits::PREDICTION_TICKS + self.header.rate().ticks_in(limits::AHEAD);
+        if tick > self.horizon() + reach + 1 { Err(Malformed) } else { Ok(()) }
+    }
+
+    fn take_command(
+        &mut self,
+        id: MemberId,
+        asked: Tick,
+        player: PlayerId,
+        number: u32,
+        bytes: &[u8],
+    ) -> Result<(), Malformed> {
+        if !self.is_playing() || !self.sequencer.is_open() {
+            return Ok(()); // It is from someone who quits the lobby, or no tick is left for it.
+        }
+        let member = &self.roster[id];
+        let is_next = member.seats.contains(player) && number == self.sequencer.commands_of(player);
+        if !is_next || bytes.len() > limits::COMMAND_BYTES {
+            return Err(Malformed);
+        }
+        self.check_reach(asked)?;
+        let earliest = asked.max(member.promise + 1).min(self.horizon());
+        let tick = self.sequencer.log_command(player, earliest, bytes);
+        self.stats.commands += 1;
+        self.stats.commands_moved += u64::from(tick != asked);
+
+        let (second, member) = (Duration::from_secs(1), &mut self.roster[id]);
+        let cost = (second / limits::COMMANDS_PER_SECOND)
+            .max(second * bytes.len() as u32 / limits::COMMAND_BYTES_PER_SECOND);
+        member.commands.charge(self.now, cost / member.seats.len() as u32);
+        self.enforce_share(id);
+        Ok(())
+    }
+
+    /// A promise arrives on the same stream as the commands before it, so it never overtakes them.
+    /// It is kept whole, even from beyond the horizon, since a client need not repeat it.
+    fn take_promise(&mut self, id: MemberId, tick: Tick) -> Result<(), Malformed> {
+        self.check_reach(tick + 1)?;
+        let (due, member) = (self.clock_tick(), &mut self.roster[id]);
+        member.promise = member.promise.max(tick);
+        member.keeps_pace |= tick > due;
+        Ok(())
+    }
+
+    fn take_ballot(
+        &mut self,
+        caster: Caster,
+        ballot: Ballot,
+        defeated: PlayerSet,
+    ) -> Result<(), Malformed> {
+        let names_seats =
+            defeated.iter().all(|seat| seat.index() < self.header.setup.player_count());
+        if !names_seats || !self.voting.cast(caster, ballot, defeated, self.moment()) {
+            return Err(Malformed);
+        }
+        self.judge(false);
+        Ok(())
+    }
+
     fn quit(&mut self, member: MemberId) {
         // Whoever has reported the game's end has only closed the window. If that gave the seat
         // up, a loser could win by forfeit just by keeping quiet.
-        if self.votes.has_reported_end(member) || self.result().is_some() {
-            self.member_mut(member).done = true;
-            if let Some(peer) = self.peer_of(member) {
-                self.peers[peer].link.close(Some(crate::wire::Farewell::Done));
-            }
+        if self.voting.has_reported_end(member) || self.result().is_some() {
+            self.roster[member].done = true;
+            self.peers.dismiss(member, Some(Farewell::Done));
         } else {
             self.remove_member(member, Presence::Quit);
+            self.judge(true);
         }
     }
 
     fn within_request_rate(&mut self, member: MemberId) -> bool {
         let (now, cost) = (self.now, Duration::from_secs(1) / limits::REQUESTS_PER_SECOND);
-        let allowed = self.member_mut(member).requests.try_charge(now, cost, limits::REQUEST_BURST);
+        let allowed = self.roster[member].requests.try_charge(now, cost, limits::REQUEST_BURST);
         self.stats.throttled += u64::from(!allowed);
         allowed
     }
@@ -133,16 +202,15 @@ impl Room {
         if !self.within_request_rate(sender) {
             return Ok(());
         }
-        let from = self.members[&sender].first_seat();
-        let team = |seat: PlayerId| self.header.setup.seats()[seat.index()].team();
+        let from = self.roster[sender].first_seat();
+        let team = self.header.setup.team_of(from);
         // Chat would tell a delayed spectator the future.
         let spectators_hear = !team_only && self.header.rules.spectator_delay.is_zero();
         for peer in self.peers.iter_mut().filter(|peer| peer.is_open()) {
             let hears = match peer.member() {
                 Some(member) if member == sender => false,
                 Some(member) => {
-                    !team_only
-                        || self.members[&member].seats.iter().any(|it| team(it) == team(from))
+                    !team_only || !self.roster[member].seats.intersection(team).is_empty()
                 }
                 None => spectators_hear && peer.is_spectator(),
             };

@@ -1,43 +1,101 @@
-//! Takes a room up again from its stored log and seating.
+//! Stores what the log does not show, as the seating, and takes a room up again from both.
 
 use std::time::Duration;
 
 use super::clock::{Clock, Pause};
-use super::member::{Member, Standing};
-use super::voting::Agreement;
+use super::ending::FinalVote;
+use super::roster::{Member, MemberId, Standing};
+use super::voting::VoterRecord;
 use super::{Room, Stage};
-use crate::Quotas;
 use crate::codec::{Framed, Wire, WireError, frames};
-use crate::log::{Entry, Reader, Verdict};
-use crate::wire::{Device, Secret};
-use crate::{FileError, PlayerSet, Presence, Replay};
+use crate::log::{Entry, Reader};
+use crate::wire::{Ballot, Device, Secret};
+use crate::{Features, FileError, PlayerId, PlayerSet, Presence, Quotas, Replay};
 
 const SEATING_VERSION: u32 = 1;
+/// Timers are stored this often while they run, so a crash sets none back by more.
+const CHECKPOINT_GAP: Duration = Duration::from_secs(5);
 
 frames! {
     /// A seating is its version and then these.
     enum Stored is "a record of the seating" {
-        2 => Member { secret: Secret, seats: PlayerSet, device: Device, gone: Option<Presence> },
+        2 => Member {
+            secret: Secret, seats: PlayerSet, device: Device, gone: Option<Presence>;
+            features: Features, held_for: Duration
+        },
+        /// It is about the member before it.
+        3 => Voter { record: VoterRecord },
+        5 => Allowance { seat: PlayerId, spent: Duration },
+        7 => Votes { has_referee: bool, contested_defeats: PlayerSet },
+    }
+}
+
+/// Says when to store the seating: at once after a change that a client may hear of, and otherwise
+/// every few seconds if it has changed.
+#[derive(Debug, Default)]
+pub(super) struct Checkpoint {
+    stored: Vec<u8>,
+    is_due: bool,
+    next_at: Duration,
+}
+
+impl Checkpoint {
+    pub(super) fn require(&mut self) {
+        self.is_due = true;
+    }
+
+    pub(super) fn watch(&mut self, now: Duration) {
+        if now >= self.next_at {
+            (self.is_due, self.next_at) = (true, now + CHECKPOINT_GAP);
+        }
     }
 }
 
 impl Room {
-    pub(super) fn encode_seating(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        SEATING_VERSION.put(&mut bytes);
-        for Member { secret, seats, device, standing, .. } in self.members.values() {
-            let gone = if let Standing::Gone(presence) = standing { Some(*presence) } else { None };
-            let stored =
-                Stored::Member { secret: *secret, seats: *seats, device: device.clone(), gone };
-            stored.put_frame(&mut bytes);
+    /// The seating, if it is due to be stored and has changed.
+    #[inline]
+    pub(super) fn take_seating(&mut self) -> Option<Vec<u8>> {
+        if !std::mem::take(&mut self.checkpoint.is_due) {
+            return None;
         }
-        bytes
+        let mut bytes = std::mem::take(&mut self.scratch);
+        bytes.clear();
+        self.encode_seating(&mut bytes);
+        let has_changed = bytes != self.checkpoint.stored;
+        self.checkpoint.stored.clone_from(&bytes);
+        self.scratch = bytes;
+        has_changed.then(|| self.checkpoint.stored.clone())
+    }
+
+    fn encode_seating(&self, out: &mut Vec<u8>) {
+        SEATING_VERSION.put(out);
+        for (id, Member { secret, seats, device, features, standing, .. }) in self.roster.members()
+        {
+            let (gone, held_for) = match *standing {
+                Standing::Present => (None, Duration::ZERO),
+                Standing::Away(held_for) => (None, held_for),
+                Standing::Gone(presence) => (Some(presence), Duration::ZERO),
+            };
+            let (secret, seats, device, features) = (*secret, *seats, device.clone(), *features);
+            Stored::Member { secret, seats, device, gone, features, held_for }.put_frame(out);
+            if let Some(record) = self.voting.record(id) {
+                Stored::Voter { record }.put_frame(out);
+            }
+        }
+        for (seat, &spent) in self.header.setup.players().zip(self.roster.spent()) {
+            if !spent.is_zero() {
+                Stored::Allowance { seat, spent }.put_frame(out);
+            }
+        }
+        let (has_referee, defeats) = (self.voting.has_referee(), self.voting.defeats());
+        Stored::Votes { has_referee, contested_defeats: defeats.contested }.put_frame(out);
     }
 
     /// A room as it was when its log and its [seating](super::Output::Seating) were last stored.
     ///
-    /// It is paused until its players are back, or for 10 s. Open votes are cast again. Strikes,
-    /// allowances and shares of the log start afresh.
+    /// It is paused until its players are back, or for 10 s. They cast their open votes again. All
+    /// else that a verdict depends on is as it was: reported ends, strikes, overdue ballots, how
+    /// long seats have been held, allowances and shares of the log.
     pub fn restore(
         now: Duration,
         name: impl Into<String>,
@@ -48,91 +106,113 @@ impl Room {
         let unreadable = |cause: &dyn std::error::Error| FileError::Content(cause.to_string());
         let header = replay.header().clone();
         let mut room = Self::new(now, name, header, quotas).map_err(|it| unreadable(&it))?;
-        room.restore_members(seating).map_err(|it| unreadable(&it))?;
 
         let (mut reader, mut rest) = (Reader::new(replay.header()), replay.log());
         let mut unstored = rest;
         while let Some(entry) = reader.next(&mut rest).map_err(|it| unreadable(&it))? {
-            room.log.append_stored(&entry, &unstored[..unstored.len() - rest.len()]);
-            room.remember(entry);
+            room.restore_entry(entry, &unstored[..unstored.len() - rest.len()]);
             unstored = rest;
         }
-        room.recorded = room.log.len();
-        (room.sealed, room.logged_seal) = (reader.sealed(), reader.sealed());
-        room.clock = Clock::new(room.header.rate().time_of(room.sealed));
+        room.clock = Clock::new(room.header.rate().time_of(room.sealed()));
+        room.upkept_at.1 = room.clock.time();
+        room.restore_seating(seating).map_err(|it| unreadable(&it))?;
+        room.checkpoint.stored = seating.to_vec();
 
         if room.is_playing() {
             room.reconcile_seats();
-        }
-        room.start_if_full();
-        if room.is_playing() {
+            room.restore_final_vote();
             room.set_pause(Some(Pause { by: None, since: now }));
         }
         Ok(room)
     }
 
-    fn restore_members(&mut self, mut seating: &[u8]) -> Result<(), WireError> {
+    fn restore_entry(&mut self, entry: Entry<'_>, bytes: &[u8]) {
+        self.sequencer.restore(&entry, bytes);
+        self.voting.restore_entry(&entry);
+        self.stage = Stage::Playing;
+        match entry {
+            Entry::Halt { tick } => self.end.restore_halt(tick),
+            Entry::End { result } => self.stage = Stage::Ended { at: self.now, result },
+            _ => {}
+        }
+    }
+
+    fn restore_seating(&mut self, mut seating: &[u8]) -> Result<(), WireError> {
         if seating.is_empty() {
             return Ok(());
         }
         if let version @ (0 | 2..) = u32::take(&mut seating)? {
             return Err(WireError::Unknown { family: "a seating", kind: version.into() });
         }
-        while let Some(Stored::Member { secret, seats, device, gone }) =
-            Stored::take_frame(&mut seating)?
-        {
-            if seats.is_empty() || seats.iter().any(|seat| seat.index() >= self.seats.len()) {
-                return Err(WireError::Invalid("a seat"));
+        let (all_seats, mut last_member) = (self.header.setup.players().collect(), None);
+        while let Some(stored) = Stored::take_frame(&mut seating)? {
+            match stored {
+                Stored::Member { secret, seats, device, gone, features, held_for } => {
+                    if seats.is_empty() || !seats.difference(all_seats).is_empty() {
+                        return Err(WireError::Invalid("a seat"));
+                    }
+                    let logged = seats.first().and_then(|seat| self.sequencer.last_presence(seat));
+                    let standing = match (gone, logged) {
+                        (Some(presence), _) => Standing::Gone(presence),
+                        (None, Some((_, Presence::Away))) => Standing::Away(held_for),
+                        (None, _) => Standing::Present,
+                    };
+                    let new = Member::new(self.now, secret, seats);
+                    let id = self.roster.add(Member { device, features, standing, ..new });
+                    last_member = Some(id);
+                    if gone.is_none() {
+                        self.voting.admit(id, features.contains(Features::RERUN));
+                        self.voting.restore_voter(id, VoterRecord::default(), self.moment());
+                    }
+                }
+                Stored::Voter { record } => {
+                    let member = last_member.ok_or(WireError::Missing("a voter's member"))?;
+                    self.voting.restore_voter(member, record, self.moment());
+                }
+                Stored::Allowance { seat, spent } => self.roster.restore_spent(seat, spent),
+                Stored::Votes { has_referee, contested_defeats } => {
+                    self.set_referee_available(has_referee);
+                    self.voting.restore_contested(contested_defeats);
+                }
             }
-            let mut member = Member::new(self.now, secret, seats, self.header.rules.allowance);
-            member.device = device;
-            member.standing = gone.map_or(Standing::Present, Standing::Gone);
-            self.add_member(member);
         }
-        self.seating_changed = false;
         Ok(())
     }
 
-    fn remember(&mut self, entry: Entry<'_>) {
-        self.stage = Stage::Playing;
-        match entry {
-            Entry::Command { tick, player, number, .. } => {
-                let seat = &mut self.seats[player.index()];
-                (seat.logged, seat.last_command) = (number.saturating_add(1), tick);
+    /// The seating is stored before the log, so a crash can leave the log one change behind it. And
+    /// the log has no tick for a departure after the last.
+    fn reconcile_seats(&mut self) {
+        let is_seated = |room: &Self, seat| {
+            room.sequencer.last_presence(seat).is_some_and(|(_, presence)| !presence.is_departure())
+        };
+        let mut next = MemberId::FIRST;
+        while let Some(id) = self.roster.holder_from(next) {
+            next = id.successor();
+            if !is_seated(self, self.roster[id].first_seat()) {
+                self.log_presence(self.roster[id].seats, Presence::Joined);
             }
-            Entry::Presence { tick, player, presence } => {
-                self.seats[player.index()].last_presence = Some((tick, presence));
+        }
+        for seat in self.header.setup.players() {
+            if is_seated(self, seat) && !self.roster.held_seats().contains(seat) {
+                let leaver = self.roster.members().rfind(|(_, member)| member.seats.contains(seat));
+                let presence = match leaver.map(|(_, member)| member.standing) {
+                    Some(Standing::Gone(presence)) if presence.is_departure() => presence,
+                    _ => Presence::TimedOut,
+                };
+                self.log_presence(seat.into(), presence);
+                self.voting.note_departure();
             }
-            Entry::Verdict { tick, verdict: Verdict::Agreed { hash, basis } } => {
-                self.votes
-                    .record(self.header.vote_at_or_after(tick), Agreement { tick, hash, basis });
-            }
-            Entry::End { result } => self.stage = Stage::Ended { at: self.now, result },
-            _ => {}
         }
     }
 
-    /// The seating is stored before the log, so a crash can leave the log one change behind it.
-    fn reconcile_seats(&mut self) {
-        let logged = |room: &Self, seats: PlayerSet| {
-            room.seats[seats.first()?.index()].last_presence.map(|(_, presence)| presence)
-        };
-        for id in self.holder_ids() {
-            let (now, sealed) = (self.now, self.sealed);
-            let presence = logged(self, self.members[&id].seats);
-            let member = self.member_mut(id);
-            member.record.voted = sealed;
-            match presence {
-                Some(Presence::Away) => member.standing = Standing::Away { since: now },
-                Some(Presence::Joined | Presence::Back) => {}
-                _ => _ = self.log_presence(id, Presence::Joined),
-            }
-        }
-        for player in self.header.setup.players() {
-            let is_held = self.holders().any(|(_, member)| member.seats.contains(player));
-            if !is_held && logged(self, player.into()).is_some_and(|it| !it.is_departure()) {
-                self.log_presence_of(player.into(), Presence::TimedOut);
-            }
+    /// The vote on a halt can be agreed while the end still waits for the winners to be there.
+    fn restore_final_vote(&mut self) {
+        let agreed = self.voting.agreements().on_tick(self.sequencer.last_tick());
+        if let Some(agreed) = agreed {
+            let ballot = Ballot { tick: agreed.tick, hash: agreed.hash, outcome: None };
+            let (basis, reporters) = (agreed.basis, PlayerSet::EMPTY);
+            self.end.note_final_vote(FinalVote { ballot, basis, reporters });
+            self.voting.close();
         }
     }
 }

@@ -81,8 +81,7 @@ impl Header {
 
     /// The first tick at or after `tick` on which there is a vote.
     pub fn vote_at_or_after(&self, tick: Tick) -> Tick {
-        let multiple = tick.get().checked_next_multiple_of(self.rules.hash_interval);
-        Tick::new(multiple.unwrap_or(u32::MAX)).min(self.last_tick())
+        tick.round_up_to(self.rules.hash_interval).min(self.last_tick())
     }
 }
 

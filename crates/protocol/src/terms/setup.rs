@@ -2,7 +2,7 @@
 
 use super::{InvalidTerms, within};
 use crate::codec::{PerSeat, wire_enum, wire_struct};
-use crate::{PlayerId, limits};
+use crate::{PlayerId, PlayerSet, limits};
 
 /// What a match starts from. It is the same on every machine and never changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,16 @@ impl Setup {
     #[doc(hidden)]
     pub fn required_players(&self) -> impl Iterator<Item = PlayerId> {
         self.players().filter(|player| self.seats[player.index()].kind() == SeatKind::Required)
+    }
+
+    pub(crate) fn seats_of_kind(&self, kind: SeatKind) -> PlayerSet {
+        self.players().filter(|player| self.seats[player.index()].kind == kind).collect()
+    }
+
+    /// The seats on the same team as `player`, which must have a seat.
+    pub(crate) fn team_of(&self, player: PlayerId) -> PlayerSet {
+        let team = |player: &PlayerId| self.seats[player.index()].team;
+        self.players().filter(|other| team(other) == team(&player)).collect()
     }
 
     /// Every seat, indexed by [`PlayerId::index`].

@@ -14,8 +14,8 @@ frames! {
         32 => Command { tick: Tick, player: PlayerId, number: u32, bytes: &'a [u8] },
         /// No further command asks for `tick` or any before it.
         34 => Promise { tick: Tick },
-        /// A vote.
-        36 => Vote { ballot: Ballot },
+        /// A ballot, with the seats that the game has declared defeated up to its tick.
+        36 => Vote { ballot: Ballot; defeated: PlayerSet },
         /// A message for everyone, or for the sender's team.
         37 => Chat { team_only: bool, bytes: &'a [u8] },
         /// Stop the clock.
@@ -28,6 +28,8 @@ frames! {
         43 => Done,
         /// Send an agreed state, of tick `at_least` or later.
         44 => Snapshot { at_least: Tick },
+        /// The answer to [`Notification::Rerun`]: the ballots that follow are from the second run.
+        45 => Rerunning { vote: Tick },
     }
 }
 
@@ -39,6 +41,10 @@ frames! {
         33 => Chat { from: PlayerId, team_only: bool, bytes: &'a [u8] },
         /// Upload a state, unless it is larger than `max_bytes`.
         34 => WantState { wanted: Wanted, max_bytes: u64 },
+        /// This vote is split. Run the log again from the last agreed state, and vote again.
+        35 => Rerun { vote: Tick },
+        /// This client has spent its allowance, and cannot pause any more.
+        37 => AllowanceSpent,
     }
 }
 

@@ -23,6 +23,7 @@ struct Player {
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     offence: Option<String>,
+    defeated: bool,
     commands: u64,
     votes_lost: u64,
 }
@@ -68,6 +69,7 @@ fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
             rank: result.outcome.as_ref().map(|outcome| outcome.rank(id)),
             status,
             offence,
+            defeated: result.defeated.contains(id),
             commands: totals.commands + totals.commands_not_run,
             votes_lost: totals.votes_lost,
         }

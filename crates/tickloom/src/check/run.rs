@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tickloom_protocol::Header;
 
 use crate::game::{Inputs, Simulation};
-use crate::{Game, Outcome, PlayerId, Presence, Replay, Rules, Setup, StartError, Tick, state};
+use crate::{Game, Outcome, PlayerId, PlayerSet, Presence, Replay, Rules, Setup};
+use crate::{StartError, Tick, state};
 
 /// A game that is stepped by hand: for its unit tests, and as the truth that a client must equal.
 ///
@@ -18,6 +19,7 @@ pub struct Run<G: Game> {
     commands_given: u32,
     events: Vec<G::Event>,
     outcome: Option<Outcome>,
+    defeated: PlayerSet,
 }
 
 impl<G: Game> Run<G> {
@@ -49,7 +51,16 @@ impl<G: Game> Run<G> {
         let tick = header.first_tick();
         let (simulation, state) = Simulation::start(game, header)?;
         let (next, events) = (Inputs::new(), Vec::new());
-        Ok(Self { simulation, state, tick, next, commands_given: 0, events, outcome: None })
+        Ok(Self {
+            simulation,
+            state,
+            tick,
+            next,
+            commands_given: 0,
+            events,
+            outcome: None,
+            defeated: PlayerSet::EMPTY,
+        })
     }
 
     /// Gives a command for the next tick.
@@ -68,8 +79,9 @@ impl<G: Game> Run<G> {
         self.events.clear();
         if self.outcome.is_none() {
             self.tick = self.tick + 1;
-            self.outcome =
+            let result =
                 self.simulation.step(&mut self.state, self.tick, &self.next, &mut self.events);
+            (self.outcome, self.defeated) = (result.outcome, self.defeated.union(result.defeated));
         }
         self.next.clear();
         self.commands_given = 0;
@@ -99,6 +111,11 @@ impl<G: Game> Run<G> {
     /// The outcome, once the game has finished.
     pub fn outcome(&self) -> Option<&Outcome> {
         self.outcome.as_ref()
+    }
+
+    /// The seats that the game has [declared defeated](crate::Step::defeat) so far.
+    pub fn defeated(&self) -> PlayerSet {
+        self.defeated
     }
 }
 

@@ -70,9 +70,16 @@ impl MatchClock {
         (self.anchor, self.is_stale) = (Some((reading, now)), false);
     }
 
-    /// Moves on by the `elapsed` that led to `now`, aiming at `lag` behind the relay.
+    /// Moves on by the `elapsed` that led to `now`, aiming at `lag` behind the relay, and
+    /// stopping at `limit`.
     #[inline]
-    pub(super) fn advance(&mut self, now: Duration, elapsed: Duration, lag: Duration) {
+    pub(super) fn advance(
+        &mut self,
+        now: Duration,
+        elapsed: Duration,
+        lag: Duration,
+        limit: Duration,
+    ) {
         let Some((reading, at)) = self.anchor else { return };
         let is_running = reading.phase == Phase::Running;
         let since_reading = now.saturating_sub(at) + self.round_trip() / 2;
@@ -96,7 +103,7 @@ impl MatchClock {
             let slew = Duration::from_nanos((seconds * share.abs().min(MAX_SLEW) * 1e9) as u64);
             if share > 0.0 { unslewed + slew } else { unslewed - slew }
         };
-        self.time = self.time.max(time);
+        self.time = self.time.max(time.min(limit));
         self.has_run |= is_running;
     }
 }

@@ -52,13 +52,22 @@ pub(super) struct Connection {
     datagram: Vec<u8>,
     /// What the last link had measured.
     past_path: Path,
+    /// For how long the client has been running without hearing any relay.
+    silent_for: Duration,
 }
 
 impl Connection {
     pub(super) fn new(hello: Hello) -> Self {
-        let (url, farewell, datagram) = (None, None, Vec::new());
-        let past_path = Path::default();
-        Self { stage: Stage::Wanted, hello, url, is_welcomed: false, farewell, datagram, past_path }
+        Self {
+            stage: Stage::Wanted,
+            hello,
+            url: None,
+            is_welcomed: false,
+            farewell: None,
+            datagram: Vec::new(),
+            past_path: Path::default(),
+            silent_for: Duration::ZERO,
+        }
     }
 
     #[inline]
@@ -135,13 +144,22 @@ impl Connection {
     ) -> Result<Received, ()> {
         let Some(link) = self.link_mut() else { return Ok(Received::default()) };
         let mut received = link.handle_datagram(now, datagram).map_err(drop)?;
+        self.silent_for = Duration::ZERO;
         if let Some(farewell) = received.farewell.take() {
             self.farewell = Some(farewell);
         }
         Ok(received)
     }
 
-    /// Whether the relay has been silent for too long.
+    /// Adds the time since the last update, and returns how long the client has tried in vain. A
+    /// process that was suspended has not been trying, so a long gap counts as a short one.
+    #[inline]
+    pub(super) fn count_silence(&mut self, elapsed: Duration) -> Duration {
+        self.silent_for += elapsed.min(SILENCE);
+        self.silent_for
+    }
+
+    /// Whether this connection has been silent for too long.
     #[inline]
     pub(super) fn is_dead(&self, now: Duration) -> bool {
         self.link().is_some_and(|link| now >= link.heard_at() + SILENCE)

@@ -55,6 +55,7 @@ pub(super) struct Options {
     pub(super) confirmed_events_only: bool,
     pub(super) record: bool,
     pub(super) sync_test: bool,
+    pub(super) give_up_after: Option<Duration>,
 }
 
 impl Join {
@@ -68,6 +69,7 @@ impl Join {
             confirmed_events_only: false,
             record: false,
             sync_test: false,
+            give_up_after: None,
         };
         let (pool, build) = (String::new(), String::new());
         let (room, token, setup, rules, saved) = (None, None, None, None, None);
@@ -150,6 +152,14 @@ impl Join {
     #[doc(alias = "frame_delay")]
     pub fn input_delay(mut self, delay: InputDelay) -> Self {
         self.options.input_delay = delay;
+        self
+    }
+
+    /// Fails with [`Failure::Transport`](crate::Failure::Transport) once no relay has answered for
+    /// this long, which is at least 10 s. By default that is the [seat hold](Rules::seat_hold), the
+    /// [allowance](Rules::allowance) and 5 minutes for a relay to restart: 8 minutes in all.
+    pub fn give_up_after(mut self, silence: Duration) -> Self {
+        self.options.give_up_after = Some(silence.max(Duration::from_secs(10)));
         self
     }
 

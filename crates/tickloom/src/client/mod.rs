@@ -22,7 +22,7 @@ pub use offline::Offline;
 pub use status::{Failure, Notice, Stats, Status, SubmitError};
 use tickloom_protocol::Throttle;
 use tickloom_protocol::link::Urgency;
-use tickloom_protocol::wire::{Request, Role, Wanted};
+use tickloom_protocol::wire::{Phase, Request, Role, Wanted};
 
 use self::clock::MatchClock;
 use self::connection::Connection;
@@ -56,6 +56,7 @@ pub struct Client<G: Game> {
     /// The states that the relay has asked for in this update, with the most bytes for each.
     wanted: Vec<(Wanted, u64)>,
     goodbye_sent: bool,
+    has_spent_allowance: bool,
     requests: Throttle,
     now: Duration,
     /// The counts that no other part keeps.
@@ -85,6 +86,7 @@ impl<G: Game> Client<G> {
             notices: Vec::new(),
             wanted: Vec::new(),
             goodbye_sent: false,
+            has_spent_allowance: false,
             requests: Throttle::default(),
             now: Duration::ZERO,
             traffic: Stats::default(),
@@ -145,7 +147,8 @@ impl<G: Game> Client<G> {
     /// Call it once a frame, at any frame rate.
     #[doc(alias = "advance_frame")]
     pub fn update(&mut self, mut clock: impl Clock) {
-        self.now = clock.now().max(self.now);
+        let now = clock.now().max(self.now);
+        let elapsed = now - std::mem::replace(&mut self.now, now);
         self.notices.clear();
         if let Some(play) = &mut self.play {
             play.begin_update();
@@ -153,6 +156,7 @@ impl<G: Game> Client<G> {
         if let Err(failure) = self.receive(self.now) {
             self.fail(failure);
         }
+        self.watch_relay(elapsed);
         if !self.status.is_over() {
             self.keep_pace(self.now, clock);
         }
@@ -276,7 +280,7 @@ impl<G: Game> Client<G> {
         Some((tick, state::hash(tick, play.timeline.state())))
     }
 
-    /// The newest state that the players have agreed on, as a file for [`Join::saved_state`]. It
+    /// The newest state that a vote has agreed on, as a file for [`Join::saved_state`]. It
     /// names the game and its version, and holds the setup.
     pub fn save(&self) -> Option<Vec<u8>> {
         let play = self.play.as_ref()?;
@@ -334,12 +338,12 @@ impl<G: Game> Client<G> {
     }
 
     /// Asks to stop the clock. A pause draws on this client's [allowance](Rules::allowance), and
-    /// ends when that does.
+    /// ends when that does. It fails if that is spent, or if the match is not under way.
     pub fn pause(&mut self) -> Result<(), SubmitError> {
         self.request(&Request::Pause)
     }
 
-    /// Ends any player's pause.
+    /// Ends any player's pause. It fails if the match is not under way.
     pub fn resume(&mut self) -> Result<(), SubmitError> {
         self.request(&Request::Resume)
     }
@@ -352,6 +356,19 @@ impl<G: Game> Client<G> {
             return Err(SubmitError::TooBig { size: bytes.len(), limit: limits::CHAT_BYTES });
         }
         let link = self.connection.room_link().ok_or(SubmitError::NotConnected)?;
+        let is_open = self.play.as_ref().is_some_and(|it| it.timeline.sealed() < it.last_tick());
+        let is_under_way = matches!(
+            self.clock.phase(),
+            Some(Phase::Running | Phase::Waiting { .. } | Phase::Paused { by: Some(_) })
+        );
+        match request {
+            Request::Pause | Request::Resume if !is_under_way => {
+                return Err(SubmitError::NotUnderWay);
+            }
+            Request::Pause if !is_open => return Err(SubmitError::NotUnderWay),
+            Request::Pause if self.has_spent_allowance => return Err(SubmitError::AllowanceSpent),
+            _ => {}
+        }
         // Half the relay's burst, so that what a stall has bunched up still gets through.
         let cost = Duration::from_secs(1) / limits::REQUESTS_PER_SECOND;
         if !self.requests.try_charge(self.now, cost, limits::REQUEST_BURST / 2) {

@@ -147,11 +147,13 @@ impl Outbox {
         }
     }
 
-    /// Puts a promise behind the commands, for a packet that is leaving anyway.
+    /// Puts a promise behind the commands, for a packet that is leaving anyway. One that has been
+    /// sent is repeated only if it `is_awaited`.
     #[inline]
-    pub(super) fn promise(&mut self, tick: Tick, link: &mut Link) {
+    pub(super) fn promise(&mut self, tick: Tick, is_awaited: bool, link: &mut Link) {
         let tick = tick.max(self.promised);
-        if !self.has_unsent && !self.seats.is_empty() && self.promise_sent < Some(tick) {
+        let is_due = self.promise_sent < Some(tick) || (is_awaited && link.live_backlog() == 0);
+        if !self.has_unsent && !self.seats.is_empty() && is_due {
             (self.promised, self.promise_sent) = (tick, Some(tick));
             link.send(&Request::Promise { tick }, Urgency::Lazy);
         }

@@ -19,6 +19,9 @@ const MAX_AUTO_DELAY: Duration = Duration::from_millis(130);
 const AUTO_DELAY_GAP: Duration = Duration::from_millis(500);
 /// A client this far behind says that it is catching up.
 const CATCH_UP_FROM: Duration = Duration::from_millis(250);
+/// How far a lockstep player's clock runs past the last seal. The relay's may have stopped there, and
+/// a clock that had run on would have to wait for it later.
+const MAX_LEAD: Duration = Duration::from_secs(1);
 /// A client that makes up no ground for this long is too slow.
 const TOO_SLOW_AFTER: Duration = Duration::from_secs(3);
 
@@ -118,7 +121,10 @@ impl<G: Game> Client<G> {
         } else {
             Duration::ZERO
         };
-        self.clock.advance(now, elapsed, lag);
+        let is_lockstep_player = matches!(role, Role::Player { .. }) && !play.predicts;
+        let limit =
+            if is_lockstep_player { rate.time_of(play.limit()) + MAX_LEAD } else { Duration::MAX };
+        self.clock.advance(now, elapsed, lag, limit);
         let path = self.connection.link().map(|link| link.path());
         pacing.choose_delay(now, self.options.input_delay, header, path);
         let lead = pacing.lead(header);

@@ -158,6 +158,10 @@ impl<G: Game> Play<G> {
             Some(Entry::Dissent { tick, player }) => {
                 notices.push(Notice::LostVote { player, tick })
             }
+            Some(Entry::Defeat { tick, players }) => {
+                notices.extend(players.iter().map(|player| Notice::Defeated { player, tick }));
+            }
+            Some(Entry::Halt { tick }) => self.timeline.halt_at(tick),
             Some(Entry::End { result }) => {
                 self.timeline.stop_at(result.tick);
                 self.result = Some(result);

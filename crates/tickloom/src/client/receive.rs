@@ -14,6 +14,8 @@ use crate::{Game, Refusal, RefusalReason, Tick, limits};
 
 /// The most uploads that may wait. An honest relay asks for two at most.
 const MAX_UPLOADS: usize = 4;
+/// How long a relay may be down, beyond the time for which it would have held the client's seat.
+const RELAY_OUTAGE: Duration = Duration::from_secs(5 * 60);
 
 impl<G: Game> Client<G> {
     #[inline]
@@ -68,6 +70,8 @@ impl<G: Game> Client<G> {
                     }
                     self.wanted.push((wanted, max_bytes));
                 }
+                Some(Notification::Rerun { vote }) => play.agreement.handle_rerun(vote),
+                Some(Notification::AllowanceSpent) => self.has_spent_allowance = true,
                 None => {}
             }
         }
@@ -169,17 +173,38 @@ impl<G: Game> Client<G> {
         }
     }
 
-    fn handle_farewell(&mut self, farewell: Farewell) -> Result<(), Failure> {
+    /// Gives up once the relay has been out of reach for longer than it can be expected back.
+    #[inline]
+    pub(super) fn watch_relay(&mut self, elapsed: Duration) {
+        let rules =
+            self.play.as_ref().map_or(&self.connection.hello.rules.0, |it| &it.header().rules);
+        let usual = || rules.seat_hold.saturating_add(rules.allowance).saturating_add(RELAY_OUTAGE);
+        let patience = self.options.give_up_after.unwrap_or_else(usual);
+        if self.connection.count_silence(elapsed) < patience {
+            return;
+        }
+        if !self.finish_alone() {
+            let seconds = patience.as_secs();
+            self.fail(Failure::Transport(format!("the relay has not answered for {seconds} s")));
+        }
+    }
+
+    /// Closes the connection if the client has the whole log, or no more part in the match. Returns
+    /// whether it has.
+    fn finish_alone(&mut self) -> bool {
         let has_result = self.play.as_ref().is_some_and(|play| play.result.is_some());
+        let needs_no_relay = has_result || self.status.is_over();
+        if needs_no_relay {
+            self.connection.close();
+            self.play.iter_mut().for_each(|play| play.agreement.is_on_its_own = true);
+        }
+        needs_no_relay
+    }
+
+    fn handle_farewell(&mut self, farewell: Farewell) -> Result<(), Failure> {
         match farewell {
             Farewell::Redirect { url, room, token } => self.connection.redirect(url, room, token),
-            // With the whole log in hand, the client needs the relay no more.
-            _ if has_result || self.status.is_over() => {
-                self.connection.close();
-                if let Some(play) = &mut self.play {
-                    play.agreement.is_on_its_own = true;
-                }
-            }
+            _ if self.finish_alone() => {}
             Farewell::Removed { presence } => {
                 self.status = Status::Removed(presence);
                 self.connection.close();

@@ -94,7 +94,7 @@ pub enum Failure {
     /// The relay said something that cannot be understood.
     #[error("the relay's messages cannot be read: {0}")]
     Protocol(String),
-    /// The transport gave up.
+    /// The relay cannot be reached, and the client or its transport has given up.
     #[error("{0}")]
     Transport(String),
 }
@@ -136,6 +136,14 @@ pub enum Notice {
         /// Who.
         player: PlayerId,
         /// On which tick.
+        tick: Tick,
+    },
+    /// The vote has agreed that the game [declared a player defeated](crate::Step::defeat).
+    #[non_exhaustive]
+    Defeated {
+        /// Who.
+        player: PlayerId,
+        /// The tick of that vote, which is the first at or after the defeat.
         tick: Tick,
     },
     /// This client's state differs from the agreed one, and it has begun to heal.
@@ -199,6 +207,12 @@ pub enum SubmitError {
     /// Chat and pauses are limited to [`limits::REQUESTS_PER_SECOND`].
     #[error("messages and pauses are coming too fast")]
     TooFast,
+    /// There is no clock for a player to stop or start.
+    #[error("the match is in its lobby, is paused by its relay, or has reached its last tick")]
+    NotUnderWay,
+    /// The client has held the others up for its whole [allowance](crate::Rules::allowance).
+    #[error("this player has used up its time for pauses")]
+    AllowanceSpent,
 }
 
 /// Figures for an overlay. Counts run from the client's creation.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickloom_protocol::link::Urgency;
-use tickloom_protocol::wire::Request;
+use tickloom_protocol::wire::{Phase, Request};
 
 use super::{Action, Client, Failure, Status};
 use crate::{Game, Presence};
@@ -68,7 +68,10 @@ impl<G: Game> Client<G> {
         if let Some(link) =
             self.connection.room_link().filter(|link| may_promise && link.due_at() <= now)
         {
-            self.outbox.promise(self.pacing.promise, link);
+            // A relay of the first release keeps only the part of a promise that is near its clock.
+            let is_awaited = matches!(self.clock.phase(), Some(Phase::Waiting { players })
+                if !players.intersection(self.players).is_empty());
+            self.outbox.promise(self.pacing.promise, is_awaited, link);
         }
         let action = self.connection.poll(now);
         if let Some(Action::Send(datagram)) = action {
@@ -88,6 +91,10 @@ impl<G: Game> Client<G> {
         let Some(link) = self.connection.room_link().filter(|_| !self.goodbye_sent) else { return };
         let quits = self.status != Status::Ended && !self.players.is_empty();
         if quits {
+            // A reported end counts after the player has gone, so it must go out before the quit.
+            if let Some(play) = &mut self.play {
+                play.agreement.cast(link, play.timeline.last_tick());
+            }
             self.outbox.date::<G>(self.pacing.promise + 1, None);
             self.outbox.send(link);
         }

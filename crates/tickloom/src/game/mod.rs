@@ -12,6 +12,7 @@ pub(crate) use inputs::Inputs;
 pub(crate) use simulation::Simulation;
 pub use simulation::StartError;
 pub use step::Step;
+pub(crate) use step::StepResult;
 
 use crate::{GameInfo, Setup, State};
 

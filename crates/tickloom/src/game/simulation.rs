@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tickloom_protocol::{Header, InvalidTerms, Refusal};
 
-use super::{Game, Inputs, Step};
+use super::{Game, Inputs, Step, StepResult};
+use crate::Tick;
 use crate::state::{self, DecodeError};
-use crate::{Outcome, Tick};
 
 /// Why a game cannot play a match.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -80,7 +80,7 @@ impl<G: Game> Simulation<G> {
         Ok((state::decode(bytes, &mut state)?, state))
     }
 
-    /// Advances `state` to `tick` and appends to `events`. Returns the outcome if the game finished.
+    /// Advances `state` to `tick` and appends to `events`.
     #[inline]
     pub(crate) fn step(
         &self,
@@ -88,9 +88,10 @@ impl<G: Game> Simulation<G> {
         tick: Tick,
         inputs: &Inputs<G::Command>,
         events: &mut Vec<G::Event>,
-    ) -> Option<Outcome> {
-        let mut step = Step { tick, header: &self.header, inputs, events, outcome: None };
+    ) -> StepResult {
+        let result = StepResult::default();
+        let mut step = Step { tick, header: &self.header, inputs, events, result };
         self.game.step(state, &mut step);
-        step.outcome
+        step.result
     }
 }

@@ -3,7 +3,7 @@
 use tickloom_protocol::Header;
 
 use super::{Game, Inputs};
-use crate::{Outcome, PlayerId, Presence, Setup, Tick};
+use crate::{Outcome, PlayerId, PlayerSet, Presence, Setup, Tick};
 
 /// One tick's inputs, and the place for what it has to say.
 pub struct Step<'a, G: Game> {
@@ -11,7 +11,15 @@ pub struct Step<'a, G: Game> {
     pub(super) header: &'a Header,
     pub(super) inputs: &'a Inputs<G::Command>,
     pub(super) events: &'a mut Vec<G::Event>,
-    pub(super) outcome: Option<Outcome>,
+    pub(super) result: StepResult,
+}
+
+/// What a step has decided about the match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct StepResult {
+    /// It is there if the game finished.
+    pub(crate) outcome: Option<Outcome>,
+    pub(crate) defeated: PlayerSet,
 }
 
 impl<'a, G: Game> Step<'a, G> {
@@ -63,6 +71,20 @@ impl<'a, G: Game> Step<'a, G> {
 
     /// Makes this tick the match's last. If it is called twice, the first outcome stands.
     pub fn finish(&mut self, outcome: Outcome) {
-        self.outcome.get_or_insert(outcome);
+        self.result.outcome.get_or_insert(outcome);
+    }
+
+    /// Declares that `player` can no longer win, for instance because it has surrendered or lost its
+    /// last base. That is for good, and saying it again changes nothing.
+    ///
+    /// The player keeps its seat, and can watch on. Once the vote has agreed, it cannot win by
+    /// forfeit, and everyone gets a [`Notice::Defeated`](crate::Notice::Defeated). Among teams that
+    /// end on the same rank, one that was defeated earlier comes behind. The game must still
+    /// [`finish`](Self::finish) the match. A seat that does not exist is ignored.
+    #[doc(alias("eliminate", "surrender"))]
+    pub fn defeat(&mut self, player: PlayerId) {
+        if player.index() < self.header.setup.player_count() {
+            self.result.defeated.insert(player);
+        }
     }
 }

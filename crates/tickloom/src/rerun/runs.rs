@@ -235,7 +235,7 @@ fn step<G: Game>(
     turn: &Turn,
 ) -> Output<G::Event> {
     let mut events = Vec::new();
-    let outcome = simulation.step(state, tick, &turn.inputs::<G>(), &mut events);
+    let outcome = simulation.step(state, tick, &turn.inputs::<G>(), &mut events).outcome;
     Output { events, outcome }
 }
 

@@ -5,6 +5,7 @@
 //! rollback *stands in* for it and keeps moving, so that what is drawn never goes back in time.
 
 mod budget;
+mod defeats;
 mod delivery;
 mod event;
 mod schedule;
@@ -16,12 +17,13 @@ pub use event::{Event, EventId, EventStage};
 pub(crate) use tamper::Change;
 pub use tamper::Tampering;
 
+use self::defeats::Defeats;
 use self::delivery::Events;
 use self::schedule::Schedule;
 use self::tamper::Tamper;
-use crate::game::{Inputs, Simulation};
+use crate::game::{Inputs, Simulation, StepResult};
 use crate::state::Snapshots;
-use crate::{Game, Outcome, State, Tick};
+use crate::{Game, Outcome, PlayerSet, State, Tick};
 
 /// A stand-in that is further behind than this waits, and leaves the budget to the working state.
 const STAND_IN_REACH: u32 = 4;
@@ -60,6 +62,8 @@ struct Cursor<S> {
 pub(crate) struct Final {
     pub(crate) tick: Tick,
     pub(crate) outcome: Option<Outcome>,
+    /// The defeats that this timeline has seen declared, up to that tick.
+    pub(crate) defeated: PlayerSet,
 }
 
 pub(crate) struct Timeline<G: Game> {
@@ -77,12 +81,15 @@ pub(crate) struct Timeline<G: Game> {
     saved_at: Tick,
     schedule: Schedule<G>,
     events: Events<G::Event>,
+    defeats: Defeats,
     /// The first tick that the working state ran with other inputs than it has now.
     wrong_from: Option<Tick>,
     sealed: Tick,
     last_tick: Tick,
     /// The next tick to hand out for a vote, unless the game finishes before it.
     next_vote: Option<Tick>,
+    /// The last tick is voted on, although it is not one of the usual ones.
+    is_halted: bool,
     tamper: Option<Tamper<G>>,
     counters: Counters,
 }
@@ -105,10 +112,12 @@ impl<G: Game> Timeline<G> {
             saved_at: tick,
             schedule: Schedule::new(tick),
             events: Events::new(tick, settings.confirmed_events_only),
+            defeats: Defeats::default(),
             wrong_from: None,
             sealed: tick,
             last_tick: simulation.header().last_tick(),
             next_vote: None,
+            is_halted: false,
             tamper: None,
             counters: Counters::default(),
             simulation,
@@ -119,6 +128,7 @@ impl<G: Game> Timeline<G> {
 
     fn begin_at_working_state(&mut self) {
         self.wrong_from = None;
+        self.defeats.forget_after(self.working.tick);
         self.next_vote = self.vote_after(self.working.tick);
         self.snapshots.clear();
         if self.settings.predicts {
@@ -210,6 +220,17 @@ impl<G: Game> Timeline<G> {
         self.last_tick = tick;
     }
 
+    /// Like [`stop_at`](Self::stop_at), and the state at `tick` is to be voted on.
+    pub(crate) fn halt_at(&mut self, tick: Tick) {
+        self.stop_at(tick);
+        self.is_halted = true;
+    }
+
+    /// Forgets the defeats that it has seen, since they may have come from a wrong state.
+    pub(crate) fn forget_defeats(&mut self) {
+        self.defeats = Defeats::default();
+    }
+
     /// No reset will go back before `tick`, which is verified.
     pub(crate) fn forget_through(&mut self, tick: Tick) {
         self.schedule.forget_through(tick.min(self.events.confirmed()));
@@ -283,6 +304,7 @@ impl<G: Game> Timeline<G> {
         }
         self.snapshots.restore(restored, &mut self.working.state);
         (self.working.tick, self.working.finish, self.saved_at) = (restored, None, restored);
+        self.defeats.forget_after(restored);
         budget.count_other_work();
 
         let counters = &mut self.counters;
@@ -298,7 +320,9 @@ impl<G: Game> Timeline<G> {
         self.counters.ticks += u64::from(runs && tick > front);
         if runs {
             let (state, inputs) = (&mut self.working.state, &self.schedule.slot(tick).inputs);
-            let outcome = self.simulation.step(state, tick, inputs, &mut self.events.emitted);
+            let StepResult { outcome, defeated } =
+                self.simulation.step(state, tick, inputs, &mut self.events.emitted);
+            self.defeats.note(tick, defeated);
             let is_voted_on = tick == self.simulation.header().vote_at_or_after(tick);
             if let Some(tamper) = self.tamper.as_ref().filter(|_| is_voted_on || outcome.is_some())
             {
@@ -326,7 +350,7 @@ impl<G: Game> Timeline<G> {
         if stand_in.finish.is_none() && stand_in.tick <= self.last_tick {
             let (tick, emitted) = (stand_in.tick, &mut self.events.emitted);
             let inputs = &self.schedule.slot(tick).inputs;
-            let outcome = self.simulation.step(&mut stand_in.state, tick, inputs, emitted);
+            let outcome = self.simulation.step(&mut stand_in.state, tick, inputs, emitted).outcome;
             stand_in.finish = outcome.map(|outcome| (tick, outcome));
             emitted.clear();
             self.counters.steps += 1;
@@ -347,15 +371,19 @@ impl<G: Game> Timeline<G> {
     #[inline]
     pub(crate) fn next_final(&mut self) -> Option<Final> {
         let vote = self.next_vote?;
-        let finish = self.working.finish.as_ref().filter(|(finished, _)| *finished <= vote);
-        let tick = finish.map_or(vote, |(finished, _)| *finished);
-        if tick > self.verified().min(self.last_tick) {
+        let header = self.simulation.header();
+        let halts = self.is_halted && header.vote_at_or_after(self.last_tick) == vote;
+        let due = if halts { self.last_tick } else { vote };
+        let finish = self.working.finish.as_ref().filter(|(finished, _)| *finished <= due);
+        let tick = finish.map_or(due, |(finished, _)| *finished);
+        // The tick of a halt has no snapshot, so a state that has run past it must go back first.
+        if tick > self.verified().min(self.last_tick) || (halts && self.wrong_from.is_some()) {
             return None;
         }
         let outcome = finish.map(|(_, outcome)| outcome.clone());
         self.next_vote = self.vote_after(vote).filter(|_| outcome.is_none());
         self.tamper.take_if(|tamper| tamper.tampering == Tampering::Once && tamper.from <= vote);
-        Some(Final { tick, outcome })
+        Some(Final { tick, outcome, defeated: self.defeats.through(tick) })
     }
 
     /// Copies the state that [`next_final`](Self::next_final) has just named, into `spare` if given.

@@ -222,7 +222,8 @@ fn coming_back_as_a_stranger_renews_no_allowance() {
     for visit in 1..=3 {
         table.net.add(Join::player(), &link(20)).unwrap();
         table.run_until(seconds(10 * visit as u64 - 8));
-        table.client(visit).pause().unwrap();
+        let answer = if visit == 1 { Ok(()) } else { Err(tickloom::SubmitError::AllowanceSpent) };
+        assert_eq!(table.client(visit).pause(), answer);
         table.run_until(seconds(10 * visit as u64 - 2));
         table.client(visit).quit();
         table.run_until(seconds(10 * visit as u64));

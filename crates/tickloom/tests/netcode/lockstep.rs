@@ -1,6 +1,6 @@
 //! Lockstep runs sealed ticks only, and both modes can be paused.
 
-use tickloom::{Mode, Rules, Status, Tick};
+use tickloom::{Mode, Rules, Status, SubmitError, Tick};
 
 use crate::ledger::Order;
 use crate::table::*;
@@ -76,9 +76,9 @@ fn pause_ends_with_the_allowance_and_no_other_follows() {
     let mut rules = rules(20);
     rules.allowance = seconds(4);
     let mut table = Table::new(1, rules, &[link(40), link(40)]);
-    for second in [2, 8] {
+    for (second, answer) in [(2, Ok(())), (8, Err(SubmitError::AllowanceSpent))] {
         table.run_until(seconds(second));
-        table.client(0).pause().unwrap();
+        assert_eq!(table.client(0).pause(), answer);
     }
     table.run_until(seconds(14));
     assert!((Tick::new(290)..Tick::new(305)).contains(&table.client(1).tick()));

@@ -138,5 +138,5 @@ fn loser_who_plays_for_time_cannot_outlast_a_winner_who_has_left() {
     let cuts = (0..9).map(|cycle| seconds(8 + 100 * cycle)..seconds(106 + 100 * cycle));
     table.net.machine(0).set_link(&cuts.fold(link(60), with_outage));
     table.run_until(seconds(400));
-    assert_eq!(winner(&table), (Ending::Disputed, None));
+    assert_eq!(winner(&table), (Ending::Forfeit, Some(Outcome::winner(player(1)))));
 }

@@ -40,6 +40,14 @@ pub(crate) struct TermsArgs {
     /// How long a command takes to act in lockstep [default: 200]
     #[arg(long, value_name = "MS", requires = "lockstep", value_parser = numbers::milliseconds)]
     turn: Option<Duration>,
+
+    /// Have a referee check every vote, so that it outranks any majority. `demo` and `sim` attach one
+    #[arg(long)]
+    pub(crate) always_referee: bool,
+
+    /// Heal a player whose state differs as often as needed, and never evict it
+    #[arg(long)]
+    never_evict: bool,
 }
 
 impl TermsArgs {
@@ -72,6 +80,8 @@ impl TermsArgs {
         if self.lockstep && (self.turn.is_some() || rules.mode == Mode::Rollback) {
             rules.mode = Mode::Lockstep { turn: self.turn.unwrap_or(DEFAULT_TURN) };
         }
+        rules.always_referee |= self.always_referee;
+        rules.never_evict |= self.never_evict;
         Ok((setup, rules))
     }
 }

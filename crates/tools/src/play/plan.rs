@@ -106,7 +106,7 @@ impl Plan {
             seed,
             join: Join::player().or_create(setup).rules(rules),
             parts,
-            has_referee: args.referee,
+            has_referee: args.referee || args.terms.always_referee,
             ticks: last_tick.get(),
             patience: length + waits + CLOSING_TIME,
             is_calm: network.is_none() && args.faults.is_empty(),

@@ -24,7 +24,7 @@ pub struct Sim {
     /// players, rules and faults
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     #[arg(conflicts_with_all = ["players", "seconds", "lockstep", "record", "reports", "referee", "rate", "traffic"])]
-    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "link_trace", "faults"])]
+    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "link_trace", "faults", "always_referee", "never_evict"])]
     seeds: Option<u32>,
 }
 

@@ -14,11 +14,28 @@ pub(crate) fn judge(world: &mut World, step: &mut Step<'_, Outposts>) {
             player.wins = player.wins.saturating_add(1);
         }
     }
+    if !world.options().endless {
+        declare_defeats(world, step);
+    }
     let is_won = winner.is_some() && !world.options().endless;
     if is_won || step.last_tick() == Some(step.tick()) {
         step.finish(standings(world, step.setup()));
     } else if winner.is_some() {
         world.start_round();
+    }
+}
+
+/// A team with neither buildings nor units can never get any again, unless a new round begins.
+fn declare_defeats(world: &World, step: &mut Step<'_, Outposts>) {
+    let players = step.setup().players();
+    let is_wiped_out = |player| {
+        world.army_size(Owner::Player(player)) == 0 && world.buildings_of(player).next().is_none()
+    };
+    for player in players.clone().filter(|&player| is_wiped_out(player)) {
+        let mut team = players.clone().filter(|&other| world.team(other) == world.team(player));
+        if team.all(is_wiped_out) {
+            step.defeat(player);
+        }
     }
 }
 

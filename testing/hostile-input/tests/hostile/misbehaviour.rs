@@ -123,7 +123,10 @@ fn absurd_ticks_and_other_players_seats_are_dropped_and_counted() {
         Request::Command { tick: soon, player: PlayerId::new(0), number: 0, bytes },
         Request::Command { tick: soon, player: PlayerId::new(63), number: 0, bytes },
         Request::Promise { tick },
-        Request::Vote { ballot: Ballot { tick, hash: StateHash(0), outcome: None } },
+        Request::Vote {
+            ballot: Ballot { tick, hash: StateHash(0), outcome: None },
+            defeated: Default::default(),
+        },
     ];
     requests.iter().for_each(|request| attacker(&mut harness).endpoint.send(Stream::Live, request));
     finish(&mut harness, |_, _| {});

@@ -5,12 +5,14 @@ mod script;
 
 use std::sync::Arc;
 
-use tickloom_protocol::log::{Entry, Verdict};
+use tickloom_protocol::log::{Eliminations, Entry, Verdict};
 
 use self::keyframes::Keyframes;
 use self::script::Script;
 use crate::game::{Inputs, Simulation};
-use crate::{Ending, Game, MatchResult, Outcome, Replay, StartError, State, Tick, state};
+use crate::{
+    Ending, Game, MatchResult, Outcome, PlayerSet, Replay, StartError, State, Tick, state,
+};
 
 const DEFAULT_KEYFRAME_BYTES: usize = 64 * 1024 * 1024;
 
@@ -36,6 +38,7 @@ pub struct Playback<G: Game> {
     /// The hashes that votes agreed on, by tick.
     agreed: Vec<(Tick, u64)>,
     result: Option<MatchResult>,
+    eliminations: Eliminations,
     last_tick: Tick,
     keyframes: Keyframes<G::State>,
     state: G::State,
@@ -43,6 +46,8 @@ pub struct Playback<G: Game> {
     inputs: Inputs<G::Command>,
     events: Vec<G::Event>,
     outcome: Option<Outcome>,
+    /// The defeats that the present tick declared.
+    pub(super) defeated: PlayerSet,
 }
 
 /// Where a replay, played again, parts from what its players agreed on.
@@ -94,10 +99,13 @@ impl<G: Game> Playback<G> {
         let mut agreed: Vec<_> = replay.entries().filter_map(agreed_hash).collect();
         agreed.retain(|&(tick, _)| tick <= replay.last_tick());
         agreed.sort_by_key(|&(tick, _)| tick);
+        let mut eliminations = Eliminations::new(replay.setup());
+        replay.entries().for_each(|entry| eliminations.observe(&entry));
         Ok(Self {
             simulation,
             script: Script::new(replay),
             agreed,
+            eliminations,
             result: replay.result().cloned(),
             last_tick: replay.last_tick(),
             keyframes: Keyframes::new(replay.first_tick(), &state, DEFAULT_KEYFRAME_BYTES),
@@ -106,6 +114,7 @@ impl<G: Game> Playback<G> {
             inputs: Inputs::new(),
             events: Vec::new(),
             outcome: None,
+            defeated: PlayerSet::EMPTY,
         })
     }
 
@@ -127,8 +136,9 @@ impl<G: Game> Playback<G> {
         self.tick = self.tick + 1;
         self.script.read(self.tick, &mut self.inputs);
         self.events.clear();
-        self.outcome =
+        let result =
             self.simulation.step(&mut self.state, self.tick, &self.inputs, &mut self.events);
+        (self.outcome, self.defeated) = (result.outcome, result.defeated);
         true
     }
 
@@ -188,7 +198,7 @@ impl<G: Game> Playback<G> {
             Some(result) if result.outcome.is_none() && !self.has_agreed_end() => {
                 Ok(self.agreed.len())
             }
-            Some(result) if result.outcome != self.ranks_after(result.evicted) => {
+            Some(result) if result.outcome != self.ranks_in(result) => {
                 Err(Mismatch::Outcome { tick: self.tick })
             }
             _ => Ok(self.agreed.len()),
@@ -196,9 +206,8 @@ impl<G: Game> Playback<G> {
     }
 
     /// The game's outcome as the relay would log it.
-    fn ranks_after(&self, evicted: crate::PlayerSet) -> Option<Outcome> {
-        let seats = self.simulation.header().setup.player_count();
-        self.outcome.clone().map(|outcome| outcome.demoting(evicted, seats))
+    fn ranks_in(&self, result: &MatchResult) -> Option<Outcome> {
+        self.outcome.clone().map(|it| self.eliminations.rank(it, result.tick, result.evicted))
     }
 
     fn has_agreed_end(&self) -> bool {

@@ -1,5 +1,7 @@
 //! A client's side of the vote: it hashes final states, compares them with the verdicts, and heals.
 
+mod states;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -7,9 +9,10 @@ use tickloom_protocol::link::{Link, Urgency};
 use tickloom_protocol::log::StateHash;
 use tickloom_protocol::wire::{Ballot, Request, Role, Wanted};
 
+use self::states::{Held, KeptStates};
 use super::Notice;
 use crate::timeline::{Final, Timeline};
-use crate::{Game, State, Tick, limits, state};
+use crate::{Game, PlayerSet, State, Tick, limits, state};
 
 /// The most states that are held for open votes, if the memory budget allows that many.
 const MAX_OPEN_STATES: usize = 64;
@@ -22,17 +25,11 @@ const RETRY: Duration = Duration::from_secs(2);
 /// How often a client asks in vain before it lets a match that is over end unhealed.
 const MAX_DENIALS_AT_END: u32 = 3;
 
-/// A final state, with the vote that it was cast in.
-struct Held<S> {
-    vote: Tick,
-    tick: Tick,
-    state: S,
-}
-
 /// A ballot that no verdict has answered.
 struct Open<S> {
     vote: Tick,
     ballot: Ballot,
+    defeated: PlayerSet,
     state: Option<S>,
     is_sent: bool,
 }
@@ -50,20 +47,31 @@ enum Remedy {
     Borrow { ask_at: Option<Duration>, denials: u32 },
 }
 
+/// The relay's request to run the span of a split vote again.
+struct Rerun {
+    vote: Tick,
+    stage: RerunStage,
+    /// What this client cast in that vote the first time.
+    first: Option<Ballot>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RerunStage {
+    Asked,
+    /// The timeline has gone back, and the relay is still to be told.
+    Begun,
+    Announced,
+}
+
 pub(super) struct Agreement<S> {
     role: Role,
     memory: usize,
-    /// The newest agreed state: what a heal starts from, and what is given to late joiners.
-    base: Held<S>,
-    /// The one before, since a late ballot can still make it evidence.
-    previous: Option<Held<S>>,
-    /// The state that lost the latest vote.
-    evidence: Option<Held<S>>,
+    states: KeptStates<S>,
     open: VecDeque<Open<S>>,
-    spare: Vec<S>,
     has_unsent: bool,
     verdicts: VecDeque<(Tick, StateHash)>,
     healing: Option<Healing>,
+    rerun: Option<Rerun>,
     /// Another client's state, which waits for the log to reach its tick.
     borrowed: Option<(Tick, S)>,
     pub(super) heals: u64,
@@ -76,14 +84,12 @@ impl<S: State> Agreement<S> {
         Self {
             role,
             memory,
-            base: Held { vote: tick, tick, state },
-            previous: None,
-            evidence: None,
+            states: KeptStates::new(Held { vote: tick, tick, state }),
             open: VecDeque::new(),
-            spare: Vec::new(),
             has_unsent: false,
             verdicts: VecDeque::new(),
             healing: None,
+            rerun: None,
             borrowed: None,
             heals: 0,
             is_on_its_own: false,
@@ -97,13 +103,24 @@ impl<S: State> Agreement<S> {
         self.verdicts.push_back((tick, hash));
     }
 
+    /// Takes the relay's request to run the span up to `vote` again. It is repeated on a new connection.
+    pub(super) fn handle_rerun(&mut self, vote: Tick) {
+        match &mut self.rerun {
+            Some(rerun) if rerun.vote == vote && rerun.stage != RerunStage::Asked => {
+                rerun.stage = RerunStage::Begun;
+                self.send_all_again();
+            }
+            _ => self.rerun = Some(Rerun { vote, stage: RerunStage::Asked, first: None }),
+        }
+    }
+
     /// Takes the relay's answer to a request for a state.
     pub(super) fn handle_borrowed(&mut self, now: Duration, borrowed: Option<(Tick, S)>) {
         let Some(Healing { remedy: Remedy::Borrow { ask_at, denials }, .. }) = &mut self.healing
         else {
             return;
         };
-        self.borrowed = borrowed.filter(|(tick, _)| *tick >= self.base.tick);
+        self.borrowed = borrowed.filter(|(tick, _)| *tick >= self.states.base().tick);
         if self.borrowed.is_none() {
             (*ask_at, *denials) = (Some(now + RETRY), denials.saturating_add(1));
         }
@@ -111,11 +128,15 @@ impl<S: State> Agreement<S> {
 
     /// Queues again what an earlier connection may not have delivered.
     pub(super) fn resume(&mut self) {
-        self.open.iter_mut().for_each(|open| open.is_sent = false);
-        self.has_unsent = true;
+        self.send_all_again();
         if let Some(Healing { remedy: Remedy::Borrow { ask_at, .. }, .. }) = &mut self.healing {
             *ask_at = Some(Duration::ZERO);
         }
+    }
+
+    fn send_all_again(&mut self) {
+        self.open.iter_mut().for_each(|open| open.is_sent = false);
+        self.has_unsent = true;
     }
 
     fn is_borrowing(&self) -> bool {
@@ -144,6 +165,9 @@ impl<S: State> Agreement<S> {
         if let Some((tick, state)) = self.borrowed.take_if(|(tick, _)| *tick <= timeline.sealed()) {
             self.adopt(tick, state, timeline, notices);
         }
+        if self.rerun.as_ref().is_some_and(|rerun| rerun.stage == RerunStage::Asked) {
+            self.begin_rerun(timeline);
+        }
         let mut has_hashed = false;
         while let Some(state) = timeline.next_final() {
             if !self.is_borrowing() {
@@ -152,8 +176,8 @@ impl<S: State> Agreement<S> {
             }
         }
         // A ballot is cast before it is compared, so that a late one still counts.
-        if let Some(link) = link.as_mut().filter(|_| self.has_unsent) {
-            self.cast(link, timeline);
+        if let Some(link) = &mut link {
+            self.cast(link, timeline.last_tick());
         }
         while !self.is_borrowing()
             && let Some(&(tick, hash)) = self.verdicts.front()
@@ -164,42 +188,83 @@ impl<S: State> Agreement<S> {
         has_hashed
     }
 
+    /// Goes back to the base, unless the client is running from there or healing already.
+    fn begin_rerun<G: Game<State = S>>(&mut self, timeline: &mut Timeline<G>) {
+        let Some(vote) = self.rerun.as_ref().map(|rerun| rerun.vote) else { return };
+        let mut first = None;
+        if self.healing.is_none() && vote > self.states.base().vote {
+            if let Some(index) = self.ballot_for(vote) {
+                first = Some(self.open[index].ballot.clone());
+                self.keep_as_evidence(index);
+            }
+            self.go_back(timeline);
+        }
+        self.rerun = Some(Rerun { vote, stage: RerunStage::Begun, first });
+        self.send_all_again();
+    }
+
+    fn go_back<G: Game<State = S>>(&mut self, timeline: &mut Timeline<G>) {
+        let base = self.states.base();
+        timeline.reset(base.tick, base.state.copy());
+        self.open.clear();
+    }
+
+    fn keep_as_evidence(&mut self, index: usize) {
+        let Open { vote, ballot, state, .. } = &mut self.open[index];
+        self.states.evidence =
+            state.take().map(|state| Held { vote: *vote, tick: ballot.tick, state });
+    }
+
+    /// The index of this client's ballot in `vote`, or of an earlier one that says the game is over.
+    fn ballot_for(&self, vote: Tick) -> Option<usize> {
+        let index = self.open.partition_point(|open| open.vote <= vote).checked_sub(1)?;
+        let open = &self.open[index];
+        (open.vote == vote || open.ballot.outcome.is_some()).then_some(index)
+    }
+
     fn hash<G: Game<State = S>>(
         &mut self,
-        Final { tick, outcome }: Final,
+        Final { tick, outcome, defeated }: Final,
         timeline: &mut Timeline<G>,
     ) {
         let header = timeline.simulation().header();
-        let state = timeline.read_final(tick, self.spare.pop());
+        let state = timeline.read_final(tick, self.states.spare.pop());
         let (hash, size) = state::hash_and_size(tick, &state);
         let vote = header.vote_at_or_after(tick);
 
         let held = self.open.iter().filter(|open| open.state.is_some()).count();
         let mut state = Some(state);
         if held >= (self.memory / size.max(1)).clamp(2, MAX_OPEN_STATES) && outcome.is_none() {
-            self.spare.extend(state.take());
+            self.states.spare.extend(state.take());
         }
         let ballot = Ballot { tick, hash: StateHash(hash), outcome };
-        self.open.push_back(Open { vote, ballot, state, is_sent: false });
+        self.open.push_back(Open { vote, ballot, defeated, state, is_sent: false });
         self.has_unsent = true;
 
         // With nobody to agree with, the log would otherwise have to be kept for ever.
         let retention = (header.rules.seat_hold + limits::WITHHOLDING).min(MAX_RETENTION);
         if vote.since(self.open[0].vote) > header.rate().ticks_in(retention) {
-            self.promote(0, timeline);
+            self.promote(0, false, timeline);
         }
     }
 
-    fn cast<G: Game>(&mut self, link: &mut Link, timeline: &Timeline<G>) {
-        self.has_unsent = false;
-        let last_tick = timeline.simulation().header().last_tick();
-        for open in
-            self.open.iter_mut().filter(|open| !open.is_sent && self.role != Role::Spectator)
-        {
-            let is_awaited = open.ballot.outcome.is_some() || open.vote == last_tick;
-            let is_urgent = is_awaited || self.role == Role::Referee;
-            let urgency = if is_urgent { Urgency::Urgent } else { Urgency::Lazy };
-            link.send(&Request::Vote { ballot: open.ballot.clone() }, urgency);
+    /// Sends the ballots that this connection has not carried yet.
+    #[inline]
+    pub(super) fn cast(&mut self, link: &mut Link, last_tick: Tick) {
+        if !std::mem::take(&mut self.has_unsent) || self.role == Role::Spectator {
+            return;
+        }
+        if let Some(rerun) = self.rerun.as_mut().filter(|rerun| rerun.stage == RerunStage::Begun) {
+            rerun.stage = RerunStage::Announced;
+            link.send(&Request::Rerunning { vote: rerun.vote }, Urgency::Lazy);
+        }
+        for open in self.open.iter_mut().filter(|open| !open.is_sent) {
+            let Open { vote, ballot, defeated, .. } = open;
+            let is_final = ballot.outcome.is_some() || ballot.tick == last_tick;
+            let is_split = self.rerun.as_ref().is_some_and(|rerun| rerun.vote == *vote);
+            let is_awaited = is_final || is_split || self.role == Role::Referee;
+            let urgency = if is_awaited { Urgency::Urgent } else { Urgency::Lazy };
+            link.send(&Request::Vote { ballot: ballot.clone(), defeated: *defeated }, urgency);
             open.is_sent = true;
         }
     }
@@ -223,15 +288,10 @@ impl<S: State> Agreement<S> {
         notices: &mut Vec<Notice>,
     ) -> bool {
         let vote = timeline.simulation().header().vote_at_or_after(tick);
-        if vote <= self.base.vote {
+        if vote <= self.states.base().vote {
             return true;
         }
-        // Without a ballot in this very vote, an earlier one may still claim that the game is over.
-        let index = self.open.partition_point(|open| open.vote <= vote).checked_sub(1);
-        let index = index.filter(|&index| {
-            self.open[index].vote == vote || self.open[index].ballot.outcome.is_some()
-        });
-        let Some(index) = index else {
+        let Some(index) = self.ballot_for(vote) else {
             // This client never voted there. It is either not there yet, or ran past the agreed
             // end before it knew of it, or stopped at an end that only it saw.
             let is_wrong = timeline.final_tick().is_some() && self.role != Role::Referee;
@@ -242,29 +302,40 @@ impl<S: State> Agreement<S> {
         };
 
         let ballot = &self.open[index].ballot;
-        if (ballot.tick, ballot.hash) != (tick, hash) && self.role != Role::Referee {
+        let agrees = (ballot.tick, ballot.hash) == (tick, hash);
+        if !agrees && self.role != Role::Referee {
             self.diverge(tick, Some(index), timeline, notices);
             return false;
         }
-        if let Some(Healing { tick, .. }) = self.healing.take() {
-            let sides = self.evidence.as_ref().zip(self.open[index].state.as_ref());
+        let retracted = self.rerun.take_if(|rerun| rerun.vote <= vote).and_then(|rerun| {
+            let (first, second) = (rerun.first?, self.ballot_for(rerun.vote)?);
+            (first != self.open[second].ballot).then_some((first.tick, second))
+        });
+        notices.extend(retracted.map(|(tick, _)| Notice::Desynced { tick }));
+        if let Some((tick, right)) = self.healing.take().map(|it| (it.tick, index)).or(retracted) {
+            let sides = self.states.evidence.as_ref().zip(self.open[right].state.as_ref());
             let differences = sides.map(|(wrong, right)| state::diff(&wrong.state, right));
             self.healed(tick, differences.unwrap_or_default(), notices);
         }
-        self.promote(index, timeline);
+        self.promote(index, agrees, timeline);
         true
     }
 
     /// Closes the open votes through `index`, and makes the newest of their states the base.
-    fn promote<G: Game<State = S>>(&mut self, index: usize, timeline: &mut Timeline<G>) {
-        for Open { vote, ballot, state, .. } in self.open.drain(..=index) {
+    /// `is_agreed` is about the state at `index` alone: no verdict has checked those before it.
+    fn promote<G: Game<State = S>>(
+        &mut self,
+        index: usize,
+        is_agreed: bool,
+        timeline: &mut Timeline<G>,
+    ) {
+        for (position, Open { vote, ballot, state, .. }) in self.open.drain(..=index).enumerate() {
             if let Some(state) = state {
-                let old =
-                    std::mem::replace(&mut self.base, Held { vote, tick: ballot.tick, state });
-                self.spare.extend(self.previous.replace(old).map(|held| held.state));
+                let held = Held { vote, tick: ballot.tick, state };
+                self.states.advance(held, is_agreed && position == index);
             }
         }
-        timeline.forget_through(self.base.tick);
+        timeline.forget_through(self.states.base().tick);
     }
 
     fn diverge<G: Game<State = S>>(
@@ -275,17 +346,16 @@ impl<S: State> Agreement<S> {
         notices: &mut Vec<Notice>,
     ) {
         let remedy = if self.healing.is_some() {
+            self.open.clear();
             Remedy::Borrow { ask_at: Some(Duration::ZERO), denials: 0 }
         } else {
-            self.evidence = lost.and_then(|index| {
-                let Open { vote, ballot, state, .. } = &mut self.open[index];
-                Some(Held { vote: *vote, tick: ballot.tick, state: state.take()? })
-            });
+            self.states.evidence = None;
+            lost.into_iter().for_each(|index| self.keep_as_evidence(index));
             notices.push(Notice::Desynced { tick });
-            timeline.reset(self.base.tick, self.base.state.copy());
+            self.go_back(timeline);
             Remedy::Resimulate
         };
-        self.open.clear();
+        self.rerun.iter_mut().for_each(|rerun| rerun.first = None);
         self.healing = Some(Healing { tick, remedy });
     }
 
@@ -298,8 +368,9 @@ impl<S: State> Agreement<S> {
     ) {
         timeline.reset(tick, state.copy());
         timeline.forget_through(tick);
-        self.base =
-            Held { vote: timeline.simulation().header().vote_at_or_after(tick), tick, state };
+        timeline.forget_defeats();
+        let vote = timeline.simulation().header().vote_at_or_after(tick);
+        self.states.advance(Held { vote, tick, state }, true);
         if let Some(healing) = self.healing.take() {
             self.healed(healing.tick, Vec::new(), notices);
         }
@@ -317,18 +388,20 @@ impl<S: State> Agreement<S> {
 
     /// The newest agreed state.
     pub(super) fn agreed(&self) -> (Tick, &S) {
-        (self.base.tick, &self.base.state)
+        let Held { tick, state, .. } = self.states.agreed();
+        (*tick, state)
     }
 
     /// The encoding of a state that the relay asks for, if this client still has it.
     pub(super) fn encode(&self, wanted: Wanted) -> Option<Vec<u8>> {
-        let Wanted::Evidence { vote } = wanted else {
-            return Some(state::encode(self.base.tick, &self.base.state));
+        let (tick, state) = match wanted {
+            Wanted::Agreed => self.agreed(),
+            Wanted::Evidence { vote } => {
+                let kept = self.states.cast_in(vote).map(|held| (held.tick, &held.state));
+                let open = self.open.iter().find(|open| open.vote == vote);
+                kept.or_else(|| open.and_then(|it| Some((it.ballot.tick, it.state.as_ref()?))))?
+            }
         };
-        let held = [self.evidence.as_ref(), Some(&self.base), self.previous.as_ref()];
-        let held = held.into_iter().flatten().map(|held| (held.vote, held.tick, Some(&held.state)));
-        let open = self.open.iter().map(|open| (open.vote, open.ballot.tick, open.state.as_ref()));
-        let (_, tick, state) = held.chain(open).find(|(cast_in, ..)| *cast_in == vote)?;
-        Some(state::encode(tick, state?))
+        Some(state::encode(tick, state))
     }
 }
