@@ -147,6 +147,7 @@ impl Room {
                 Transfer::Deny(_) => {
                     let mut frame = Vec::new();
                     Download::NoSnapshot.put_frame(&mut frame);
+                    self.peers[index].denied_at = self.peers[index].cursor.map(|_| self.now);
                     self.start_reader(index, self.header.first_tick(), 0);
                     self.peers[index].link.send_bulk(frame.into());
                 }

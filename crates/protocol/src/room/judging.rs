@@ -40,6 +40,7 @@ impl Room {
         voting.wait(played, moment, |member| match peers.of(member) {
             _ if !roster[member].is_present() => Activity::Away,
             Some(peer) if is_loading(peer) => Activity::Loading,
+            Some(peer) if peer.is_stranded(*now) => Activity::Away,
             _ => Activity::Present,
         });
         self.judge(true);

@@ -77,22 +77,26 @@ impl Room {
         if let Some(Pause { by, .. }) = self.clock.pause() {
             return self.draw_allowance(by.into_iter().collect(), elapsed);
         }
-        let laggards = self.laggards();
-        let limit = (!laggards.is_empty()).then(|| self.header.rate().time_of(self.sealed() + 1));
-        let waited = self.clock.run(elapsed, limit);
-        self.clock.set_waiting_for(if waited.is_zero() { PlayerSet::EMPTY } else { laggards });
-        if !waited.is_zero() {
-            self.draw_allowance(laggards, waited.min(LONGEST_GAP));
-        }
+        let promised = self.least_promise();
+        let waited = self.clock.run(elapsed, promised.map(|it| self.header.rate().time_of(it + 1)));
+        let Some(promised) = promised.filter(|_| !waited.is_zero()) else {
+            return self.clock.set_waiting_for(PlayerSet::EMPTY);
+        };
+        let roster = &self.roster;
+        let laggards =
+            roster.seats_where(|_, it| it.promise <= promised && roster.is_waited_for(it));
+        self.clock.set_waiting_for(laggards);
+        self.draw_allowance(laggards, waited.min(LONGEST_GAP));
     }
 
-    /// The seats whose promise a lockstep match needs for its next seal.
-    fn laggards(&self) -> PlayerSet {
-        if !self.is_lockstep() || !self.is_playing() || !self.sequencer.is_open() {
-            return PlayerSet::EMPTY;
+    /// The last tick that a lockstep match can seal without another promise, if it needs any more.
+    fn least_promise(&self) -> Option<Tick> {
+        if !self.is_lockstep() || !self.is_playing() {
+            return None;
         }
-        let roster = &self.roster;
-        roster.seats_where(|_, it| it.promise <= self.sealed() && roster.is_waited_for(it))
+        let waited_for = self.roster.holders().filter(|(_, it)| self.roster.is_waited_for(it));
+        let least = waited_for.map(|(_, member)| member.promise).min()?.max(self.sealed());
+        (least < self.sequencer.last_tick()).then_some(least)
     }
 
     fn draw_allowance(&mut self, seats: PlayerSet, time: Duration) {

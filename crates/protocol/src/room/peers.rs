@@ -29,6 +29,8 @@ pub(super) struct Peer {
     /// How much of the log is on its stream. It has none until it knows where it starts.
     pub(super) cursor: Option<usize>,
     pub(super) snapshot_requests: Throttle,
+    /// When it was last told that nobody has a state for it.
+    pub(super) denied_at: Option<Duration>,
     /// It has the final state.
     pub(super) done: bool,
     /// The states that it was asked for and has not sent.
@@ -45,6 +47,7 @@ impl Peer {
             kind: PeerKind::Refused,
             cursor: None,
             snapshot_requests: Throttle::default(),
+            denied_at: None,
             done: false,
             states_owed: 0,
             download: None,
@@ -94,6 +97,11 @@ impl Peer {
         if delivered >= self.download.map_or(0, |(before, _)| before) + DOWNLOAD_STEP {
             self.download = Some((delivered, now));
         }
+    }
+
+    /// Whether it keeps asking for a state that nobody has.
+    pub(super) fn is_stranded(&self, now: Duration) -> bool {
+        self.denied_at.is_some_and(|at| now < at + DOWNLOAD_STALL)
     }
 
     /// Whether a state is moving toward it, or has only just arrived.

@@ -48,14 +48,16 @@ impl Strikes {
         is_news
     }
 
-    /// Counts a lost vote as a strike, unless it follows from the last one. Returns whether it evicts.
+    /// Whether losing `vote` follows from the last strike, and so costs none.
     ///
     /// One fault spoils every ballot until the client reads the verdict. It has read the verdict by
-    /// the time it reads a later seal, so only ballots past the present seal are new faults.
+    /// the time it reads a later seal, so only ballots past the seal of that time are new faults.
+    pub(super) fn pardons(&self, vote: Tick) -> bool {
+        vote <= self.pardoned
+    }
+
+    /// Counts a strike for losing `vote`. Returns whether it evicts.
     pub(super) fn strike(&mut self, vote: Tick, time: Duration, sealed: Tick) -> bool {
-        if vote <= self.pardoned {
-            return false;
-        }
         self.pardoned = sealed.max(vote);
         let oldest = std::mem::replace(&mut self.second_last, self.last.replace(time));
         oldest.is_some_and(|struck| time.saturating_sub(struck) < limits::STRIKE_WINDOW)

@@ -171,7 +171,7 @@ impl Voting {
             return;
         }
         self.effects.push_back(Effect::Dissent { member, tick });
-        if self.is_over || self.rules.never_evict {
+        if self.is_over || self.rules.never_evict || strikes.pardons(vote) {
             return;
         }
         if strikes.strike(vote, now.time, now.sealed) {

@@ -24,6 +24,7 @@ pub(in crate::room) enum Activity {
     Present,
     /// A state is being fetched for it, or is moving toward it.
     Loading,
+    /// It cannot vote, since it is not there, or must heal and there is no state to be had.
     Away,
 }
 
