@@ -53,6 +53,10 @@ pub struct Attacker {
     pub farewell: Option<Farewell>,
     /// Whether it drops all that the room sends, and so acknowledges none of it.
     pub drops_incoming: bool,
+    /// The bodies of the frames that it has read, if it is to [keep them](Self::keeps_received).
+    pub received: Vec<u8>,
+    /// Whether it keeps what it reads.
+    pub keeps_received: bool,
 }
 
 impl Harness {
@@ -82,7 +86,14 @@ impl Harness {
     /// Connects an attacker.
     pub fn add_attacker(&mut self) -> &mut Attacker {
         let (id, endpoint) = (self.relay.connect(self.now), RawEndpoint::new(self.now));
-        self.attackers.push_mut(Attacker { id, endpoint, farewell: None, drops_incoming: false })
+        self.attackers.push_mut(Attacker {
+            id,
+            endpoint,
+            farewell: None,
+            drops_incoming: false,
+            received: Vec::new(),
+            keeps_received: false,
+        })
     }
 
     /// Hands the room a datagram.
@@ -133,7 +144,11 @@ impl Harness {
                     let received = attacker.endpoint.link.handle_datagram(now, datagram);
                     let farewell = received.ok().and_then(|received| received.farewell);
                     attacker.farewell = farewell.map(|it| *it).or(attacker.farewell.take());
-                    attacker.endpoint.read(|_, _| {});
+                    attacker.endpoint.read(|_, frame| {
+                        if attacker.keeps_received {
+                            attacker.received.extend(frame.body);
+                        }
+                    });
                 }
             }
             Some(Output::Close(id)) => {

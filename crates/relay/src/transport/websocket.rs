@@ -203,3 +203,38 @@ impl Write for Plain {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Config;
+    use crate::identity::Identity;
+
+    /// Whether a relay with these settings goes on with a request that comes without TLS.
+    fn takes_plain_request(config: &Config) -> bool {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let mut client = std::net::TcpStream::connect(address).unwrap();
+        client.write_all(b"GET / HTTP/1.1\r\n").unwrap();
+        let (tcp, _) = listener.accept().unwrap();
+        tcp.peek(&mut [0]).unwrap();
+        tcp.set_nonblocking(true).unwrap();
+
+        let tls = Arc::new(Arc::new(Identity::new(config, address, None).unwrap()).tls(&[]));
+        let (now, rate) = (Duration::ZERO, RateLimit::per_second(100));
+        let tcp = TcpStream::from_std(tcp);
+        let mut socket = WebSocket::new(now, tcp, tls, config.allows_plain_websocket(), rate);
+        socket.receive(now);
+        !matches!(socket.flush(now), Status::Gone)
+    }
+
+    #[test]
+    fn plain_websocket_is_refused_by_a_relay_that_others_can_reach() {
+        // The settings are only asked what they allow. The sockets are on loopback.
+        let listen = "0.0.0.0:0".parse().unwrap();
+        let public =
+            Config { listen, public_address: Some("localhost".into()), ..Config::default() };
+        assert!(!takes_plain_request(&public));
+        assert!(takes_plain_request(&Config { plain_websocket: true, ..public }));
+    }
+}

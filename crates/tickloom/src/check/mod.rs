@@ -10,7 +10,7 @@ mod run;
 mod sync_test;
 mod virtual_match;
 
-pub use campaign::{CampaignFault, CampaignRun, campaign};
+pub use campaign::{Campaign, CampaignFault, CampaignRun, campaign};
 pub use hand_written::{StateImplFault, state_impl, state_impl_with};
 pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter, Incomparable};
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};

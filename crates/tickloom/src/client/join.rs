@@ -56,6 +56,7 @@ pub(super) struct Options {
     pub(super) record: bool,
     pub(super) sync_test: bool,
     pub(super) give_up_after: Option<Duration>,
+    pub(super) diverts_votes: bool,
 }
 
 impl Join {
@@ -70,6 +71,7 @@ impl Join {
             record: false,
             sync_test: false,
             give_up_after: None,
+            diverts_votes: false,
         };
         let (pool, build) = (String::new(), String::new());
         let (room, token, setup, rules, saved) = (None, None, None, None, None);

@@ -4,6 +4,7 @@ mod agreement;
 mod clock;
 mod connection;
 mod join;
+mod misconduct;
 mod offline;
 mod outbox;
 mod pacing;

@@ -77,7 +77,7 @@ impl<G: Game> Play<G> {
             sync_test: options
                 .sync_test
                 .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
-            agreement: Agreement::new(role, options.snapshot_memory, tick, state.copy()),
+            agreement: Agreement::new(role, options, tick, state.copy()),
             timeline: Timeline::new(simulation, tick, state, settings),
             predicts,
             reader: Reader::new(&header),

@@ -196,6 +196,12 @@ impl<G: Game> Timeline<G> {
         Some(self.end()).filter(|&end| is_current && end <= self.verified())
     }
 
+    /// The outcome and the defeats, as far as the working state knows.
+    pub(crate) fn predicted_result(&self) -> (Option<&Outcome>, PlayerSet) {
+        let outcome = self.working.finish.as_ref().map(|(_, outcome)| outcome);
+        (outcome, self.defeats.through(self.working.tick))
+    }
+
     /// The inputs of an open tick, to be changed. If it has been run, it will be run again.
     #[inline]
     pub(crate) fn change_inputs(&mut self, tick: Tick) -> &mut Inputs<G::Command> {

@@ -11,6 +11,9 @@ pub enum Tampering {
     Once,
     /// Every tick that is voted on goes wrong from now on, as in a modified client.
     Always,
+    /// The next tick that is voted on goes wrong each time that it is run, as from a fault in one
+    /// machine's arithmetic. Only another client's state heals it.
+    Repeatable,
 }
 
 pub(crate) type Change<S> = Box<dyn Fn(&mut S) + Send + Sync>;

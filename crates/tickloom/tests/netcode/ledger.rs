@@ -22,6 +22,7 @@ pub enum Order {
     March(Vec<u32>),
     Claim,
     Win,
+    Surrender,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -93,6 +94,7 @@ impl Game for Ledger {
                 }
                 Order::Claim => {}
                 Order::Win => step.finish(Outcome::winner(player)),
+                Order::Surrender => step.defeat(player),
             }
         }
         let cell = books.rng.below(512) as usize;

@@ -9,6 +9,8 @@ mod coming_back;
 mod commands;
 mod desyncs;
 mod events;
+mod fairness;
+mod forfeits;
 mod leaving;
 mod ledger;
 mod lockstep;

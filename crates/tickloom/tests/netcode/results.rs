@@ -8,11 +8,6 @@ use tickloom::{Ending, Join, Offence, Outcome, Presence, Setup, Status};
 use crate::ledger::{Ledger, Order};
 use crate::table::*;
 
-fn winner(table: &Table) -> (Ending, Option<Outcome>) {
-    let result = table.net.room().result().unwrap();
-    (result.ending, result.outcome.clone())
-}
-
 /// The first player's build says that it wins on tick 100. The second really does, at 8 s.
 fn play_with_liar(links: &[LinkProfile], has_referee: bool) -> Table {
     let mut table = Table::empty(1, Setup::new(1, links.len() as u8), rules(300));
@@ -31,7 +26,7 @@ fn play_with_liar(links: &[LinkProfile], has_referee: bool) -> Table {
 #[test]
 fn lie_about_the_result_is_outvoted() {
     let table = play_with_liar(&vec![lossy(80, 0.05); 3], false);
-    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+    assert_eq!(table.ending(), (Ending::Finished, Some(Outcome::winner(player(1)))));
     table.assert_in_sync([1, 2]);
     assert!(table.net.now() < seconds(12));
 }
@@ -39,7 +34,7 @@ fn lie_about_the_result_is_outvoted() {
 #[test]
 fn lie_about_the_result_is_overruled_even_while_the_opponent_is_away() {
     let table = play_with_liar(&[link(60), with_outage(link(60), seconds(1)..seconds(40))], true);
-    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+    assert_eq!(table.ending(), (Ending::Finished, Some(Outcome::winner(player(1)))));
 }
 
 /// Has a client read the log and acknowledge it, as its transport does, but never update.
@@ -79,7 +74,7 @@ fn loser_gains_nothing_by_withholding_the_result() {
         }
         table.run_until(seconds(if has_referee { 20 } else { 70 }));
         let ending = if has_referee { Ending::Finished } else { Ending::Forfeit };
-        assert_eq!(winner(&table), (ending, Some(Outcome::winner(player(1)))));
+        assert_eq!(table.ending(), (ending, Some(Outcome::winner(player(1)))));
     }
 }
 
@@ -97,7 +92,7 @@ fn end_of_the_match_is_never_announced_on_a_prediction() {
     });
     table.finish();
     table.assert_in_sync([0, 1]);
-    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::winner(player(1)))));
+    assert_eq!(table.ending(), (Ending::Finished, Some(Outcome::winner(player(1)))));
 }
 
 #[test]
@@ -108,7 +103,7 @@ fn evicted_player_ranks_last_whatever_the_game_says() {
     table.run_until(seconds(1));
     table.client(0).corrupt(tickloom::Tampering::Always);
     table.finish();
-    assert_eq!(winner(&table), (Ending::Finished, Some(Outcome::ranked([2, 1, 1]))));
+    assert_eq!(table.ending(), (Ending::Finished, Some(Outcome::ranked([2, 1, 1]))));
     let mut playback =
         tickloom::check::Playback::<Ledger>::new(favouring(), &table.net.replay()).unwrap();
     assert_eq!(playback.verify(), Ok(30));
@@ -138,5 +133,5 @@ fn loser_who_plays_for_time_cannot_outlast_a_winner_who_has_left() {
     let cuts = (0..9).map(|cycle| seconds(8 + 100 * cycle)..seconds(106 + 100 * cycle));
     table.net.machine(0).set_link(&cuts.fold(link(60), with_outage));
     table.run_until(seconds(400));
-    assert_eq!(winner(&table), (Ending::Forfeit, Some(Outcome::winner(player(1)))));
+    assert_eq!(table.ending(), (Ending::Forfeit, Some(Outcome::winner(player(1)))));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickloom::check::{Direction, LinkProfile, Run, VirtualMatch};
 use tickloom::{Client, Event, Game, Join, Notice, PlayerId, Presence, Replay, Rng, Rules};
-use tickloom::{Setup, Status, Tick};
+use tickloom::{Ending, Outcome, Setup, Status, Tick};
 use tickloom_protocol::log::Entry;
 
 use crate::ledger::{Ledger, News, Order};
@@ -182,6 +182,12 @@ impl Table {
             .for_each(|it| self.assert_notes_landed(it));
         let stats = self.net.room().stats();
         assert_eq!((stats.dissents, stats.malformed), (0, 0), "seed {}", self.seed);
+    }
+
+    /// Why the match ended, and its ranks.
+    pub fn ending(&self) -> (Ending, Option<Outcome>) {
+        let result = self.net.room().result().expect("the match has not ended");
+        (result.ending, result.outcome.clone())
     }
 
     pub fn commands_of(&self, seat: PlayerId) -> Vec<(Tick, Order)> {

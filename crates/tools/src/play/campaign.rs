@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use tickloom::Game;
-use tickloom::check::{CampaignFault, CampaignRun, campaign};
+use tickloom::check::{Campaign, CampaignFault, CampaignRun};
 use tickloom_cli_common::output::{BAD, Console, GOOD, counted, grouped};
 use tickloom_cli_common::{Error, Finding};
 
@@ -21,6 +21,9 @@ struct Report {
     rollbacks: u64,
     reconnections: u64,
     heals: u64,
+    cheats: u64,
+    evictions: u64,
+    forfeits: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<Failure>,
 }
@@ -39,18 +42,21 @@ pub(super) fn run<G: Game>(
     tools: &Tools<G>,
     first: u64,
     count: u32,
+    dishonest: bool,
     console: Console,
 ) -> Result<Finding, Error> {
     tools.setup(first, &[2, 3, 4, 5], true)?;
     let (mut total, mut passed, mut failure) = (CampaignRun::default(), 0, None);
+    let mut campaign = Campaign::default();
+    campaign.dishonest = dishonest;
     let mut progress = console.progress();
     while passed < count && failure.is_none() {
         let seed = first.wrapping_add(passed.into());
         progress.show(passed, count, || format!("seed {}", grouped(seed)));
         let setup = |players| tools.setup(seed, &[players], true).ok();
-        match campaign(&tools.game, seed, setup, |state, player, rng| {
-            (tools.bot)(state, player, rng)
-        }) {
+        match campaign
+            .run(&tools.game, seed, setup, |state, player, rng| (tools.bot)(state, player, rng))
+        {
             Ok(run) => {
                 total += run;
                 passed += 1;
@@ -75,6 +81,9 @@ pub(super) fn run<G: Game>(
         rollbacks,
         reconnections,
         heals,
+        cheats: total.cheats,
+        evictions: total.evictions,
+        forfeits: total.forfeits,
         failure,
     })?;
     Ok(Finding::fault_unless(ok))
@@ -115,6 +124,9 @@ impl fmt::Display for Report {
             counted(self.rollbacks, "rollback"),
             counted(self.reconnections, "reconnection"),
             counted(self.heals, "heal"),
+            counted(self.cheats, "cheat"),
+            counted(self.evictions, "eviction"),
+            counted(self.forfeits, "forfeit"),
         ];
         write!(
             formatter,

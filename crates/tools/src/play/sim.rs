@@ -26,6 +26,11 @@ pub struct Sim {
     #[arg(conflicts_with_all = ["players", "seconds", "lockstep", "record", "reports", "referee", "rate", "traffic"])]
     #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "link_trace", "faults", "always_referee", "never_evict"])]
     seeds: Option<u32>,
+
+    /// In the fault campaign, have some of each seed's players lie, withhold their votes, flood, or
+    /// quit at the worst moment
+    #[arg(long, requires = "seeds")]
+    dishonest: bool,
 }
 
 impl Sim {
@@ -35,7 +40,8 @@ impl Sim {
         console: Console,
     ) -> Result<Finding, Error> {
         if let Some(count) = self.seeds {
-            return super::campaign::run(tools, self.flags.terms.seed, count, console);
+            let first = self.flags.terms.seed;
+            return super::campaign::run(tools, first, count, self.dishonest, console);
         }
         let plan = Plan::new(&self.flags, tools)?;
         let simulation = Simulation::start(&plan, tools)?;

@@ -3,3 +3,5 @@
 mod limits;
 mod misbehaviour;
 mod properties;
+mod security;
+mod verdicts;

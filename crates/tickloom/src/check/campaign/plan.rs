@@ -1,125 +1,246 @@
-//! What one seed of a campaign picks: players, rules, links, and faults with their times.
+//! What one seed of a campaign picks: seats, rules, links, cheats, and faults with their times.
 
 use std::time::Duration;
 
-use crate::check::{Direction, LinkProfile};
-use crate::{GameInfo, InputDelay, Join, Mode, Rng, Rules, Tick};
+use super::Campaign;
+use super::cheat::Trick;
+use super::faults::{self, BOTH_WAYS, Fault, milliseconds, pick};
+use crate::check::LinkProfile;
+use crate::{GameInfo, Join, Mode, Rng, Rules, Seat, SeatKind, Setup, Tampering, Tick};
 
 /// Faults begin within this time.
 const STORM: Duration = Duration::from_secs(12);
+/// How long a slow machine stays slow.
+const SLOW_SPELL: Duration = Duration::from_secs(100);
 /// How long the bots play on once the network has healed.
 const AFTERMATH: Duration = Duration::from_secs(3);
 /// How long the match goes on after that, so that every client is back and every command lands.
 const CALM: Duration = Duration::from_secs(8);
 
-#[derive(Clone, Debug)]
-pub(super) enum Fault {
-    /// The link is dead in these directions for a while.
-    Outage(&'static [Direction], Duration),
-    Link(LinkProfile),
-    Drift(f64),
-    Freeze(Duration),
-    Restart(Duration),
-    Quit,
-    /// This many commands at once, padded to this many bytes.
-    Burst(u32, usize),
-    Delay(InputDelay),
-    Pause,
-    Resume,
-    Glitch,
-    RelayRestart(Duration),
-    Spectator,
-}
-
+/// A player who is there from the start. Its index is that of its machine.
 #[derive(Debug)]
-pub(super) struct Seat {
+pub(super) struct Player {
     pub(super) join: Join,
     pub(super) link: LinkProfile,
     pub(super) frame_rate: u32,
     pub(super) commands_per_second: f32,
+    /// How it cheats, and from when.
+    pub(super) cheat: Option<(Trick, Duration)>,
+    /// It switches its machine off as soon as the relay has its report of the end.
+    pub(super) leaves_at_end: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Plan {
+    pub(super) setup: Setup,
     pub(super) rules: Rules,
-    pub(super) seats: Vec<Seat>,
+    pub(super) players: Vec<Player>,
+    pub(super) has_referee: bool,
     /// When, to which player, and what. They are sorted by time.
     pub(super) faults: Vec<(Duration, usize, Fault)>,
     /// From here on, every link is good.
     pub(super) heals_at: Duration,
     pub(super) bots_stop_at: Duration,
-}
-
-fn milliseconds(rng: &mut Rng, range: std::ops::Range<u64>) -> Duration {
-    Duration::from_millis(rng.range(range))
-}
-
-fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
-    choices[rng.below(N as u32) as usize]
+    /// The match outlasts its faults, and they are short enough for every command to land in time.
+    pub(super) ends_calmly: bool,
+    /// A fault lasts for a minute or more.
+    pub(super) is_long: bool,
 }
 
 impl Plan {
-    pub(super) fn new(rng: &mut Rng, game: &GameInfo, players: usize) -> Self {
-        let seats = (0..players).map(|_| any_seat(rng, game.tick_rate())).collect();
-        let mut faults = Vec::new();
-        for _ in 0..rng.below(9) {
-            let (at, player) = (STORM.mul_f32(rng.f32()), rng.below(players as u32) as usize);
-            let fault = any_fault(rng);
-            if matches!(fault, Fault::Pause) {
-                faults.push((
-                    at + milliseconds(rng, 0..4_000),
-                    rng.below(players as u32) as usize,
-                    Fault::Resume,
-                ));
+    pub(super) fn new(rng: &mut Rng, game: &GameInfo, setup: Setup, dishonest: bool) -> Self {
+        let seats_of = |kind| setup.seats().iter().filter(|seat| seat.kind() == kind).count();
+        let latecomers = if rng.chance(0.5) { rng.range(0..=2_u32) as usize } else { 0 };
+        let latecomers = latecomers.min(seats_of(SeatKind::DropIn));
+        let count = (seats_of(SeatKind::Required) + seats_of(SeatKind::DropIn) - latecomers).max(1);
+        let is_long = count <= 8 && rng.chance(0.05);
+        let (mut rules, has_referee) = (any_rules(rng, game), rng.chance(0.6));
+        rules.always_referee = has_referee && rng.chance(0.3);
+
+        let is_costly = is_long || count > 5;
+        let mut players: Vec<_> = (0..count).map(|_| any_player(rng, game, is_costly)).collect();
+        if dishonest {
+            // Mostly a minority. But a referee must protect the honest from more, and without one a
+            // cheat in a match of two may spoil it but never win it.
+            let most = if rules.always_referee { count - 1 } else { (count - 1) / 2 };
+            for _ in 0..rng.range(1..=most.max(1) as u32) {
+                let cheat = Some((Trick::any(rng), STORM.mul_f32(rng.f32())));
+                players[rng.below(count as u32) as usize].cheat = cheat;
             }
-            faults.push((at, player, fault));
         }
-        // A forfeit could end the match before a vote has caught the glitch.
-        let quits = faults.iter().filter(|(.., fault)| matches!(fault, Fault::Quit)).count();
-        if quits + 2 <= players && rng.chance(0.25) {
-            faults.push((
-                STORM.mul_f32(rng.f32()),
-                rng.below(players as u32) as usize,
-                Fault::Glitch,
-            ));
-        }
+        let mut faults = any_faults(rng, count, is_long);
+        faults.extend((0..latecomers).map(|_| (STORM.mul_f32(rng.f32()), 0, Fault::Newcomer)));
         faults.sort_by_key(|(at, ..)| *at);
 
-        let end = |(at, _, fault): &(Duration, usize, Fault)| match fault {
-            Fault::Outage(_, lasts)
-            | Fault::Freeze(lasts)
-            | Fault::Restart(lasts)
-            | Fault::RelayRestart(lasts) => *at + *lasts,
-            _ => *at,
-        };
-        // One machine's freezes add up, so the sum is a safe bound.
-        let suspended = faults.iter().map(|(.., fault)| match fault {
-            Fault::Freeze(lasts) | Fault::Restart(lasts) => *lasts,
-            _ => Duration::ZERO,
+        // One machine's freezes add up.
+        let suspended = (0..count).map(|player| {
+            let own = faults.iter().filter(|(_, struck, _)| *struck == player);
+            let stops = own.map(|(.., fault)| match fault {
+                Fault::Freeze(lasts) | Fault::Restart(lasts) => *lasts,
+                Fault::Slow(_) => SLOW_SPELL,
+                _ => Duration::ZERO,
+            });
+            STORM + stops.sum()
         });
-        let heals_at = faults.iter().map(end).fold(STORM + suspended.sum(), Duration::max);
-        let mut rules = any_rules(rng, game);
-        rules.last_tick =
-            Some(Tick::new(game.id().tick_rate.ticks_in(heals_at + AFTERMATH + CALM)));
-        Self { rules, seats, faults, heals_at, bots_stop_at: heals_at + AFTERMATH }
+        let ends = faults.iter().map(|(at, _, fault)| *at + fault.duration());
+        let heals_at = ends.chain(suspended).fold(STORM, Duration::max);
+
+        let cheats = players.iter().filter_map(|player| player.cheat);
+        let caught_at = cheats.map(|(trick, from)| from + trick.time_to_catch()).max();
+        let caught_at = caught_at.filter(|_| count <= 5 && rng.chance(0.25)).unwrap_or_default();
+        let ends_early = rng.chance(0.25);
+        let length = match ends_early {
+            true => heals_at.mul_f32(rng.f32()),
+            false => (heals_at + AFTERMATH + CALM).max(caught_at),
+        };
+        rules.last_tick = Some(Tick::new(game.id().tick_rate.ticks_in(length).max(1)));
+        let (bots_stop_at, ends_calmly) = (heals_at + AFTERMATH, !ends_early && !is_long);
+        Self {
+            setup,
+            rules,
+            players,
+            has_referee,
+            faults,
+            heals_at,
+            bots_stop_at,
+            ends_calmly,
+            is_long,
+        }
+    }
+
+    pub(super) fn faults_of(&self, player: usize) -> impl Iterator<Item = &Fault> {
+        self.faults.iter().filter(move |(_, struck, _)| *struck == player).map(|(.., fault)| fault)
+    }
+
+    pub(super) fn trick_of(&self, machine: usize) -> Option<Trick> {
+        Some(self.players.get(machine)?.cheat?.0)
+    }
+
+    pub(super) fn glitch_of(&self, machine: usize) -> Option<Tampering> {
+        self.faults_of(machine).find_map(|fault| match fault {
+            Fault::Glitch(tampering) => Some(*tampering),
+            _ => None,
+        })
+    }
+
+    /// Whether a player is honest, and stays in touch until the match has ended for everyone.
+    pub(super) fn is_dependable(&self, player: usize) -> bool {
+        let leaves = |fault: &Fault| matches!(fault, Fault::Quit | Fault::Crash);
+        let absence: Duration = self.faults_of(player).map(Fault::absence).sum();
+        let Player { cheat, leaves_at_end, .. } = self.players[player];
+        cheat.is_none()
+            && !leaves_at_end
+            && absence < STORM / 2
+            && !self.faults_of(player).any(leaves)
+    }
+
+    /// Whether a referee answers whenever the room calls one.
+    pub(super) fn has_steady_referee(&self) -> bool {
+        let is_outage = |(.., fault): &(_, _, Fault)| matches!(fault, Fault::RefereeOutage(_));
+        self.has_referee && !self.faults.iter().any(is_outage)
     }
 }
 
 impl std::fmt::Display for Plan {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} players, {:?}", self.seats.len(), self.rules.mode)?;
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Rules { mode, seat_hold, always_referee, never_evict, last_tick, .. } = &self.rules;
+        let seats: Vec<_> = self.setup.seats().iter().map(|it| (it.team(), it.kind())).collect();
+        writeln!(out, "{} players in the seats {seats:?}", self.players.len())?;
+        write!(
+            out,
+            "{mode:?}, last tick {}, seats held {seat_hold:?}",
+            last_tick.unwrap_or_default()
+        )?;
+        let options = [
+            (self.has_referee, "a referee"),
+            (*always_referee, "always_referee"),
+            (*never_evict, "never_evict"),
+        ];
+        options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, it)| write!(out, ", {it}"))?;
+        for (index, player) in self.players.iter().enumerate() {
+            if let Some((trick, from)) = player.cheat {
+                write!(out, "\n{from:.2?}: player {index} cheats: {trick:?}")?;
+            }
+            if player.leaves_at_end {
+                write!(out, "\nplayer {index} leaves once it has reported the end")?;
+            }
+        }
         self.faults.iter().try_for_each(|(at, player, fault)| match fault {
-            Fault::Link(_) => write!(formatter, "\n{at:.2?}: player {player}: another link"),
-            _ => write!(formatter, "\n{at:.2?}: player {player}: {fault:.2?}"),
+            Fault::Link(_) => write!(out, "\n{at:.2?}: player {player}: another link"),
+            _ => write!(out, "\n{at:.2?}: player {player}: {fault:.2?}"),
         })
     }
+}
+
+/// A setup that the game `accepts`, for the number of players that the seed picks or the nearest.
+pub(super) fn any_setup(
+    rng: &mut Rng,
+    campaign: &Campaign,
+    setup_for: impl Fn(u8) -> Option<Setup>,
+    accepts: impl Fn(&Setup) -> bool,
+) -> Option<Setup> {
+    let most = campaign.max_players.max(2);
+    let wanted = match rng.below(400) {
+        _ if most <= 5 => rng.range(2..=most),
+        0 => most,
+        1..40 => rng.range(6..=most.min(16)),
+        _ => rng.range(2..=5),
+    };
+    let counts = (2..=wanted).rev().chain((wanted..=most).skip(1));
+    let setup = counts.filter_map(setup_for).find(&accepts)?;
+    if !campaign.varies_seats || rng.chance(0.5) {
+        return Some(setup);
+    }
+    let count = setup.player_count() as u32;
+    let (teams, required) = (rng.range(1..=count), rng.range(1..=2 * count));
+    let seats = (0..).zip(setup.seats()).map(|(index, seat)| {
+        let drops_in = seat.kind() == SeatKind::Required && index >= required;
+        let kind = if drops_in { SeatKind::DropIn } else { seat.kind() };
+        Seat::new((index % teams) as u8).with_kind(kind).with_loadout(seat.loadout())
+    });
+    let varied = Setup::from_seats(setup.seed(), seats).with_options(setup.options());
+    Some(if accepts(&varied) { varied } else { setup })
+}
+
+fn any_faults(rng: &mut Rng, players: usize, is_long: bool) -> Vec<(Duration, usize, Fault)> {
+    let mut kinds: Vec<_> = (0..rng.below(9)).map(|_| faults::any_fault(rng)).collect();
+    if is_long {
+        let is_slow = rng.chance(0.25);
+        kinds.push(if is_slow {
+            Fault::Slow(pick(rng, [1, 4]))
+        } else {
+            faults::any_long_fault(rng)
+        });
+    }
+    if rng.chance(0.3) {
+        kinds.push(Fault::Glitch(pick(rng, [Tampering::Once, Tampering::Repeatable])));
+    }
+    let mut planted = Vec::new();
+    for fault in kinds {
+        let (at, player) = (STORM.mul_f32(rng.f32()), rng.below(players as u32) as usize);
+        let anyone = rng.below(players as u32) as usize;
+        match fault {
+            Fault::Pause => planted.push((at + milliseconds(rng, 0..4_000), anyone, Fault::Resume)),
+            Fault::RefereeOutage(lasts) => planted.push((at + lasts, player, Fault::RefereeReturn)),
+            // Everyone is gone at once, or within a moment of each other.
+            Fault::Outage(BOTH_WAYS, _) | Fault::Quit | Fault::Crash if rng.chance(0.2) => {
+                let spread = pick(rng, [1, 3_000]);
+                for other in (0..players).filter(|&other| other != player) {
+                    planted.push((at + milliseconds(rng, 0..spread), other, fault.clone()));
+                }
+            }
+            _ => {}
+        }
+        planted.push((at, player, fault));
+    }
+    planted
 }
 
 fn any_rules(rng: &mut Rng, game: &GameInfo) -> Rules {
     let mut rules = game.rules().clone();
     if rng.chance(0.25) {
         rules.mode = Mode::Lockstep { turn: milliseconds(rng, 0..400) };
-        rules.allowance = milliseconds(rng, 1_000..20_000);
+        rules.allowance = milliseconds(rng, 1_000..30_000);
     }
     if rng.chance(0.5) {
         rules.grace = milliseconds(rng, 0..1_200);
@@ -129,61 +250,26 @@ fn any_rules(rng: &mut Rng, game: &GameInfo) -> Rules {
         rules.repeats = rng.below(4) as u8;
         rules.spectator_delay = milliseconds(rng, 0..2) * 3_000;
     }
+    if rng.chance(0.3) {
+        rules.seat_hold = milliseconds(rng, 12_000..40_000);
+    }
+    rules.never_evict = rng.chance(0.1);
     rules
 }
 
-pub(super) fn any_link(rng: &mut Rng) -> LinkProfile {
-    let roughness = pick(rng, [0.0, 0.2, 1.0]);
-    LinkProfile::default()
-        .with_round_trip(milliseconds(rng, 0..400))
-        .with_jitter(milliseconds(rng, 0..120).mul_f32(roughness))
-        .with_loss(rng.f32() * 0.3 * roughness)
-        .with_burst(1.0 + rng.f32() * 3.0)
-        .with_duplication(rng.f32() * 0.2 * roughness)
-        .with_reordering(rng.f32() * 0.3 * roughness)
-}
-
-fn any_delay(rng: &mut Rng) -> InputDelay {
-    if rng.chance(0.3) { InputDelay::Auto } else { InputDelay::Ticks(pick(rng, [0, 0, 2, 6])) }
-}
-
-fn any_seat(rng: &mut Rng, tick_rate: u32) -> Seat {
-    let frame_rate = pick(rng, [24, 60, 60, 144]);
-    let mut join = Join::player().input_delay(any_delay(rng));
+/// A player of a long or crowded match draws and plays less, which keeps its seed quick.
+fn any_player(rng: &mut Rng, game: &GameInfo, is_costly: bool) -> Player {
+    let frame_rate = if is_costly { 24 } else { pick(rng, [24, 60, 60, 144]) };
+    let mut join = Join::player().input_delay(faults::any_delay(rng));
     if rng.chance(0.3) {
         join = join
             .snapshot_interval(rng.range(1..=20))
             .snapshot_memory(pick(rng, [0, 1 << 14, 1 << 30]));
     }
-    if rng.chance(0.3) {
-        join = join.step_budget(2 * tick_rate.div_ceil(frame_rate) + rng.range(2..5_u32));
+    if rng.chance(if is_costly { 0.6 } else { 0.3 }) {
+        join = join.step_budget(2 * game.tick_rate().div_ceil(frame_rate) + rng.range(2..5_u32));
     }
-    Seat {
-        join,
-        link: any_link(rng),
-        frame_rate,
-        commands_per_second: pick(rng, [0.0, 2.0, 6.0, 20.0]),
-    }
-}
-
-fn any_fault(rng: &mut Rng) -> Fault {
-    // Mostly around the 3 s after which a player is away, and sometimes past the prediction limit.
-    let longest = pick(rng, [1_000, 4_000, 7_000, 25_000]);
-    let lasts = milliseconds(rng, longest / 2..longest);
-    match rng.below(20) {
-        0..=2 => Fault::Outage(&[Direction::Up, Direction::Down], lasts),
-        3 | 4 => Fault::Outage(&[Direction::Up], lasts),
-        5 | 6 => Fault::Outage(&[Direction::Down], lasts),
-        7 => Fault::Link(any_link(rng)),
-        8 => Fault::Drift(0.97 + 0.06 * rng.f64()),
-        9 | 10 => Fault::Freeze(lasts),
-        11 | 12 => Fault::Restart(lasts),
-        13 => Fault::Quit,
-        14 => Fault::Burst(rng.range(10..300), 0),
-        15 => Fault::Burst(rng.range(1..3), rng.range(1_000..20_000_u32) as usize),
-        16 => Fault::Delay(any_delay(rng)),
-        17 => Fault::Pause,
-        18 => Fault::RelayRestart(lasts),
-        _ => Fault::Spectator,
-    }
+    let commands_per_second = pick(rng, [0.0, 2.0, 6.0, 20.0]) / if is_costly { 8.0 } else { 1.0 };
+    let (link, leaves_at_end) = (faults::any_link(rng), rng.chance(0.15));
+    Player { join, link, frame_rate, commands_per_second, cheat: None, leaves_at_end }
 }

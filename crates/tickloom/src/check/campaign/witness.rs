@@ -5,11 +5,17 @@ use std::collections::BTreeMap;
 use crate::game::command;
 use crate::{Client, EventId, EventStage, Game, PlayerId, Replay, Tick};
 
-/// A command ends in its process's number and its own, which makes each one unique.
+/// A command ends in its machine's number, its process's and its own, which makes each one unique.
 const STAMP_BYTES: usize = 8;
 
 pub(super) struct Witness<G: Game> {
+    machine: u16,
+    /// Its seat, once it has had one.
     pub(super) seat: Option<PlayerId>,
+    /// It has been switched off for good.
+    pub(super) is_off: bool,
+    /// It has simulated the match to its end, and so has cast a final ballot if it could.
+    pub(super) has_seen_end: bool,
     pub(super) has_quit: bool,
     /// Its simulation was corrupted, so its events need not be the true ones.
     pub(super) is_corrupted: bool,
@@ -22,9 +28,18 @@ pub(super) struct Witness<G: Game> {
 }
 
 impl<G: Game> Witness<G> {
-    pub(super) fn new(seat: Option<PlayerId>) -> Self {
+    /// The witness of a machine, which is added if it is new.
+    pub(super) fn of(witnesses: &mut Vec<Self>, machine: usize) -> &mut Self {
+        witnesses.extend((witnesses.len()..=machine).map(Self::new));
+        &mut witnesses[machine]
+    }
+
+    fn new(machine: usize) -> Self {
         Self {
-            seat,
+            machine: machine as u16,
+            seat: None,
+            is_off: false,
+            has_seen_end: false,
             has_quit: false,
             is_corrupted: false,
             given: vec![0],
@@ -53,9 +68,8 @@ impl<G: Game> Witness<G> {
         let mut bytes = Vec::new();
         if command::encode(command, &mut bytes).is_ok() {
             bytes.extend(std::iter::repeat_n(0, padded_to.saturating_sub(bytes.len())));
-            bytes.extend(
-                [process as u32, self.given[process]].into_iter().flat_map(u32::to_le_bytes),
-            );
+            bytes.extend([self.machine, process as u16].into_iter().flat_map(u16::to_le_bytes));
+            bytes.extend(self.given[process].to_le_bytes());
             self.given[process] += u32::from(client.submit_bytes(None, &bytes).is_ok());
         }
     }
@@ -70,6 +84,8 @@ impl<G: Game> Witness<G> {
             ));
         }
         self.drawn = client.tick();
+        self.seat = client.player().or(self.seat);
+        self.has_seen_end |= client.timeline().is_some_and(|it| it.final_tick().is_some());
         for event in client.events() {
             let earlier = match event.stage {
                 EventStage::Predicted => self.unsettled.insert(event.id, event.value.clone()),
@@ -114,13 +130,12 @@ impl<G: Game> Witness<G> {
     pub(super) fn check_commands(&self, replay: &Replay, all_landed: bool) -> Result<(), String> {
         let (mut process, mut next, mut latest) = (0, 0, Tick::ZERO);
         for (tick, player, bytes) in replay.commands() {
-            let Some(stamp) =
-                bytes.last_chunk::<STAMP_BYTES>().filter(|_| Some(player) == self.seat)
-            else {
-                continue;
-            };
-            let stamp = u64::from_le_bytes(*stamp);
-            let (giver, number) = (stamp as u32 as usize, (stamp >> 32) as u32);
+            let stamp = bytes.last_chunk::<STAMP_BYTES>().map(|it| u64::from_le_bytes(*it));
+            let Some(stamp) = stamp.filter(|&stamp| stamp as u16 == self.machine) else { continue };
+            if Some(player) != self.seat {
+                return Err(format!("the log has one of its commands for seat {player}"));
+            }
+            let (giver, number) = (usize::from((stamp >> 16) as u16), (stamp >> 32) as u32);
             if giver > process {
                 (process, next) = (giver, 0);
             }

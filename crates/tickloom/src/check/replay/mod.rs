@@ -47,7 +47,7 @@ pub struct Playback<G: Game> {
     events: Vec<G::Event>,
     outcome: Option<Outcome>,
     /// The defeats that the present tick declared.
-    pub(super) defeated: PlayerSet,
+    pub(in crate::check) defeated: PlayerSet,
 }
 
 /// Where a replay, played again, parts from what its players agreed on.

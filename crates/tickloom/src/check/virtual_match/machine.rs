@@ -38,6 +38,8 @@ pub struct Machine<G: Game> {
     attempt: u32,
     pub(super) next_frame: Duration,
     frame_period: Duration,
+    /// When one of its datagrams last reached the relay.
+    pub(super) heard_at: Duration,
     /// Its clock runs at `rate` from this pair of true time and own time.
     clock_origin: (Duration, Duration),
     clock_rate: f64,
@@ -66,6 +68,7 @@ impl<G: Game> Machine<G> {
             attempt: 0,
             next_frame: now + frame_period.mul_f32(rng.f32()),
             frame_period,
+            heard_at: now,
             // No two machines' clocks start together.
             clock_origin: (now, Duration::from_millis(rng.below(1_000_000).into())),
             clock_rate: 1.0,
@@ -208,10 +211,5 @@ impl<G: Game> Machine<G> {
             self.up.send(now, Packet::Open { attempt: self.attempt }, &[]);
             self.socket = Socket::Opening { retry_at: now + ATTEMPT_GAP };
         }
-    }
-
-    /// Whether its transport has this connection open.
-    pub(super) fn connection(&self) -> Option<ConnectionId> {
-        if let Socket::Open(id) = self.socket { Some(id) } else { None }
     }
 }

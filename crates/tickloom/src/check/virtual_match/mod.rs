@@ -12,7 +12,7 @@ use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
 
 use self::machine::Packet;
 use super::LinkProfile;
-use crate::{Client, Game, Join, Replay, Rng, StartError};
+use crate::{Client, Game, Join, Replay, Rng, StartError, limits};
 
 /// The room's name.
 const ROOM: &str = "virtual";
@@ -43,8 +43,7 @@ impl<G: Game> VirtualMatch<G> {
         Self::with_quotas(game.into(), creator, seed, Quotas::default())
     }
 
-    #[doc(hidden)]
-    pub fn with_quotas(
+    pub(super) fn with_quotas(
         game: Arc<G>,
         creator: &Join,
         seed: u64,
@@ -128,6 +127,20 @@ impl<G: Game> VirtualMatch<G> {
         self.relay.room_mut().set_referee_available(true);
     }
 
+    /// Starts no more referees, until another is provided.
+    pub(super) fn withdraw_referee(&mut self) {
+        self.referee = None;
+    }
+
+    pub(super) fn is_relay_up(&self) -> bool {
+        self.down_until.is_none()
+    }
+
+    /// Whether the relay has heard a machine lately, with a moment allowed for whoever asks.
+    pub(super) fn is_in_touch(&self, machine: usize) -> bool {
+        self.now <= self.machines[machine].heard_at + limits::AWAY_AFTER + Duration::from_secs(1)
+    }
+
     /// Kills the relay. After `downtime` it starts again from what it had stored.
     pub fn restart_relay(&mut self, downtime: Duration) {
         self.down_until = Some(self.now + downtime);
@@ -199,6 +212,7 @@ impl<G: Game> VirtualMatch<G> {
                         machine.down.send(self.now, Packet::Opened { attempt, id }, &[]);
                     }
                     Packet::Data(id) if self.connections.contains_key(&id) => {
+                        machine.heard_at = self.now;
                         self.relay.handle_datagram(self.now, id, &bytes);
                     }
                     // As QUIC's stateless reset does.
@@ -240,14 +254,6 @@ impl<G: Game> VirtualMatch<G> {
         if let Some((game, join, link)) = self.referee.clone().filter(|_| wants_referee) {
             let started = self.add_build(game, join, &link);
             self.referees.extend(started);
-        }
-    }
-
-    /// Hands the room a datagram as if a machine had sent it, to test what it makes of bad ones.
-    #[doc(hidden)]
-    pub fn inject(&mut self, machine: usize, datagram: &[u8]) {
-        if let Some(id) = self.machines[machine].connection() {
-            self.machines[machine].up.send(self.now, Packet::Data(id), datagram);
         }
     }
 

@@ -11,6 +11,7 @@ use tickloom_protocol::wire::{Ballot, Request, Role, Wanted};
 
 use self::states::{Held, KeptStates};
 use super::Notice;
+use super::join::Options;
 use crate::timeline::{Final, Timeline};
 use crate::{Game, PlayerSet, State, Tick, limits, state};
 
@@ -32,6 +33,12 @@ struct Open<S> {
     defeated: PlayerSet,
     state: Option<S>,
     is_sent: bool,
+}
+
+impl<S> Open<S> {
+    fn is_final(&self, last_tick: Tick) -> bool {
+        self.ballot.outcome.is_some() || self.ballot.tick == last_tick
+    }
 }
 
 struct Healing {
@@ -77,13 +84,15 @@ pub(super) struct Agreement<S> {
     pub(super) heals: u64,
     /// The relay has closed, so no state can be borrowed any more.
     pub(super) is_on_its_own: bool,
+    /// Where a dishonest player of the fault campaign collects the votes, which are then not sent.
+    pub(super) diverted: Option<Vec<Request<'static>>>,
 }
 
 impl<S: State> Agreement<S> {
-    pub(super) fn new(role: Role, memory: usize, tick: Tick, state: S) -> Self {
+    pub(super) fn new(role: Role, options: &Options, tick: Tick, state: S) -> Self {
         Self {
             role,
-            memory,
+            memory: options.snapshot_memory,
             states: KeptStates::new(Held { vote: tick, tick, state }),
             open: VecDeque::new(),
             has_unsent: false,
@@ -93,6 +102,7 @@ impl<S: State> Agreement<S> {
             borrowed: None,
             heals: 0,
             is_on_its_own: false,
+            diverted: options.diverts_votes.then(Vec::new),
         }
     }
 
@@ -254,19 +264,28 @@ impl<S: State> Agreement<S> {
         if !std::mem::take(&mut self.has_unsent) || self.role == Role::Spectator {
             return;
         }
+        let mut send = |request, urgency| match &mut self.diverted {
+            Some(diverted) => diverted.push(request),
+            None => link.send(&request, urgency),
+        };
         if let Some(rerun) = self.rerun.as_mut().filter(|rerun| rerun.stage == RerunStage::Begun) {
             rerun.stage = RerunStage::Announced;
-            link.send(&Request::Rerunning { vote: rerun.vote }, Urgency::Lazy);
+            send(Request::Rerunning { vote: rerun.vote }, Urgency::Lazy);
         }
         for open in self.open.iter_mut().filter(|open| !open.is_sent) {
+            let is_final = open.is_final(last_tick);
             let Open { vote, ballot, defeated, .. } = open;
-            let is_final = ballot.outcome.is_some() || ballot.tick == last_tick;
             let is_split = self.rerun.as_ref().is_some_and(|rerun| rerun.vote == *vote);
             let is_awaited = is_final || is_split || self.role == Role::Referee;
             let urgency = if is_awaited { Urgency::Urgent } else { Urgency::Lazy };
-            link.send(&Request::Vote { ballot: ballot.clone(), defeated: *defeated }, urgency);
+            send(Request::Vote { ballot: ballot.clone(), defeated: *defeated }, urgency);
             open.is_sent = true;
         }
+    }
+
+    /// Whether a ballot that says the match is over has been sent, and is not answered yet.
+    pub(super) fn has_cast_final(&self, last_tick: Tick) -> bool {
+        self.open.back().is_some_and(|open| open.is_sent && open.is_final(last_tick))
     }
 
     /// Asks for another client's state, when that is due.

@@ -1,0 +1,41 @@
+//! What the fault campaign needs of a client to make a dishonest player of it, and to watch one.
+
+use tickloom_protocol::link::Urgency;
+use tickloom_protocol::wire::Request;
+
+use super::{Client, Join};
+use crate::Game;
+use crate::timeline::Timeline;
+
+impl Join {
+    /// Keeps the client's votes for [`Client::take_diverted_votes`], and sends none.
+    pub(crate) fn divert_votes(mut self) -> Self {
+        self.options.diverts_votes = true;
+        self
+    }
+}
+
+impl<G: Game> Client<G> {
+    pub(crate) fn take_diverted_votes(&mut self) -> Vec<Request<'static>> {
+        let diverted = self.play.as_mut().and_then(|play| play.agreement.diverted.as_mut());
+        diverted.map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Sends anything at all, if there is a connection.
+    pub(crate) fn send_raw(&mut self, request: &Request<'_>) {
+        if let Some(link) = self.connection.room_link() {
+            link.send(request, Urgency::Urgent);
+        }
+    }
+
+    pub(crate) fn timeline(&self) -> Option<&Timeline<G>> {
+        self.play.as_ref().map(|play| &play.timeline)
+    }
+
+    /// Whether the relay has acknowledged this client's final ballot.
+    pub(crate) fn has_reported_end(&self) -> bool {
+        let is_delivered = self.connection.link().is_some_and(|link| link.live_backlog() == 0);
+        let has_cast = |play: &super::Play<G>| play.agreement.has_cast_final(play.last_tick());
+        self.connection.is_welcomed && is_delivered && self.play.as_ref().is_some_and(has_cast)
+    }
+}
