@@ -362,7 +362,7 @@ typedef struct TickloomJoin {
 // What a hosted session needs done: one of `TICKLOOM_ACTION_*`.
 typedef uint32_t TickloomActionKind;
 
-// One thing for a host to do. Its pointers are valid until the next call on the session.
+// One thing for a caller to do. Its pointers are valid until the next call on the session.
 typedef struct TickloomAction {
     // `sizeof(TickloomAction)`.
     uint32_t struct_size;
@@ -1002,7 +1002,7 @@ TickloomCode tickloom_session_offline(const struct TickloomGame *game,
 // Call it once a frame, at any frame rate. It never waits for the network.
 TickloomCode tickloom_session_update(const struct TickloomSession *session);
 
-// Updates a hosted or an offline session at the host's time, in microseconds from any fixed zero.
+// Updates a hosted or an offline session at the caller's time, in microseconds from any fixed zero.
 TickloomCode tickloom_session_update_at(const struct TickloomSession *session, uint64_t now_us);
 
 // Leaves the match, and gives up any seats. Online, it blocks for about a round trip and at most
@@ -1020,7 +1020,7 @@ TickloomCode tickloom_session_hosted(const struct TickloomGame *game,
                                      const struct TickloomJoin *join,
                                      struct TickloomSession **session);
 
-// Takes the next thing for the host to do, or returns `TICKLOOM_NONE`.
+// Takes the next thing for the caller to do, or returns `TICKLOOM_NONE`.
 TickloomCode tickloom_session_poll(const struct TickloomSession *session,
                                    uint64_t now_us,
                                    struct TickloomAction *action);
@@ -1033,7 +1033,7 @@ TickloomCode tickloom_session_handle_connected(const struct TickloomSession *ses
 TickloomCode tickloom_session_handle_disconnected(const struct TickloomSession *session,
                                                   uint64_t now_us);
 
-// No connection can be made, and the host has given up.
+// No connection can be made, and the caller has given up.
 TickloomCode tickloom_session_handle_failure(const struct TickloomSession *session,
                                              const char *cause);
 

@@ -4,12 +4,6 @@ use std::ffi::{CStr, CString, c_char, c_void};
 
 use crate::error::{Error, Result};
 
-/// No struct will grow past this, so a larger `struct_size` was never set.
-///
-/// A struct grows only past its present `sizeof`, since old callers leave its padding unset. Its
-/// present size must then still be taken, with zero for the new fields.
-const MAX_STRUCT_SIZE: usize = 4096;
-
 pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Error::argument(format_args!("`{name}` is null")))
 }
@@ -76,86 +70,4 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str
 /// A NUL inside would cut the text short, so it is spelled out.
 pub(crate) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
-}
-
-fn name_of<T>() -> &'static str {
-    std::any::type_name::<T>().rsplit("::").next().unwrap_or_default()
-}
-
-/// # Safety
-///
-/// `T` starts with a `u32` that holds its size, and `pointer` is null or points to that much.
-unsafe fn struct_size<T>(pointer: *const T) -> Result<usize> {
-    if pointer.is_null() {
-        return Err(Error::argument(format_args!("a pointer to a {} is null", name_of::<T>())));
-    }
-    // SAFETY: the caller vouches for the first field.
-    let size = unsafe { pointer.cast::<u32>().read_unaligned() } as usize;
-    if !(size_of::<T>()..=MAX_STRUCT_SIZE).contains(&size) {
-        let (name, expected) = (name_of::<T>(), size_of::<T>());
-        return Err(Error::argument(format_args!(
-            "the `struct_size` of a {name} is {size}; set it to sizeof({name}), which is {expected}"
-        )));
-    }
-    Ok(size)
-}
-
-/// Reads a struct that carries its size. One from a newer header must leave its new fields zero.
-///
-/// # Safety
-///
-/// `T` starts with a `u32` that holds its size, and `pointer` is null or points to that much.
-pub(crate) unsafe fn take<T: Copy>(pointer: *const T) -> Result<T> {
-    // SAFETY: `struct_size` shows that there is a whole `T`, and how many bytes follow it.
-    let (value, newer) = unsafe {
-        let extra = struct_size(pointer)? - size_of::<T>();
-        (pointer.read_unaligned(), bytes(pointer.add(1).cast(), extra, "")?)
-    };
-    if newer.iter().any(|&byte| byte != 0) {
-        let name = name_of::<T>();
-        return Err(Error::argument(format_args!(
-            "a {name} sets fields that this library lacks; use the library that came with the header"
-        )));
-    }
-    Ok(value)
-}
-
-/// Like [`take`], for a pointer that may be null.
-///
-/// # Safety
-///
-/// As for [`take`].
-pub(crate) unsafe fn take_optional<T: Copy>(pointer: *const T) -> Result<Option<T>> {
-    // SAFETY: the same contract.
-    (!pointer.is_null()).then(|| unsafe { take(pointer) }).transpose()
-}
-
-/// Reads an array of structs, stepping by the size that each carries.
-///
-/// # Safety
-///
-/// As for [`take`], for each of them.
-pub(crate) unsafe fn take_all<T: Copy>(mut pointer: *const T, count: usize) -> Result<Vec<T>> {
-    let next = |_| {
-        // SAFETY: the caller vouches for `count` structs, one after another.
-        let (value, size) = unsafe { (take(pointer)?, struct_size(pointer)?) };
-        pointer = pointer.wrapping_byte_add(size);
-        Ok(value)
-    };
-    (0..count).map(next).collect()
-}
-
-/// Fills the caller's struct, and sets its `struct_size` to how much was filled.
-///
-/// # Safety
-///
-/// As for [`take`], and the struct can be written.
-pub(crate) unsafe fn give<T: Copy>(pointer: *mut T, value: T) -> Result {
-    // SAFETY: `struct_size` shows that there is room for a whole `T`.
-    unsafe {
-        struct_size(pointer)?;
-        pointer.write_unaligned(value);
-        pointer.cast::<u32>().write_unaligned(size_of::<T>() as u32);
-    }
-    Ok(())
 }

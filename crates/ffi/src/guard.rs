@@ -1,14 +1,15 @@
-//! Keeps panics on this side of the boundary, and the last error for the host to ask about.
+//! Keeps panics on this side of the boundary, and the last error for the caller to ask about.
 
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 
 use tickloom::state::Difference;
 
-use crate::boundary::{c_string, give, text};
+use crate::boundary::{c_string, text};
 use crate::callback;
 use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK, TICKLOOM_NONE, TICKLOOM_OK};
 use crate::error::{TickloomCode, catch};
+use crate::growable::give;
 
 /// The thread's last error, in strings that C can point to.
 #[derive(Default)]

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use tickloom::check::Playback;
 use tickloom::{Replay, Tick};
 
-use crate::boundary::{bytes, give, required};
+use crate::boundary::{bytes, required};
 use crate::error::{Error, Result, TICKLOOM_ERROR_MISMATCH, TICKLOOM_ERROR_REPLAY, TickloomCode};
-use crate::game::{HostGame, TickloomGame};
+use crate::game::{ForeignGame, TickloomGame};
+use crate::growable::give;
 use crate::guard::{guard, guard_or};
 use crate::handle::{self, Exclusive};
 use crate::outcome::TickloomResult;
@@ -19,9 +20,9 @@ use crate::state::TickloomState;
 pub struct TickloomPlayback(Exclusive<Player>);
 
 struct Player {
-    game: Arc<HostGame>,
+    game: Arc<ForeignGame>,
     replay: Replay,
-    playback: Playback<HostGame>,
+    playback: Playback<ForeignGame>,
     seats: Seats,
 }
 
@@ -52,7 +53,8 @@ pub unsafe extern "C" fn tickloom_playback_open(
 ) -> TickloomCode {
     let open = || {
         // SAFETY: the pointers are the caller's, under the crate's contract.
-        let (game, replay) = unsafe { (HostGame::read(game)?, read_replay(replay, replay_size)?) };
+        let (game, replay) =
+            unsafe { (ForeignGame::read(game)?, read_replay(replay, replay_size)?) };
         let playback = Playback::new(Arc::clone(&game), &replay)?;
         Ok(TickloomPlayback(Exclusive::new(Player { game, replay, playback, seats: Seats::EMPTY })))
     };

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tickloom::{Mode, Rules, Tick};
 
-use crate::boundary::give;
 use crate::error::TickloomCode;
+use crate::growable::give;
 use crate::guard::guard;
 
 /// How a room runs its match. Start from `tickloom_rules_default` and change what you need.
@@ -64,7 +64,7 @@ impl From<TickloomRules> for Rules {
     }
 }
 
-/// What a host gets that turns lockstep on and sets nothing else.
+/// What a caller gets that turns lockstep on and sets nothing else.
 const DEFAULT_TURN_MS: u32 = 200;
 
 /// Fills in the default rules.

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use tickloom::check::{SyncTest, SyncTestError};
 use tickloom::{PlayerId, Rng};
 
-use crate::boundary::{give, required, take, take_optional};
+use crate::boundary::required;
 use crate::callback;
 use crate::error::{Error, TICKLOOM_ERROR_MISMATCH, TickloomCode};
 use crate::game::Command;
-use crate::game::{HostGame, TickloomGame};
+use crate::game::{ForeignGame, TickloomGame};
+use crate::growable::{give, take, take_optional};
 use crate::guard::guard;
 use crate::math::TickloomRng;
 use crate::playback::read_replay;
@@ -19,7 +20,7 @@ use crate::state::TickloomState;
 
 /// A bot's chance to give one command. It is valid until the bot returns.
 pub struct TickloomTurn {
-    game: Arc<HostGame>,
+    game: Arc<ForeignGame>,
     command: Option<Command>,
 }
 
@@ -104,9 +105,9 @@ pub unsafe extern "C" fn tickloom_sync_test(
             let setup = take_optional(given.setup)?.map(|setup| setup.read()).transpose()?;
             let replay =
                 (!given.replay.is_null()).then(|| read_replay(given.replay, given.replay_size));
-            (HostGame::read(game)?, given, setup, replay.transpose()?)
+            (ForeignGame::read(game)?, given, setup, replay.transpose()?)
         };
-        let mut test = SyncTest::<HostGame>::new(Arc::clone(&game));
+        let mut test = SyncTest::<ForeignGame>::new(Arc::clone(&game));
         if let Some(setup) = setup {
             test = test.with_setup(setup);
         }
@@ -126,7 +127,7 @@ pub unsafe extern "C" fn tickloom_sync_test(
             let bot = required(given.bot, "bot")?;
             test.run(|state: &TickloomState, player: PlayerId, rng: &mut Rng| {
                 let mut turn = TickloomTurn { game: Arc::clone(&game), command: None };
-                // SAFETY: the host gave this callback for these arguments, which outlive the call.
+                // SAFETY: the caller gave this callback for these arguments, which outlive the call.
                 callback::run(format_args!("the bot"), || unsafe {
                     bot(game.user, state, player.get(), TickloomRng::from_mut(rng), &mut turn);
                 });

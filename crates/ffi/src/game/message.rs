@@ -1,4 +1,4 @@
-//! A host's commands and events, in the forms that the engine carries.
+//! A caller's commands and events, in the forms that the engine carries.
 
 use std::ffi::c_void;
 use std::fmt;
@@ -7,7 +7,7 @@ use serde::de::{SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::HostGame;
+use super::ForeignGame;
 use crate::boundary::{bytes, zeroed};
 use crate::error::Result;
 
@@ -50,7 +50,7 @@ impl<'de> Visitor<'de> for ToTheEnd {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Event([u8; TICKLOOM_EVENT_BYTES]);
 
-impl HostGame {
+impl ForeignGame {
     /// Replaces the content of `out` with a command's struct, encoded, and its tail.
     ///
     /// # Safety

@@ -1,4 +1,4 @@
-//! A game that a host describes, as a `Game` that the engine can run.
+//! A game that a caller describes, as a `Game` that the engine can run.
 
 mod message;
 mod step;
@@ -10,9 +10,10 @@ use tickloom::{Game, GameInfo, Setup, Step};
 
 pub use self::message::*;
 pub use self::step::*;
-use crate::boundary::{required, take, take_optional, text};
+use crate::boundary::{required, text};
 use crate::callback;
 use crate::error::Result;
+use crate::growable::{take, take_optional};
 use crate::rules::TickloomRules;
 use crate::schema::{Schema, TICKLOOM_KIND_STRUCT, TickloomType, refuse};
 use crate::setup::TickloomSetup;
@@ -70,7 +71,7 @@ pub struct TickloomGame {
     >,
 }
 
-pub(crate) struct HostGame {
+pub(crate) struct ForeignGame {
     info: GameInfo,
     parts: Arc<[Part]>,
     pub(crate) command: Schema,
@@ -81,12 +82,12 @@ pub(crate) struct HostGame {
     step: unsafe extern "C" fn(*mut c_void, *mut TickloomState, *const TickloomStep),
 }
 
-// SAFETY: `user` is only ever handed back to the host, on the thread on which the host called in.
-unsafe impl Send for HostGame {}
+// SAFETY: `user` is only ever handed back to the caller, on the thread on which the caller called in.
+unsafe impl Send for ForeignGame {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for HostGame {}
+unsafe impl Sync for ForeignGame {}
 
-impl HostGame {
+impl ForeignGame {
     /// # Safety
     ///
     /// `game` and all that it points to are the caller's, under the crate's contract.
@@ -127,7 +128,7 @@ impl HostGame {
     }
 }
 
-impl Game for HostGame {
+impl Game for ForeignGame {
     type State = TickloomState;
     type Command = Command;
     type Event = Event;
@@ -138,7 +139,7 @@ impl Game for HostGame {
 
     fn accept(&self, setup: &Setup) -> std::result::Result<(), String> {
         let Some(accept) = self.accept else { return Ok(()) };
-        // SAFETY: the host gave this callback for these arguments, which outlive the call.
+        // SAFETY: the caller gave this callback for these arguments, which outlive the call.
         callback::watch(|| TickloomSetup::lend(setup, |setup| unsafe { accept(self.user, setup) }))
             .map_err(|error| error.message)
     }
@@ -147,7 +148,7 @@ impl Game for HostGame {
         let mut state = TickloomState::zeroed(Arc::clone(&self.parts));
         callback::run(format_args!("`start`"), || {
             TickloomSetup::lend(setup, |setup| {
-                // SAFETY: the host gave this callback for these arguments, which outlive the call.
+                // SAFETY: the caller gave this callback for these arguments, which outlive the call.
                 state.lend(|state| unsafe { (self.start)(self.user, state, setup) });
             });
         });
@@ -158,7 +159,7 @@ impl Game for HostGame {
         let tick = step.tick();
         callback::run(format_args!("the step to tick {tick}"), || {
             TickloomStep::lend(self, step, |step| {
-                // SAFETY: the host gave this callback for these arguments, which outlive the call.
+                // SAFETY: the caller gave this callback for these arguments, which outlive the call.
                 state.lend(|state| unsafe { (self.step)(self.user, state, step) });
             });
         });

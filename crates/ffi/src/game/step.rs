@@ -1,12 +1,13 @@
-//! One tick, as a host's `step` sees it.
+//! One tick, as a caller's `step` sees it.
 
 use std::ffi::c_void;
 
 use tickloom::{Outcome, Step, Tick, limits};
 
-use super::HostGame;
-use crate::boundary::{bytes, give, required, slice, take, zeroed};
+use super::ForeignGame;
+use crate::boundary::{bytes, required, slice, zeroed};
 use crate::error::{Error, Result, TickloomCode};
+use crate::growable::{give, take};
 use crate::guard::guard;
 use crate::outcome::{TickloomPresence, presence_number};
 use crate::setup::{TICKLOOM_MAX_SEATS, TickloomSetup};
@@ -32,14 +33,14 @@ pub struct TickloomStep {
 }
 
 struct Context<'a, 'step> {
-    game: &'a HostGame,
-    step: &'a mut Step<'step, HostGame>,
+    game: &'a ForeignGame,
+    step: &'a mut Step<'step, ForeignGame>,
 }
 
 impl TickloomStep {
     pub(crate) fn lend(
-        game: &HostGame,
-        step: &mut Step<'_, HostGame>,
+        game: &ForeignGame,
+        step: &mut Step<'_, ForeignGame>,
         borrower: impl FnOnce(&Self),
     ) {
         TickloomSetup::lend(step.setup(), |setup| {

@@ -1,4 +1,4 @@
-//! The seeded generator, as a struct that a host keeps in its state.
+//! The seeded generator, as a struct that a caller keeps in its state.
 
 use tickloom::Rng;
 

@@ -1,12 +1,13 @@
-//! How a host describes its structs, and the checks that a description must pass.
+//! How a caller describes its structs, and the checks that a description must pass.
 
 use std::ffi::c_char;
 use std::fmt::Display;
 use std::ops::Range;
 
 use super::{Field, Scalar, Schema, Shape};
-use crate::boundary::{take, take_all, text};
+use crate::boundary::text;
 use crate::error::{Error, Result, TICKLOOM_ERROR_DESCRIPTION};
+use crate::growable::{take, take_all};
 
 const MAX_STRUCT_BYTES: usize = 16 << 20;
 /// How deep structs may nest, which stops a description that contains itself.

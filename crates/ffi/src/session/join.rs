@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use tickloom::{InputDelay, Join, Secret};
 
-use crate::boundary::{bytes, optional_text, take_optional};
+use crate::boundary::{bytes, optional_text};
 use crate::error::{Error, Result};
+use crate::growable::take_optional;
 use crate::rules::TickloomRules;
 use crate::setup::TickloomSetup;
 

@@ -1,6 +1,6 @@
 //! One machine's part in a match: how it begins, moves on and ends.
 
-mod hosted;
+mod caller_driven;
 mod join;
 mod news;
 mod online;
@@ -11,7 +11,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use hosted::*;
+pub use caller_driven::*;
 pub use join::*;
 pub use news::*;
 pub use online::*;
@@ -19,10 +19,11 @@ pub use requests::*;
 pub use status::*;
 use tickloom::{Client, Join, Offline, Secret};
 
-use crate::boundary::{c_string, required, take};
+use crate::boundary::{c_string, required};
 use crate::callback::check_float_mode;
 use crate::error::{Error, Result, TICKLOOM_ERROR_UNSUPPORTED, TickloomCode};
-use crate::game::{HostGame, TickloomGame};
+use crate::game::{ForeignGame, TickloomGame};
+use crate::growable::take;
 use crate::guard::guard;
 use crate::handle::{self, Exclusive};
 use crate::setup::Seats;
@@ -35,21 +36,22 @@ use crate::setup::Seats;
 pub struct TickloomSession(Exclusive<Session>);
 
 struct Session {
-    game: Arc<HostGame>,
+    game: Arc<ForeignGame>,
     link: Link,
     lent: Lent,
 }
 
 enum Link {
     #[cfg(feature = "net")]
-    Online(tickloom_net::Session<HostGame>),
-    /// With the zero of its clock, which is not read unless the host asks for that.
-    Offline(Box<Offline<HostGame>>, Option<Instant>),
-    Hosted(Box<Client<HostGame>>),
+    Online(tickloom_net::Session<ForeignGame>),
+    /// With the zero of its clock, which is not read unless the caller asks for that.
+    Offline(Box<Offline<ForeignGame>>, Option<Instant>),
+    /// What C calls a hosted session: the caller supplies the datagrams and the time.
+    CallerDriven(Box<Client<ForeignGame>>),
     Closed,
 }
 
-/// Memory that the host is given pointers into, or that is reused from call to call.
+/// Memory that the caller is given pointers into, or that is reused from call to call.
 struct Lent {
     seats: Seats,
     room: CString,
@@ -74,17 +76,17 @@ fn unsupported<T>(message: &str) -> Result<T> {
 }
 
 impl Link {
-    fn client(&mut self) -> Result<&mut Client<HostGame>> {
+    fn client(&mut self) -> Result<&mut Client<ForeignGame>> {
         match self {
             #[cfg(feature = "net")]
             Self::Online(online) => Ok(online),
             Self::Offline(offline, _) => Ok(offline),
-            Self::Hosted(client) => Ok(client),
+            Self::CallerDriven(client) => Ok(client),
             Self::Closed => unsupported("the session is closed"),
         }
     }
 
-    /// Updates at the host's time, or at the system's if there is none.
+    /// Updates at the caller's time, or at the system's if there is none.
     fn update(&mut self, now: Option<Duration>) -> Result {
         // Found here, it can still be mended. Found around a step, it ends the session.
         check_float_mode()?;
@@ -100,9 +102,9 @@ impl Link {
                 let zero = *zero.get_or_insert_with(Instant::now);
                 offline.update(|| zero.elapsed());
             }
-            (Self::Hosted(client), Some(now)) => client.update(now),
-            (Self::Hosted(_), None) => {
-                return unsupported("a hosted session needs the host's time");
+            (Self::CallerDriven(client), Some(now)) => client.update(now),
+            (Self::CallerDriven(_), None) => {
+                return unsupported("a hosted session needs the caller's time");
             }
             (Self::Closed, _) => return unsupported("the session is closed"),
         }
@@ -120,7 +122,7 @@ fn with<R>(
 /// The body of an exported function that works on a session's client.
 fn guard_client(
     session: Option<&TickloomSession>,
-    work: impl FnOnce(&mut Client<HostGame>, &mut Lent) -> Result,
+    work: impl FnOnce(&mut Client<ForeignGame>, &mut Lent) -> Result,
 ) -> TickloomCode {
     guard(|| with(session, |it| work(it.link.client()?, &mut it.lent)))
 }
@@ -134,11 +136,11 @@ unsafe fn create(
     game: *const TickloomGame,
     join: *const TickloomJoin,
     session: Option<&mut *mut TickloomSession>,
-    link: impl FnOnce(Arc<HostGame>, Join, Option<Secret>) -> Result<Link>,
+    link: impl FnOnce(Arc<ForeignGame>, Join, Option<Secret>) -> Result<Link>,
 ) -> TickloomCode {
     let make = || {
         // SAFETY: the same contract.
-        let (game, (join, secret)) = unsafe { (HostGame::read(game)?, take(join)?.read()?) };
+        let (game, (join, secret)) = unsafe { (ForeignGame::read(game)?, take(join)?.read()?) };
         check_float_mode()?;
         let link = link(Arc::clone(&game), join, secret)?;
         let [room, failure, refusal, url] = Default::default();
@@ -170,7 +172,7 @@ pub extern "C" fn tickloom_session_update(session: Option<&TickloomSession>) -> 
     guard(|| with(session, |it| it.link.update(None)))
 }
 
-/// Updates a hosted or an offline session at the host's time, in microseconds from any fixed zero.
+/// Updates a hosted or an offline session at the caller's time, in microseconds from any fixed zero.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickloom_session_update_at(
     session: Option<&TickloomSession>,
@@ -185,7 +187,7 @@ pub extern "C" fn tickloom_session_update_at(
 pub extern "C" fn tickloom_session_close(session: Option<&TickloomSession>) -> TickloomCode {
     guard(|| {
         with(session, |it| {
-            if matches!(it.link, Link::Hosted(_)) {
+            if matches!(it.link, Link::CallerDriven(_)) {
                 return unsupported("a hosted session quits, and is updated until it is settled");
             }
             let _link = std::mem::replace(&mut it.link, Link::Closed);

@@ -6,8 +6,9 @@ use std::ptr::null;
 use tickloom::{EventStage, Notice};
 
 use super::{Session, TickloomSession, guard_client, with};
-use crate::boundary::{give, required};
+use crate::boundary::required;
 use crate::error::{Error, Result, TickloomCode};
+use crate::growable::give;
 use crate::guard::guard;
 use crate::outcome::{TickloomPresence, presence_number};
 use crate::setup::TICKLOOM_NO_PLAYER;

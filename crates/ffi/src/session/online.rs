@@ -3,9 +3,10 @@
 use std::ffi::c_char;
 
 use super::{TickloomJoin, TickloomSession, create, with};
-use crate::boundary::{take, text};
+use crate::boundary::text;
 use crate::error::TickloomCode;
 use crate::game::TickloomGame;
+use crate::growable::take;
 use crate::guard::guard;
 
 /// Joins a match on the relay at `url`. What goes wrong later, such as a relay that cannot be
@@ -62,11 +63,11 @@ mod sockets {
 
     use super::TickloomLink;
     use crate::error::{Error, Result, TICKLOOM_ERROR_START};
-    use crate::game::HostGame;
+    use crate::game::ForeignGame;
     use crate::session::{Link, unsupported};
 
     pub(super) fn connect(
-        game: Arc<HostGame>,
+        game: Arc<ForeignGame>,
         url: &str,
         join: Join,
         secret: Option<Secret>,
@@ -100,12 +101,17 @@ mod sockets {
 
     use super::TickloomLink;
     use crate::error::Result;
-    use crate::game::HostGame;
+    use crate::game::ForeignGame;
     use crate::session::{Link, unsupported};
 
     const ABSENT: &str = "this library was built without the `net` feature; use a hosted session";
 
-    pub(super) fn connect(_: Arc<HostGame>, _: &str, _: Join, _: Option<Secret>) -> Result<Link> {
+    pub(super) fn connect(
+        _: Arc<ForeignGame>,
+        _: &str,
+        _: Join,
+        _: Option<Secret>,
+    ) -> Result<Link> {
         unsupported(ABSENT)
     }
 

@@ -6,8 +6,8 @@ use std::ptr::null;
 use tickloom::{Failure, Status};
 
 use super::{TICKLOOM_SECRET_BYTES, TickloomSession, guard_client, lend_text, with};
-use crate::boundary::give;
 use crate::error::{Error, TickloomCode};
+use crate::growable::give;
 use crate::guard::guard_or;
 use crate::outcome::{TickloomPresence, TickloomResult, presence_number};
 use crate::setup::{TICKLOOM_NO_PLAYER, TickloomSetup, bits, player_number};

@@ -1,4 +1,4 @@
-//! The functions through which a host reads and changes a state.
+//! The functions through which a caller reads and changes a state.
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};

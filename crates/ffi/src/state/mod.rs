@@ -1,4 +1,4 @@
-//! A state that the engine owns and a host describes: flat structs, and growable arrays of them.
+//! A state that the engine owns and a caller describes: flat structs, and growable arrays of them.
 
 mod access;
 mod rows;
@@ -11,8 +11,9 @@ use tickloom::State;
 use tickloom::state::{DecodeError, Decoder, Encoder, Value};
 
 use self::rows::Rows;
-use crate::boundary::{take_all, text};
+use crate::boundary::text;
 use crate::error::Result;
+use crate::growable::take_all;
 use crate::schema::{Schema, TickloomKind, TickloomType, refuse};
 
 /// One part of a game's state. `TICKLOOM_VALUE` and `TICKLOOM_ARRAY` fill it in.

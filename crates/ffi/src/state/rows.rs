@@ -1,4 +1,4 @@
-//! Growable memory that is aligned for any of a host's structs.
+//! Growable memory that is aligned for any of a caller's structs.
 
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
@@ -24,7 +24,7 @@ impl Rows {
         unsafe { std::slice::from_raw_parts_mut(self.as_mut_ptr(), self.size) }
     }
 
-    /// Unlike a borrow, this leaves the pointers that the host already holds valid.
+    /// Unlike a borrow, this leaves the pointers that the caller already holds valid.
     pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
         self.blocks.as_mut_ptr().cast()
     }
@@ -36,7 +36,7 @@ impl Rows {
         self.bytes_mut()[kept..].fill(0);
     }
 
-    /// Like [`resize`](Self::resize), while the host may hold pointers.
+    /// Like [`resize`](Self::resize), while the caller may hold pointers.
     pub(super) fn resize_in_callback(&mut self, size: usize) {
         let needed = size.div_ceil(size_of::<Block>());
         if needed > self.blocks.capacity() {

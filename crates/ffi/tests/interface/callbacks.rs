@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use tickloom_ffi::*;
 
-use crate::host::*;
+use crate::caller::*;
 
 #[test]
 fn a_failed_step_ends_the_session_and_runs_no_further_step() {

@@ -1,11 +1,11 @@
-//! The C interface, called as a host calls it.
+//! The C interface, called as a caller calls it.
 
 // Every call here passes live values of the right types, or the one wrong thing that it tests.
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
 mod callbacks;
+mod caller;
 mod header;
-mod host;
 mod manual;
 mod matches;
 mod numbers;

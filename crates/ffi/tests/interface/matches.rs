@@ -1,4 +1,4 @@
-//! Whole matches under a virtual clock, with the test as the host that carries the datagrams.
+//! Whole matches under a virtual clock, with the test as the caller that carries the datagrams.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
@@ -10,7 +10,7 @@ use tickloom_ffi::*;
 use tickloom_protocol::Quotas;
 use tickloom_protocol::{ConnectionId, Header, LocalRelay, Output, Room};
 
-use crate::host::*;
+use crate::caller::*;
 
 const LAST_TICK: u32 = 150;
 

@@ -4,7 +4,7 @@ use tickloom::Rng;
 use tickloom::math::{self, Fixed};
 use tickloom_ffi::*;
 
-use crate::host::message;
+use crate::caller::message;
 
 #[test]
 fn the_generator_draws_what_rusts_does() {

@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use tickloom_ffi::*;
 
-use crate::host::*;
+use crate::caller::*;
 
 fn start(game: &TickloomGame, join: &TickloomJoin) -> TickloomCode {
     Session::create(tickloom_session_offline, game, join).err().unwrap_or(TICKLOOM_OK)

@@ -6,7 +6,7 @@ use tickloom::math::Fixed;
 use tickloom::{Rng, State, Tick, state};
 use tickloom_ffi::*;
 
-use crate::host::*;
+use crate::caller::*;
 
 #[derive(State)]
 #[repr(C)]

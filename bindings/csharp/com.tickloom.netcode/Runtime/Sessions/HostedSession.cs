@@ -1,11 +1,11 @@
-// A session whose host supplies the datagrams and the time.
+// A session whose caller supplies the datagrams and the time.
 
 using System;
 using Tickloom.Interop;
 
 namespace Tickloom
 {
-    /// <summary>A host's own networking, such as a console's or a store's.</summary>
+    /// <summary>A caller's own networking, such as a console's or a store's.</summary>
     public interface ITransport
     {
         /// <summary>Drops any connection, and keeps trying for a new one. Tell the session once it is made.</summary>
@@ -65,7 +65,7 @@ namespace Tickloom
         public void HandleDisconnected(TimeSpan now) =>
             Check(Native.tickloom_session_handle_disconnected(Handle, Native.Microseconds(now)));
 
-        /// <summary>No connection can be made, and the host has given up.</summary>
+        /// <summary>No connection can be made, and the caller has given up.</summary>
         public void HandleFailure(string cause)
         {
             using var memory = new Allocations();

@@ -64,7 +64,7 @@ namespace Tickloom
         /// <summary>An update starts no further step once it has worked this long: 12 ms by default.</summary>
         public TimeSpan? TimeBudget { get; set; }
 
-        /// <summary>The most steps in one update. It is the only bound on an update at the host's time.</summary>
+        /// <summary>The most steps in one update. It is the only bound on an update at the caller's time.</summary>
         public uint? StepBudget { get; set; }
 
         /// <summary>Snapshots only every so many ticks, up to 20.</summary>

@@ -95,7 +95,7 @@ namespace Tickloom
             new Session<TCommand, TEvent>(game, (memory, native, created) =>
                 Native.tickloom_session_offline(native, join.ToNative(memory), created));
 
-        /// <summary>Makes a session whose host supplies the datagrams and the time.</summary>
+        /// <summary>Makes a session whose caller supplies the datagrams and the time.</summary>
         public static HostedSession<TCommand, TEvent> Hosted<TCommand, TEvent>(Game<TCommand, TEvent> game, Join join)
             where TCommand : unmanaged
             where TEvent : unmanaged =>
@@ -108,7 +108,7 @@ namespace Tickloom
         /// </summary>
         public void Update() => MoveOn(Native.tickloom_session_update(Handle));
 
-        /// <summary>Updates a hosted or an offline session at the host's time, from any fixed zero.</summary>
+        /// <summary>Updates a hosted or an offline session at the caller's time, from any fixed zero.</summary>
         public void Update(TimeSpan now) => MoveOn(Native.tickloom_session_update_at(Handle, Native.Microseconds(now)));
 
         /// <summary>The state to draw, once the session is in a room. It is a prediction until the match ends.</summary>

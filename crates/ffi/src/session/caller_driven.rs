@@ -1,4 +1,4 @@
-//! A session whose host supplies the datagrams and the time.
+//! The "hosted" session of the C interface, whose caller supplies the datagrams and the time.
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
@@ -7,9 +7,10 @@ use std::time::Duration;
 use tickloom::{Action, Client, Secret, limits};
 
 use super::{Lent, Link, TickloomJoin, TickloomSession, create, lend_text, unsupported, with};
-use crate::boundary::{bytes, give, required, text};
+use crate::boundary::{bytes, required, text};
 use crate::error::{Error, Result, TickloomCode};
-use crate::game::{HostGame, TickloomGame};
+use crate::game::{ForeignGame, TickloomGame};
+use crate::growable::give;
 use crate::guard::guard;
 
 /// The size of the largest datagram.
@@ -27,20 +28,20 @@ pub unsafe extern "C" fn tickloom_session_hosted(
     session: Option<&mut *mut TickloomSession>,
 ) -> TickloomCode {
     let link = |game, join, secret: Option<Secret>| {
-        Ok(Link::Hosted(Box::new(Client::new(game, join, required(secret, "secret")?)?)))
+        Ok(Link::CallerDriven(Box::new(Client::new(game, join, required(secret, "secret")?)?)))
     };
     // SAFETY: the pointers are the caller's, under the crate's contract.
     unsafe { create(game, join, session, link) }
 }
 
-fn guard_hosted(
+fn guard_caller_driven(
     session: Option<&TickloomSession>,
-    work: impl FnOnce(&mut Client<HostGame>, &mut Lent) -> Result,
+    work: impl FnOnce(&mut Client<ForeignGame>, &mut Lent) -> Result,
 ) -> TickloomCode {
     guard(|| {
         with(session, |it| match &mut it.link {
-            Link::Hosted(client) => work(client, &mut it.lent),
-            _ => unsupported("only a hosted session lets its host carry the datagrams"),
+            Link::CallerDriven(client) => work(client, &mut it.lent),
+            _ => unsupported("only a hosted session lets its caller carry the datagrams"),
         })
     })
 }
@@ -55,7 +56,7 @@ pub const TICKLOOM_ACTION_SEND: TickloomActionKind = 2;
 /// Drop the connection for good.
 pub const TICKLOOM_ACTION_DISCONNECT: TickloomActionKind = 3;
 
-/// One thing for a host to do. Its pointers are valid until the next call on the session.
+/// One thing for a caller to do. Its pointers are valid until the next call on the session.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct TickloomAction {
@@ -71,14 +72,14 @@ pub struct TickloomAction {
     pub datagram_size: usize,
 }
 
-/// Takes the next thing for the host to do, or returns `TICKLOOM_NONE`.
+/// Takes the next thing for the caller to do, or returns `TICKLOOM_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickloom_session_poll(
     session: Option<&TickloomSession>,
     now_us: u64,
     action: *mut TickloomAction,
 ) -> TickloomCode {
-    guard_hosted(session, |client, lent| {
+    guard_caller_driven(session, |client, lent| {
         let mut next = TickloomAction {
             struct_size: 0,
             kind: 0,
@@ -112,7 +113,7 @@ pub extern "C" fn tickloom_session_handle_connected(
     session: Option<&TickloomSession>,
     now_us: u64,
 ) -> TickloomCode {
-    guard_hosted(session, |client, _| {
+    guard_caller_driven(session, |client, _| {
         client.handle_connected(Duration::from_micros(now_us));
         Ok(())
     })
@@ -124,19 +125,19 @@ pub extern "C" fn tickloom_session_handle_disconnected(
     session: Option<&TickloomSession>,
     now_us: u64,
 ) -> TickloomCode {
-    guard_hosted(session, |client, _| {
+    guard_caller_driven(session, |client, _| {
         client.handle_disconnected(Duration::from_micros(now_us));
         Ok(())
     })
 }
 
-/// No connection can be made, and the host has given up.
+/// No connection can be made, and the caller has given up.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickloom_session_handle_failure(
     session: Option<&TickloomSession>,
     cause: *const c_char,
 ) -> TickloomCode {
-    guard_hosted(session, |client, _| {
+    guard_caller_driven(session, |client, _| {
         // SAFETY: the pointer is the caller's, under the crate's contract.
         client.handle_transport_failure(unsafe { text(cause, "cause") }?);
         Ok(())
@@ -151,7 +152,7 @@ pub unsafe extern "C" fn tickloom_session_handle_datagram(
     datagram: *const c_void,
     datagram_size: usize,
 ) -> TickloomCode {
-    guard_hosted(session, |client, _| {
+    guard_caller_driven(session, |client, _| {
         // SAFETY: the pointer is the caller's, under the crate's contract.
         let datagram = unsafe { bytes(datagram, datagram_size, "datagram") }?;
         client.handle_datagram(Duration::from_micros(arrival_us), datagram);

@@ -1,4 +1,4 @@
-//! A host's side of the interface, and one game that is written both against it and in plain Rust.
+//! A caller's side of the interface, and one game that is written both against it and in plain Rust.
 
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
@@ -43,9 +43,9 @@ macro_rules! field {
             kind: $kind,
             name: concat!(stringify!($name), "\0").as_ptr().cast(),
             offset: std::mem::offset_of!($owner, $name),
-            size: $crate::host::size_of_field(|it: &$owner| &it.$name),
+            size: $crate::caller::size_of_field(|it: &$owner| &it.$name),
             $($more: $value,)*
-            ..$crate::host::blank()
+            ..$crate::caller::blank()
         }
     };
 }
