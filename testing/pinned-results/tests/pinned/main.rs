@@ -4,3 +4,4 @@ mod datagrams;
 mod files;
 mod hashes;
 mod lints;
+mod result;
