@@ -57,19 +57,24 @@ with_lock() {
     { flock 9 && "$@" 9>&-; } 9>"$lock" || toolchain_error "could not finish: $*"
 }
 
+apt_get() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" "$@"
+}
+
 install_packages() {
-    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local package missing=()
     for package; do
         [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     command -v apt-get >/dev/null || toolchain_error "this needs Debian's ${missing[*]}"
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
     echo "installing ${missing[*]}" >&2
     # If the lists cannot be refreshed just now, the old ones may still do.
-    "${apt[@]}" update || true
-    "${apt[@]}" -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}" >/dev/null
+    apt_get update || true
+    apt_get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Runs `rustup ARGUMENTS`, unless rustup has timed out within the last hour.
