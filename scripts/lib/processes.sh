@@ -31,25 +31,22 @@ finish() {
     done
 }
 
-# crash NAME...: kills each with no warning, and gives it a moment to let go of its port.
+# crash NAME...: kills each with no warning. `timeout` has made it a process group.
 crash() {
-    local name group
+    local name
     for name; do
-        # `timeout` has made a process group. Disowning it keeps bash from reporting the kill.
-        group=${pids[$name]}
+        # Bash would report the death of a job that it still owns.
+        disown "${pids[$name]}" 2>/dev/null || true
+        kill -KILL -- "-${pids[$name]}" 2>/dev/null || true
         unset "pids[$name]"
-        disown "$group" 2>/dev/null || true
-        for _ in {1..20}; do
-            kill -KILL -- "-$group" 2>/dev/null || break
-            sleep 0.05
-        done
     done
 }
 
 # while_running NAME WHAT COMMAND...: like `await`, but it gives up at once if that process ends.
 while_running() {
     until "${@:3}" >/dev/null 2>&1; do
-        kill -0 "${pids[$1]}" 2>/dev/null || fail "$1 ended before $2:"$'\n'"$(said_by "$1")"
+        kill -0 "${pids[$1]}" 2>/dev/null ||
+            fail "$1 ended, or used up its $patience_seconds s, before $2:"$'\n'"$(said_by "$1")"
         sleep 0.1
     done
 }
