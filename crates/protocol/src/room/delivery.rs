@@ -113,9 +113,9 @@ impl Room {
         let (id, member) = (self.peers[index].id, self.peers[index].member());
         self.snapshots.request(self.now, id, at_least);
         self.move_snapshots();
-        let is_loading =
-            self.snapshots.is_awaited_by(id) || self.peers[index].link.bulk_backlog() > 0;
-        member.filter(|_| is_loading).into_iter().for_each(|member| self.voting.note_load(member));
+        if let Some(member) = member.filter(|_| self.snapshots.is_awaited_by(id)) {
+            self.voting.note_load(member);
+        }
     }
 
     pub(super) fn take_snapshot(&mut self, index: usize, state: Option<&[u8]>) {
@@ -143,6 +143,7 @@ impl Room {
                     self.start_reader(index, snapshot.tick, snapshot.offset);
                     self.peers[index].link.send_bulk(snapshot.frame.clone());
                     self.stats.snapshots += 1;
+                    self.peers[index].member().into_iter().for_each(|it| self.voting.note_load(it));
                 }
                 Transfer::Deny(_) => {
                     let mut frame = Vec::new();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickloom::{Ending, Game, Join, Offence, Outcome, PlayerId, Presence, RefusalReason, Rules};
 use tickloom::{Setup, Tampering, Tick, math};
 use tickloom_hostile_input::endpoint::hello;
-use tickloom_hostile_input::game::TestGame;
+use tickloom_hostile_input::game::{Order, TestGame};
 use tickloom_hostile_input::harness::Harness;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash, Verdict};
@@ -105,6 +105,18 @@ fn coming_back_as_a_new_process_with_an_old_ballot_does_not_restart_the_clock_on
         vote(&mut harness, tick, hash, None);
         play(&mut harness, 9);
     }
+    assert_eq!(removal(&harness), Some(Presence::Evicted(Offence::WithheldVotes)));
+}
+
+#[test]
+fn downloading_states_without_end_does_not_stop_the_clock_on_withholding() {
+    let mut harness = begin(2, &hello(PLAYER, 0), |_, _| {});
+    harness.clients[0].client.submit(Order::Spawn('x', "x".repeat(3_000))).unwrap();
+    for _ in 0..36 {
+        play(&mut harness, 5);
+        send(&mut harness, &Request::Snapshot { at_least: Tick::new(90) });
+    }
+    assert!(harness.attackers[0].received.len() > 16 * 3_000);
     assert_eq!(removal(&harness), Some(Presence::Evicted(Offence::WithheldVotes)));
 }
 

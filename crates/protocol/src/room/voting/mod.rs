@@ -202,7 +202,7 @@ impl Voting {
         }
     }
 
-    /// Notes that a state is on its way to a member.
+    /// Notes that a state is being fetched for a member, or is being sent to it.
     pub(super) fn note_load(&mut self, member: MemberId) {
         self.voters.entry(member).and_modify(|voter| voter.progress.note_load());
     }
@@ -266,7 +266,10 @@ impl Voting {
             return None;
         }
         voter.unanswered_for = Duration::ZERO;
-        // One who has voted on the last tick and taken that back, or been refuted, owes it still.
+        // One whose end the referee has refuted can cast no more until a verdict heals it.
+        let is_refuted = voter.ballots.reported_end().is_some();
+        let activity = if is_refuted { Activity::Away } else { activity };
+        // One who has voted on the last tick and taken that back owes that ballot still.
         let owed = schedule.next_after(voter.progress.voted()).unwrap_or(now.sealed);
         if schedule.is_overdue(owed, now.time) {
             voter.progress.wait(elapsed, activity);

@@ -287,8 +287,8 @@ impl<'a> Audit<'a> {
         elapsed: Duration,
     ) -> Result<(), String> {
         // The room is slower to remove one who must heal, and for whom nobody has a state.
-        let may_be_stranded =
-            self.player_in(seat).is_some_and(|it| self.plan.glitch_of(it).is_some());
+        let may_be_stranded = self.was_outvoted
+            || self.player_in(seat).is_some_and(|it| self.plan.glitch_of(it).is_some());
         let (rules, account) = (&self.plan.rules, &mut self.seats[seat.index()]);
         if account.holder.is_none() || room.phase() != Phase::Running || room.result().is_some() {
             return Ok(());
