@@ -208,6 +208,9 @@ impl Room {
         if member.is_some() && self.roster.allowance_of(seats).is_zero() {
             link.send(&Notification::AllowanceSpent, Urgency::Lazy);
         }
+        if let Some(member) = member.filter(|_| is_fresh) {
+            self.voting.note_load(member);
+        }
         match (snapshot, hello.resume) {
             (Some(at_least), _) => self.request_snapshot(index, at_least),
             (None, Some(offset)) => self.peers[index].cursor = Some(offset as usize),

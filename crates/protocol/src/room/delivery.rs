@@ -107,15 +107,15 @@ impl Room {
             Tick::new(u32::MAX) // It is told that there is none, and can ask again.
         };
         self.request_snapshot(index, at_least);
+        let peer = &self.peers[index];
+        if let Some(member) = peer.member().filter(|_| peer.denied_at != Some(self.now)) {
+            self.voting.note_load(member);
+        }
     }
 
     pub(super) fn request_snapshot(&mut self, index: usize, at_least: Tick) {
-        let (id, member) = (self.peers[index].id, self.peers[index].member());
-        self.snapshots.request(self.now, id, at_least);
+        self.snapshots.request(self.now, self.peers[index].id, at_least);
         self.move_snapshots();
-        if let Some(member) = member.filter(|_| self.snapshots.is_awaited_by(id)) {
-            self.voting.note_load(member);
-        }
     }
 
     pub(super) fn take_snapshot(&mut self, index: usize, state: Option<&[u8]>) {
@@ -143,7 +143,6 @@ impl Room {
                     self.start_reader(index, snapshot.tick, snapshot.offset);
                     self.peers[index].link.send_bulk(snapshot.frame.clone());
                     self.stats.snapshots += 1;
-                    self.peers[index].member().into_iter().for_each(|it| self.voting.note_load(it));
                 }
                 Transfer::Deny(_) => {
                     let mut frame = Vec::new();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickloom::{Ending, Game, Join, Offence, Outcome, PlayerId, Presence, RefusalReason, Rules};
 use tickloom::{Setup, Tampering, Tick, math};
 use tickloom_hostile_input::endpoint::hello;
-use tickloom_hostile_input::game::{Order, TestGame};
+use tickloom_hostile_input::game::TestGame;
 use tickloom_hostile_input::harness::Harness;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash, Verdict};
@@ -109,14 +109,16 @@ fn coming_back_as_a_new_process_with_an_old_ballot_does_not_restart_the_clock_on
 }
 
 #[test]
-fn downloading_states_without_end_does_not_stop_the_clock_on_withholding() {
-    let mut harness = begin(2, &hello(PLAYER, 0), |_, _| {});
-    harness.clients[0].client.submit(Order::Spawn('x', "x".repeat(3_000))).unwrap();
-    for _ in 0..36 {
+fn downloading_without_end_does_not_stop_the_clock_on_withholding() {
+    let mut header = Header::new(&TestGame.info(), Setup::new(1, 1).with_options([0; 8_000]));
+    header.fingerprint = math::fingerprint();
+    let room = Room::new(Duration::ZERO, "hostile", header, Quotas::default());
+    let mut harness = Harness::new(room.unwrap());
+    for second in (0..180).step_by(5) {
+        assert!(second > 100 || removal(&harness).is_none(), "no download was excused");
+        connect(&mut harness, &hello(PLAYER, 0));
         play(&mut harness, 5);
-        send(&mut harness, &Request::Snapshot { at_least: Tick::new(90) });
     }
-    assert!(harness.attackers[0].received.len() > 16 * 3_000);
     assert_eq!(removal(&harness), Some(Presence::Evicted(Offence::WithheldVotes)));
 }
 

@@ -202,7 +202,7 @@ impl Voting {
         }
     }
 
-    /// Notes that a state is being fetched for a member, or is being sent to it.
+    /// Notes that a member has begun to load a state: a snapshot, or the match's first.
     pub(super) fn note_load(&mut self, member: MemberId) {
         self.voters.entry(member).and_modify(|voter| voter.progress.note_load());
     }

@@ -13,7 +13,7 @@ use crate::{Tick, limits};
 
 /// A machine may take this many times a span's length to run it, and not seem to stand still.
 const SLOWEST: u32 = 10;
-/// How many transfers of a state, from a donor or to the player, are excused between two new ballots.
+/// How many loads of a state are excused between two new ballots.
 const MAX_LOADS: u8 = 16;
 /// How often going back to an older state is excused between two new ballots.
 const MAX_REWINDS: u8 = 3;

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::log::{Entry, Reader, Verdict};
+use tickloom_protocol::log::{Basis, Entry, Reader, Verdict};
 use tickloom_protocol::wire::Phase;
 use tickloom_protocol::{Quotas, Room};
 
@@ -57,6 +57,8 @@ pub(super) struct Audit<'a> {
     /// The seats of those who switched off after reporting the end.
     pub(super) reporters: PlayerSet,
     last_unchecked: Tick,
+    /// The tick of the latest agreement, if a referee should have checked it and did not.
+    unrefereed: Option<Tick>,
     /// The steps that had been run when a lockstep match was last seen to move, and when that was.
     moved: (u64, Duration),
     /// The tick on which the match was halted for a forfeit.
@@ -79,6 +81,7 @@ impl<'a> Audit<'a> {
             seats: vec![SeatAccount::default(); plan.setup.player_count()],
             reporters: PlayerSet::EMPTY,
             last_unchecked: Tick::ZERO,
+            unrefereed: None,
             moved: (0, Duration::ZERO),
             halt: None,
             departures: Vec::new(),
@@ -152,9 +155,12 @@ impl<'a> Audit<'a> {
                     format!("the vote on tick {tick} is logged again, at nobody's cost")
                 })
             }
-            Entry::Verdict { verdict: Verdict::Agreed { .. }, .. } => {
+            Entry::Verdict { tick, verdict: Verdict::Agreed { basis, .. } } => {
                 self.was_outvoted |= self.can_be_outvoted();
-                Ok(())
+                // Only the last verdict may do without a referee that is to check them all.
+                let is_unchecked = self.plan.rules.always_referee && basis != Basis::Referee;
+                let before = std::mem::replace(&mut self.unrefereed, is_unchecked.then_some(tick));
+                before.map_or(Ok(()), |tick| Err(format!("no referee has checked tick {tick}")))
             }
             Entry::Halt { tick } => {
                 self.halt = Some(tick);
@@ -298,7 +304,8 @@ impl<'a> Audit<'a> {
         let restarts =
             self.plan.faults.iter().filter(|(.., it)| matches!(it, Fault::RelayRestart(_)));
         // A restart can forget a checkpoint's worth of time, and reopens the window for a vote.
-        let forgotten = (2 * limits::VOTE_WINDOW) * restarts.count() as u32;
+        let restarts = restarts.count() + self.reporters.len();
+        let forgotten = (2 * limits::VOTE_WINDOW) * restarts as u32;
         let holds = u32::from(rules.never_evict) + 2 * u32::from(may_be_stranded);
         let bound = limits::WITHHOLDING.max(10 * period + limits::VOTE_WINDOW)
             + (period + rules.grace + RECONNECTION + forgotten + holds * rules.seat_hold);

@@ -59,6 +59,11 @@ impl Plan {
 
         let is_costly = is_long || count > 5;
         let mut players: Vec<_> = (0..count).map(|_| any_player(rng, game, is_costly)).collect();
+        // Some faults show only when every answer comes at once.
+        if rng.chance(0.15) {
+            let near = LinkProfile::default().with_round_trip(milliseconds(rng, 0..3) * 20);
+            players.iter_mut().for_each(|player| player.link = near.clone());
+        }
         if dishonest {
             // Mostly a minority. But a referee must protect the honest from more, and without one a
             // cheat in a match of two may spoil it but never win it.
@@ -70,6 +75,13 @@ impl Plan {
         }
         let mut faults = any_faults(rng, count, is_long);
         faults.extend((0..latecomers).map(|_| (STORM.mul_f32(rng.f32()), 0, Fault::Newcomer)));
+        if rules.always_referee && rng.chance(0.2) {
+            let (at, lasts) = (STORM.mul_f32(rng.f32()), milliseconds(rng, 20_000..30_000));
+            faults.extend([
+                (at, 0, Fault::RefereeOutage(lasts)),
+                (at + lasts, 0, Fault::RefereeReturn),
+            ]);
+        }
         faults.sort_by_key(|(at, ..)| *at);
 
         // One machine's freezes add up.

@@ -162,6 +162,10 @@ impl<'a, G: Game> Trial<'a, G> {
         for (index, player) in self.plan.players.iter().enumerate() {
             let is_open = self.net.room().result().is_none() && player.cheat.is_none();
             if player.leaves_at_end && is_open && self.net.client(index).has_reported_end() {
+                // This is the worst moment for the relay to restart, too.
+                if !self.witnesses[index].is_off && self.net.is_relay_up() && self.rng.chance(0.5) {
+                    self.net.restart_relay(SLICE);
+                }
                 self.switch_off(index);
                 // An end that only a glitch has made will be refuted.
                 let seat = self.seats[index].filter(|_| self.plan.glitch_of(index).is_none());
