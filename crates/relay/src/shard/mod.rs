@@ -307,8 +307,9 @@ impl Shard {
     fn flush(&mut self, slot: usize) {
         let Some(connection) = self.connections.get_mut(slot) else { return };
         let keep_alive_at = connection.keep_alive(self.now.time, &mut self.scratch);
+        let (sender, registry) = (&mut self.sender, self.poll.registry());
         let due =
-            match connection.transport.flush(self.now, &mut self.sender, &mut self.to_acceptor) {
+            match connection.transport.flush(self.now, sender, registry, &mut self.to_acceptor) {
                 Status::Open(due) => due,
                 Status::Closing(due) => {
                     leave_room(connection, &mut self.rooms);

@@ -9,6 +9,7 @@ mod webtransport;
 use std::time::Duration;
 
 use bytes::Bytes;
+use mio::Registry;
 pub(crate) use quic::Quic;
 use tickloom_io::udp::Sender;
 pub(crate) use websocket::WebSocket;
@@ -61,11 +62,12 @@ impl Transport {
         &mut self,
         now: Now,
         sender: &mut Sender,
+        registry: &Registry,
         to_acceptor: &mut Vec<ToAcceptor>,
     ) -> Status {
         match self {
             Self::Quic(quic) => quic.flush(now, sender, to_acceptor),
-            Self::WebSocket(socket) => socket.flush(now.time),
+            Self::WebSocket(socket) => socket.flush(now.time, registry),
         }
     }
 }

@@ -28,6 +28,8 @@ pub(crate) struct WebSocket {
     stage: Stage,
     /// A second handle on the socket would cost a descriptor, so the stages share this one.
     socket: Arc<Socket>,
+    /// What the socket is registered under, and for.
+    registration: Option<(Token, Interest)>,
     wants_close: bool,
 }
 
@@ -49,21 +51,40 @@ impl WebSocket {
         allows_plain: bool,
         inbound: RateLimit,
     ) -> Self {
-        let meter = Meter { tcp, inbound, now, resume_at: None };
+        let meter = Meter { tcp, inbound, now, resume_at: None, is_full: false };
         let socket = Arc::new(Socket::new(meter));
-        Self { stage: Stage::Sniffing { tls, allows_plain }, socket, wants_close: false }
+        Self {
+            stage: Stage::Sniffing { tls, allows_plain },
+            socket,
+            registration: None,
+            wants_close: false,
+        }
     }
 
     pub(crate) fn register(&mut self, registry: &Registry, token: Token) {
-        let interests = Interest::READABLE | Interest::WRITABLE;
-        if registry.register(&mut crate::lock(&self.socket).tcp, token, interests).is_err() {
+        let meter = &mut *crate::lock(&self.socket);
+        let interest = meter.interest();
+        self.registration = Some((token, interest));
+        if registry.register(&mut meter.tcp, token, interest).is_err() {
             self.stage = Stage::Closed;
         }
     }
 
     pub(crate) fn deregister(&mut self, registry: &Registry) {
+        self.registration = None;
         // If that fails, so does the next registration.
         _ = registry.deregister(&mut crate::lock(&self.socket).tcp);
+    }
+
+    fn update_registration(&mut self, registry: &Registry) -> io::Result<()> {
+        let meter = &mut *crate::lock(&self.socket);
+        match &mut self.registration {
+            Some((token, interest)) if *interest != meter.interest() => {
+                *interest = meter.interest();
+                registry.reregister(&mut meter.tcp, *token, *interest)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn receive(&mut self, now: Duration) -> Option<Bytes> {
@@ -117,7 +138,7 @@ impl WebSocket {
         self.wants_close = true;
     }
 
-    pub(super) fn flush(&mut self, now: Duration) -> Status {
+    pub(super) fn flush(&mut self, now: Duration, registry: &Registry) -> Status {
         let is_open = match &mut self.stage {
             Stage::Open(socket) if self.wants_close => {
                 _ = socket.close(None);
@@ -127,6 +148,7 @@ impl WebSocket {
             Stage::Sniffing { .. } | Stage::Upgrading(_) => !self.wants_close,
             Stage::Closed => false,
         };
+        let is_open = is_open && self.update_registration(registry).is_ok();
         let resume_at = crate::lock(&self.socket).resume_at.map(|at| at.max(now));
         if is_open { Status::Open(resume_at) } else { Status::Gone }
     }
@@ -173,11 +195,19 @@ struct Meter {
     now: Duration,
     /// Set when a read was put off. No event will say that the bytes are still there.
     resume_at: Option<Duration>,
+    /// The last write found no room, so bytes are waiting to be written.
+    is_full: bool,
 }
 
 impl Meter {
     fn begin_turn(&mut self, now: Duration) {
         (self.now, self.resume_at) = (now, None);
+    }
+
+    /// Writability is asked for only while bytes wait for it. On Windows, `mio` renews every
+    /// interest after each read that finds nothing, so an idle socket would wake its thread for ever.
+    fn interest(&self) -> Interest {
+        if self.is_full { Interest::READABLE | Interest::WRITABLE } else { Interest::READABLE }
     }
 }
 
@@ -196,7 +226,10 @@ impl Read for Plain {
 
 impl Write for Plain {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        crate::lock(&self.0).tcp.write(bytes)
+        let meter = &mut *crate::lock(&self.0);
+        let written = meter.tcp.write(bytes);
+        meter.is_full = matches!(&written, Err(error) if error.kind() == ErrorKind::WouldBlock);
+        written
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -206,9 +239,16 @@ impl Write for Plain {
 
 #[cfg(test)]
 mod tests {
+    use std::net::{Ipv4Addr, TcpListener};
+    use std::time::Instant;
+
+    use mio::{Events, Poll};
+
     use super::*;
     use crate::Config;
     use crate::identity::Identity;
+
+    const PATIENCE: Duration = Duration::from_secs(60);
 
     /// Whether a relay with these settings goes on with a request that comes without TLS.
     fn takes_plain_request(config: &Config) -> bool {
@@ -225,7 +265,7 @@ mod tests {
         let tcp = TcpStream::from_std(tcp);
         let mut socket = WebSocket::new(now, tcp, tls, config.allows_plain_websocket(), rate);
         socket.receive(now);
-        !matches!(socket.flush(now), Status::Gone)
+        !matches!(socket.flush(now, Poll::new().unwrap().registry()), Status::Gone)
     }
 
     #[test]
@@ -236,5 +276,73 @@ mod tests {
             Config { listen, public_address: Some("localhost".into()), ..Config::default() };
         assert!(!takes_plain_request(&public));
         assert!(takes_plain_request(&Config { plain_websocket: true, ..public }));
+    }
+
+    /// A plain WebSocket, driven as a shard drives it.
+    struct Server {
+        socket: WebSocket,
+        poll: Poll,
+    }
+
+    impl Server {
+        fn accept(listener: &TcpListener) -> Self {
+            let tcp = listener.accept().unwrap().0;
+            tcp.set_nonblocking(true).unwrap();
+            let identity = Identity::new(&Config::default(), tcp.local_addr().unwrap(), None);
+            let tls = Arc::new(identity.unwrap()).tls(&[]);
+            let (tcp, rate) = (TcpStream::from_std(tcp), RateLimit::per_second(100_000));
+            let mut socket = WebSocket::new(Duration::ZERO, tcp, Arc::new(tls), true, rate);
+            let poll = Poll::new().unwrap();
+            socket.register(poll.registry(), Token(0));
+            Self { socket, poll }
+        }
+
+        fn flush(&mut self) {
+            let status = self.socket.flush(Duration::ZERO, self.poll.registry());
+            assert!(matches!(status, Status::Open(_)));
+        }
+
+        /// Serves the socket if it has an event, and returns whether that said it is writable.
+        fn turn(&mut self) -> bool {
+            let mut events = Events::with_capacity(4);
+            _ = self.poll.poll(&mut events, Some(Duration::from_millis(10)));
+            if !events.is_empty() {
+                while self.socket.receive(Duration::ZERO).is_some() {}
+                self.flush();
+            }
+            events.iter().any(|event| event.is_writable())
+        }
+
+        fn is_full(&self) -> bool {
+            crate::lock(&self.socket.socket).is_full
+        }
+    }
+
+    #[test]
+    fn writability_wakes_the_relay_only_while_it_has_something_to_write() {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+        let tcp = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let client = std::thread::spawn(|| tungstenite::client("ws://localhost/", tcp).unwrap().0);
+        let (mut server, began) = (Server::accept(&listener), Instant::now());
+        while !client.is_finished() {
+            assert!(!server.turn() && began.elapsed() < PATIENCE);
+        }
+
+        let mut client = client.join().unwrap();
+        while !server.is_full() {
+            server.socket.send(vec![0; DATAGRAM_BYTES].into());
+            server.flush();
+        }
+        server.socket.send(Bytes::from_static(b"last"));
+        let client = std::thread::spawn(move || {
+            while client.read().unwrap().into_data() != "last" {}
+            client.send(Message::binary("thanks")).unwrap();
+            client
+        });
+        while !client.is_finished() {
+            server.turn();
+            assert!(began.elapsed() < PATIENCE, "what waited was never written");
+        }
+        assert!(!server.turn());
     }
 }
