@@ -2,12 +2,14 @@
 
 use bytes::Bytes;
 use quinn_proto::{Connection, Dir, ReadError, StreamId, VarInt};
-use web_transport_proto::{ConnectError, ConnectRequest, ConnectResponse, Settings};
+use web_transport_proto::{ConnectError, ConnectRequest, ConnectResponse, Setting, Settings};
 
 const PROTOCOL_ERROR: VarInt = VarInt::from_u32(0x101);
 const MAX_REQUEST_BYTES: usize = 16 * 1024;
 /// The session is the client's first request, so its datagrams start with a quarter of stream id 0.
 const DATAGRAM_PREFIX: u8 = 0;
+/// How drafts 13 and 14 announce WebTransport. Safari opens no session without it.
+const WT_MAX_SESSIONS: Setting = Setting(web_transport_proto::VarInt::from_u32(0x14e9_cd29));
 
 pub(super) struct Session {
     request_stream: Option<StreamId>,
@@ -22,11 +24,8 @@ impl Session {
 
     /// Every error here is the code to close the connection with.
     pub(super) fn begin(connection: &mut Connection) -> Result<Self, VarInt> {
-        let (mut settings, mut bytes) = (Settings::default(), Vec::new());
-        settings.enable_webtransport(1);
-        settings.encode(&mut bytes);
         let control = connection.streams().open(Dir::Uni).ok_or(PROTOCOL_ERROR)?;
-        write(connection, control, &bytes)?;
+        write(connection, control, &settings())?;
 
         let mut session =
             Self { request_stream: None, request: Some(Vec::new()), one_way_streams: Vec::new() };
@@ -67,6 +66,16 @@ impl Session {
     }
 }
 
+/// Offers one session, in the words of each draft that browsers follow. More than one would promise
+/// flow control for each, which the relay does not have.
+fn settings() -> Vec<u8> {
+    let (mut settings, mut bytes) = (Settings::default(), Vec::new());
+    settings.enable_webtransport(1);
+    settings.insert(WT_MAX_SESSIONS, web_transport_proto::VarInt::from_u32(1));
+    settings.encode(&mut bytes);
+    bytes
+}
+
 /// Hands what has arrived on a stream to `take`, and returns whether more can come.
 fn read(connection: &mut Connection, stream: StreamId, mut take: impl FnMut(&[u8])) -> bool {
     let mut stream = connection.recv_stream(stream);
@@ -87,4 +96,18 @@ fn read(connection: &mut Connection, stream: StreamId, mut take: impl FnMut(&[u8
 fn write(connection: &mut Connection, stream: StreamId, bytes: &[u8]) -> Result<(), VarInt> {
     let written = connection.send_stream(stream).write(bytes);
     if written == Ok(bytes.len()) { Ok(()) } else { Err(PROTOCOL_ERROR) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_session_is_offered_under_the_code_of_each_draft() {
+        let settings = Settings::decode(&mut settings().as_slice()).unwrap();
+        for (draft, code) in [(2, 0x2b60_3742), (7, 0xc671_706a), (14, 0x14e9_cd29)] {
+            let value = settings.get(&Setting(web_transport_proto::VarInt::from_u32(code)));
+            assert_eq!(value.map(|value| value.into_inner()), Some(1), "draft {draft}");
+        }
+    }
 }
