@@ -15,7 +15,7 @@ const WINDOW_BYTES: u64 = 48 * 1024;
 /// a lossy radio link Cubic holds small datagrams back for most of a second. The link's own windows
 /// and the relay's packet rate bound the traffic instead.
 #[derive(Clone, Copy, Debug)]
-pub struct FixedWindow;
+pub(crate) struct FixedWindow;
 
 impl Controller for FixedWindow {
     fn on_congestion_event(&mut self, _now: Instant, _sent: Instant, _lasting: bool, _lost: u64) {}

@@ -4,6 +4,7 @@
 //! three cannot drift apart, and so that no public API has to name a type of `quinn` or `rustls`.
 
 mod congestion;
+mod lazy_acks;
 mod pin;
 pub mod quic;
 mod table;
@@ -12,7 +13,6 @@ pub mod tls;
 pub mod udp;
 mod usage;
 
-pub use congestion::FixedWindow;
 pub use table::Table;
 pub use timers::Timers;
 pub use usage::Usage;

@@ -1,6 +1,5 @@
 //! The three ways in which datagrams travel: QUIC, WebTransport and WebSocket.
 
-mod lazy_acks;
 mod quic;
 pub(crate) mod tuning;
 mod websocket;
