@@ -9,6 +9,8 @@ const DEFAULT_PORT: u16 = 443;
 
 /// A relay's URL: `https://HOST:PORT/?cert=HASH&room=NAME&token=TOKEN`.
 ///
+/// A path is kept for a proxy to route by, and the relay takes any.
+///
 /// Each part of the query is optional, and unknown ones are ignored. `cert` is the SHA-256 of the
 /// relay's certificate in hex; without it the certificate must come from a public authority.
 /// `transport=quic` (or `webtransport`) and `transport=websocket` allow only that one. `plain=1`
@@ -20,6 +22,7 @@ pub struct RelayUrl {
     /// Without the brackets of an IPv6 address.
     pub(crate) host: String,
     pub(crate) port: u16,
+    path: String,
     pub(crate) certificate: Option<[u8; 32]>,
     pub(crate) allows_plain: bool,
     pub(crate) transport: Option<TransportKind>,
@@ -57,6 +60,11 @@ impl RelayUrl {
     pub fn token(&self) -> Option<&str> {
         self.token.as_deref()
     }
+
+    /// What to request of the server. It has no query, so that no proxy logs the token.
+    pub(crate) fn with_scheme(&self, scheme: &str) -> String {
+        format!("{scheme}://{self}{}", self.path)
+    }
 }
 
 impl FromStr for RelayUrl {
@@ -83,6 +91,7 @@ impl FromStr for RelayUrl {
         let mut url = Self {
             host: host.into(),
             port,
+            path: uri.path().into(),
             certificate: None,
             allows_plain: false,
             transport: None,
@@ -152,6 +161,16 @@ mod tests {
         assert_eq!((url.room(), url.token()), (Some("a b"), Some("t")));
         assert_eq!(format!("{url} {url:?}"), "[::1]:4433 RelayUrl([::1]:4433)");
         assert_eq!("https://relay.example".parse::<RelayUrl>().unwrap().port, 443);
+    }
+
+    #[test]
+    fn a_request_keeps_the_path_and_drops_the_query() {
+        for (text, request) in [
+            ("https://relay.example", "wss://relay.example:443/"),
+            ("https://[::1]:4433/eu/a%20b?token=t#top", "wss://[::1]:4433/eu/a%20b"),
+        ] {
+            assert_eq!(text.parse::<RelayUrl>().unwrap().with_scheme("wss"), request);
+        }
     }
 
     #[test]

@@ -20,13 +20,13 @@ struct Connection {
 
 pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, String> {
     // An https page may not open a plain one, except to its own machine.
-    let plain = url.allows_plain.then(|| WebSocket::new(&format!("ws://{url}/")).ok()).flatten();
+    let plain = url.allows_plain.then(|| WebSocket::new(&url.with_scheme("ws")).ok()).flatten();
     let cause = if plain.is_none() && url.certificate.is_some() {
         "a browser takes no self-signed certificate"
     } else {
         "the connection failed"
     };
-    let socket = plain.map_or_else(|| WebSocket::new(&format!("wss://{url}/")), Ok);
+    let socket = plain.map_or_else(|| WebSocket::new(&url.with_scheme("wss")), Ok);
     let socket = socket.map_err(|error| describe(&error))?;
     socket.set_binary_type(BinaryType::Arraybuffer);
 

@@ -1,5 +1,8 @@
 //! WebTransport datagrams, to the relay's QUIC port.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use js_sys::{Array, Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -14,23 +17,25 @@ const MAX_BUFFERED: u32 = 64;
 
 struct Connection {
     session: WebTransport,
-    writer: Writer,
+    /// It is set once the session is ready. One that is made earlier sends nothing in Firefox.
+    writer: Rc<OnceCell<Writer>>,
 }
 
 pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, String> {
     if !Reflect::has(&js_sys::global(), &"WebTransport".into()).unwrap_or(false) {
         return Err("this browser cannot connect, or not from a plain http page,".into());
     }
-    let connection = start(url).map_err(|error| describe(&error))?;
-    let session = connection.session.clone();
+    let session = start(url).map_err(|error| describe(&error))?;
+    let writer = Rc::new(OnceCell::new());
+    let connection = Connection { session: session.clone(), writer: writer.clone() };
     spawn_local(async move {
-        let error = receive(&session, &inbox).await.err();
+        let error = run(&session, &writer, &inbox).await.err();
         inbox.note_end(error.map_or_else(|| "it hung up".into(), |error| describe(&error)));
     });
     Ok(Box::new(connection))
 }
 
-fn start(url: &RelayUrl) -> Result<Connection, JsValue> {
+fn start(url: &RelayUrl) -> Result<WebTransport, JsValue> {
     let options = Object::new();
     set(&options, "requireUnreliable", true);
     set(&options, "congestionControl", "low-latency");
@@ -40,7 +45,7 @@ fn start(url: &RelayUrl) -> Result<Connection, JsValue> {
         set(&pin, "value", Uint8Array::from(&hash[..]));
         set(&options, "serverCertificateHashes", Array::of1(&pin));
     }
-    let session = WebTransport::new(&format!("https://{url}/"), &options)?;
+    let session = WebTransport::new(&url.with_scheme("https"), &options)?;
     ignore(&session.closed());
 
     let datagrams = session.datagrams();
@@ -49,15 +54,21 @@ fn start(url: &RelayUrl) -> Result<Connection, JsValue> {
         set(&datagrams, &format!("{direction}HighWaterMark"), MAX_BUFFERED);
         set(&datagrams, &format!("{direction}MaxBufferedDatagrams"), MAX_BUFFERED);
     }
-    let writable =
-        datagrams.create_writable().or_else(|error| datagrams.writable().ok_or(error))?;
-    Ok(Connection { writer: writable.writer()?, session })
+    Ok(session)
 }
 
 /// Runs until the session ends, which closing it brings about.
-async fn receive(session: &WebTransport, inbox: &Inbox) -> Result<(), JsValue> {
+async fn run(
+    session: &WebTransport,
+    writer: &OnceCell<Writer>,
+    inbox: &Inbox,
+) -> Result<(), JsValue> {
     JsFuture::from(session.ready()).await?;
-    let reader = session.datagrams().readable().reader()?;
+    let datagrams = session.datagrams();
+    let writable =
+        datagrams.create_writable().or_else(|error| datagrams.writable().ok_or(error))?;
+    let _ = writer.set(writable.writer()?);
+    let reader = datagrams.readable().reader()?;
     inbox.note_open();
     while let Some(bytes) = JsFuture::from(reader.read()).await?.unchecked_into::<Chunk>().value() {
         inbox.note_datagram(&bytes);
@@ -67,9 +78,10 @@ async fn receive(session: &WebTransport, inbox: &Inbox) -> Result<(), JsValue> {
 
 impl Socket for Connection {
     fn send(&self, datagram: &[u8]) {
-        if self.writer.desired_size().is_some_and(|size| size > -f64::from(MAX_BUFFERED)) {
-            // It fails only on a lost session, which `receive` reports.
-            ignore(&self.writer.write(&Uint8Array::from(datagram)));
+        let Some(writer) = self.writer.get() else { return };
+        if writer.desired_size().is_some_and(|size| size > -f64::from(MAX_BUFFERED)) {
+            // It fails only on a lost session, which `run` reports.
+            ignore(&writer.write(&Uint8Array::from(datagram)));
         }
     }
 }
