@@ -66,6 +66,9 @@ impl<G: Game> Online<G> {
             match event {
                 Some(Event::Connected) => {
                     self.contact = Contact::Made;
+                    if let Some(shaper) = &mut self.shaper {
+                        shaper.reconnect();
+                    }
                     self.client.handle_connected(now);
                 }
                 Some(Event::Datagram { arrival, bytes }) => {

@@ -49,6 +49,7 @@ pub(crate) trait Transport: Send + Sync {
 
 #[derive(Debug)]
 pub(crate) enum Event {
+    /// A connection has been made. It replaces the one before, if that was still open.
     Connected,
     Datagram {
         arrival: Duration,

@@ -1,49 +1,25 @@
 //! Sessions over WebSocket, by choice and where UDP is blocked.
 
-use std::io;
-use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream, UdpSocket};
-use std::thread;
+use std::net::{SocketAddr, UdpSocket};
 
 use tickloom::Status;
 use tickloom_net::{Session, TransportKind};
 use tickloom_relay::{Config, Relay};
 
+use crate::middleboxes::{
+    forward_only_handshakes, forward_tcp, mute_port, read_request_line, speak_only_http3,
+};
 use crate::{Tally, failure_of, join, run_until, shows, start};
 
-/// One port number on loopback, held for both protocols. Nothing answers on it.
-pub fn mute_port() -> (TcpListener, UdpSocket) {
-    loop {
-        let tcp = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-        if let Ok(udp) = UdpSocket::bind(tcp.local_addr().unwrap()) {
-            return (tcp, udp);
-        }
-    }
-}
-
-/// Passes TCP connections on to `relay`, for as long as the test runs.
-fn forward(listener: TcpListener, relay: SocketAddr) {
-    let pipe = |mut from: TcpStream, mut to: TcpStream| {
-        thread::spawn(move || {
-            let _ = io::copy(&mut from, &mut to);
-            let _ = to.shutdown(Shutdown::Write);
-        })
-    };
-    thread::spawn(move || {
-        for client in listener.incoming().flatten() {
-            let Ok(relay) = TcpStream::connect(relay) else { return };
-            pipe(client.try_clone().unwrap(), relay.try_clone().unwrap());
-            pipe(relay, client);
-        }
-    });
-}
-
-#[test]
-fn where_udp_is_blocked_a_player_falls_back_and_finishes_in_sync() {
+/// Plays a match between a player behind `middlebox` and one on a clear path. The first must end
+/// up on a WebSocket.
+fn falls_back_and_finishes_in_sync(middlebox: impl FnOnce(UdpSocket, SocketAddr)) {
     let relay = Relay::start(Config::default()).unwrap();
-    let (tcp, swallows_udp) = mute_port();
-    let firewall = swallows_udp.local_addr().unwrap().to_string();
-    forward(tcp, relay.local_addr());
-    let blocked = relay.url().replace(&relay.local_addr().to_string(), &firewall);
+    let (tcp, udp) = mute_port();
+    let front = udp.local_addr().unwrap().to_string();
+    forward_tcp(tcp, relay.local_addr());
+    middlebox(udp.try_clone().unwrap(), relay.local_addr());
+    let blocked = relay.url().replace(&relay.local_addr().to_string(), &front);
 
     let urls = [blocked, format!("{}&transport=quic", relay.url())];
     let mut sessions = urls.map(|url| Session::connect(Tally, &url, join(Some(90))).unwrap());
@@ -55,6 +31,32 @@ fn where_udp_is_blocked_a_player_falls_back_and_finishes_in_sync() {
     run_until(&mut sessions, |session| *session.status() == Status::Ended);
     assert!(sessions.iter().all(shows([4, 4])));
     assert_eq!(sessions[0].final_hash(), sessions[1].final_hash());
+}
+
+#[test]
+fn where_udp_is_blocked_a_player_falls_back_and_finishes_in_sync() {
+    falls_back_and_finishes_in_sync(|_, _| {});
+}
+
+#[test]
+fn where_udp_is_dropped_after_the_handshake_a_player_falls_back() {
+    falls_back_and_finishes_in_sync(forward_only_handshakes);
+}
+
+#[test]
+fn behind_a_proxy_that_also_speaks_http3_a_player_falls_back() {
+    falls_back_and_finishes_in_sync(|udp, _| speak_only_http3(udp));
+}
+
+#[test]
+fn a_websocket_asks_for_the_path_of_the_url() {
+    let (tcp, _udp) = mute_port();
+    let address = tcp.local_addr().unwrap();
+    let (hash, proxy) = read_request_line(tcp);
+    let url = format!("https://{address}/games/relay?cert={hash}&transport=websocket&token=t");
+    let mut sessions = [Session::connect(Tally, &url, join(None)).unwrap()];
+    run_until(&mut sessions, |_| proxy.is_finished());
+    assert_eq!(proxy.join().unwrap(), "GET /games/relay HTTP/1.1");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Sessions against a real relay on loopback.
 
+mod certificate;
 mod fallback;
+mod middleboxes;
 
 use std::time::{Duration, Instant};
 
@@ -160,7 +162,7 @@ fn a_certificate_that_is_not_the_named_one_or_not_trusted_is_refused() {
 
 #[test]
 fn a_relay_that_never_answers_is_given_up() {
-    let (_mute_too, mute) = fallback::mute_port();
+    let (_mute_too, mute) = middleboxes::mute_port();
     let address = mute.local_addr().unwrap();
     let failure = failure_of(&format!("https://{address}/"));
     assert!(failure.contains(&format!("{address}: it does not answer")), "{failure}");

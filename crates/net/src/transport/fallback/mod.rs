@@ -1,24 +1,18 @@
 //! Prefers QUIC, and falls back to WebSocket where that does not get through.
 
+mod race;
 #[cfg(test)]
 mod tests;
 
 use std::io;
 use std::time::Duration;
 
-use super::{Event, Failure, Transport, TransportKind};
+use self::race::{RECONNECT_GAP, Race};
+use super::{Event, Transport, TransportKind};
 use crate::RelayUrl;
 
-/// The least time between two connections, so that a relay that hangs up at once is not hammered.
-const RECONNECT_GAP: Duration = Duration::from_millis(250);
-/// How long QUIC is tried alone. Most networks that block UDP do so in silence.
-const HEAD_START: Duration = Duration::from_millis(1_500);
-/// How long an open WebSocket waits for QUIC, if that carried the last connection. Either may be
-/// first to notice the end of an outage, and the winner is kept.
-const SECOND_CHANCE: Duration = Duration::from_secs(2);
-
-/// Races two transports for each connection. The loser never carries a byte, so the relay sees one
-/// greeting.
+/// Races two transports for each connection. Only one carries datagrams at a time, so the relay
+/// never has two greetings to choose between.
 pub(crate) struct Fallback {
     quic: Box<dyn Transport>,
     socket: Box<dyn Transport>,
@@ -26,31 +20,17 @@ pub(crate) struct Fallback {
     last_winner: Option<TransportKind>,
     stage: Stage,
     now: Duration,
-    next_race_at: Duration,
+    next_start_at: Duration,
 }
 
 enum Stage {
     Idle,
-    /// The next race is not due yet.
+    /// The next connection is not due yet.
     Resting(RelayUrl),
+    /// The only transport that is allowed is connecting.
+    Dialing(TransportKind),
     Racing(Box<Race>),
     Carrying(TransportKind),
-}
-
-struct Race {
-    url: RelayUrl,
-    socket: Socket,
-    quic_failure: Option<String>,
-    socket_failure: Option<String>,
-}
-
-/// The WebSocket's part in a race.
-#[derive(Clone, Copy)]
-enum Socket {
-    Barred,
-    Waiting { until: Duration },
-    Trying,
-    Open { wins_at: Duration },
 }
 
 impl Fallback {
@@ -62,7 +42,7 @@ impl Fallback {
             last_winner: None,
             stage: Stage::Idle,
             now: Duration::ZERO,
-            next_race_at: Duration::ZERO,
+            next_start_at: Duration::ZERO,
         }
     }
 
@@ -72,14 +52,18 @@ impl Fallback {
 
     /// What carries the present connection.
     pub(crate) fn kind(&self) -> Option<TransportKind> {
-        if let Stage::Carrying(kind) = self.stage { Some(kind) } else { None }
+        match &self.stage {
+            Stage::Racing(race) if race.is_quic_open() => Some(TransportKind::Quic),
+            Stage::Carrying(kind) => Some(*kind),
+            _ => None,
+        }
     }
 
     /// Allows only `kind`, or both. Returns whether that has ended a connection or an attempt.
     pub(crate) fn force(&mut self, kind: Option<TransportKind>) -> bool {
         let must_end = match self.stage {
             Stage::Idle | Stage::Resting(_) => false,
-            Stage::Racing(_) => kind != self.forced,
+            Stage::Dialing(_) | Stage::Racing(_) => kind != self.forced,
             Stage::Carrying(present) => kind.is_some_and(|kind| kind != present),
         };
         self.forced = kind;
@@ -89,105 +73,58 @@ impl Fallback {
         must_end
     }
 
-    fn carrier(&mut self) -> Option<&mut dyn Transport> {
-        Some(match self.kind()? {
+    fn transport(&mut self, kind: TransportKind) -> &mut dyn Transport {
+        match kind {
             TransportKind::Quic => &mut *self.quic,
             TransportKind::WebSocket => &mut *self.socket,
-        })
+        }
     }
 
-    fn start_race(&mut self, url: RelayUrl) {
-        self.next_race_at = self.now + RECONNECT_GAP;
-        if self.forced != Some(TransportKind::WebSocket) {
-            self.quic.connect(&url);
+    fn start_if_due(&mut self) {
+        let Stage::Resting(url) = &self.stage else { return };
+        if self.now < self.next_start_at {
+            return;
         }
-        let socket = match (self.forced, self.forced.or(self.last_winner)) {
-            (Some(TransportKind::Quic), _) => Socket::Barred,
-            (_, Some(TransportKind::WebSocket)) => Socket::Waiting { until: self.now },
-            _ => Socket::Waiting { until: self.now + HEAD_START },
+        let url = url.clone();
+        self.next_start_at = self.now + RECONNECT_GAP;
+        self.stage = match self.forced {
+            Some(kind) => {
+                self.transport(kind).connect(&url);
+                Stage::Dialing(kind)
+            }
+            None => {
+                self.quic.connect(&url);
+                Stage::Racing(Box::new(Race::new(self.now, url, self.last_winner)))
+            }
         };
-        let race = Race { url, socket, quic_failure: None, socket_failure: None };
-        self.stage = Stage::Racing(Box::new(race));
     }
 
-    fn run_race(&mut self) -> Option<Event> {
-        if let Stage::Resting(url) = &self.stage
-            && self.now >= self.next_race_at
-        {
-            self.start_race(url.clone());
-        }
-        let Stage::Racing(race) = &mut self.stage else { return None };
-        match self.quic.poll() {
-            Some(Event::Connected) => return Some(self.declare(TransportKind::Quic)),
-            Some(Event::AttemptFailed(failure)) if self.forced.is_some() || failure.is_mismatch => {
-                return Some(Event::AttemptFailed(failure));
-            }
-            Some(Event::AttemptFailed(failure)) => {
-                race.quic_failure = Some(failure.cause);
-                if let Socket::Waiting { until } = &mut race.socket {
-                    *until = self.now;
-                }
-                return Some(race.failure());
-            }
-            _ => {}
-        }
-
-        if matches!(race.socket, Socket::Waiting { until } if until <= self.now) {
-            self.socket.connect(&race.url);
-            race.socket = Socket::Trying;
-        }
-        if matches!(race.socket, Socket::Trying) {
-            match self.socket.poll()? {
-                Event::Connected => {
-                    let waits =
-                        self.forced.is_none() && self.last_winner == Some(TransportKind::Quic);
-                    let wait = if waits { SECOND_CHANCE } else { Duration::ZERO };
-                    race.socket = Socket::Open { wins_at: self.now + wait };
-                }
-                // A proxy may stand in for the relay on TCP, so a mismatch there rules nothing out.
-                Event::AttemptFailed(failure) if self.forced.is_none() => {
-                    race.socket_failure = Some(failure.cause);
-                    return Some(race.failure());
-                }
-                event => return Some(event),
-            }
-        }
-        matches!(race.socket, Socket::Open { wins_at } if wins_at <= self.now)
-            .then(|| self.declare(TransportKind::WebSocket))
-    }
-
-    fn declare(&mut self, winner: TransportKind) -> Event {
+    fn declare(&mut self, winner: TransportKind) {
         match winner {
             TransportKind::Quic => self.socket.disconnect(),
             TransportKind::WebSocket => self.quic.disconnect(),
         }
         (self.stage, self.last_winner) = (Stage::Carrying(winner), Some(winner));
-        Event::Connected
-    }
-}
-
-impl Race {
-    fn failure(&self) -> Event {
-        let [quic, socket] = [&self.quic_failure, &self.socket_failure]
-            .map(|cause| cause.as_deref().unwrap_or(Failure::SILENCE));
-        let cause = format!("{quic} over {}, and {socket} over WebSocket", TransportKind::Quic);
-        Event::AttemptFailed(Failure::passing(cause))
     }
 }
 
 impl Transport for Fallback {
     fn connect(&mut self, url: &RelayUrl) {
-        self.disconnect();
-        if self.now >= self.next_race_at {
-            self.start_race(url.clone());
-        } else {
-            self.stage = Stage::Resting(url.clone());
+        match &mut self.stage {
+            Stage::Racing(race) if race.url() == url => race.retry_quic(self.now, &mut *self.quic),
+            _ => {
+                self.disconnect();
+                self.stage = Stage::Resting(url.clone());
+                self.start_if_due();
+            }
         }
     }
 
     fn send(&mut self, datagram: &[u8]) {
-        if let Some(carrier) = self.carrier() {
-            carrier.send(datagram);
+        let Some(kind) = self.kind() else { return };
+        self.transport(kind).send(datagram);
+        if let Stage::Racing(race) = &mut self.stage {
+            race.note_sent(self.now);
         }
     }
 
@@ -198,16 +135,30 @@ impl Transport for Fallback {
     }
 
     fn poll(&mut self) -> Option<Event> {
-        let Some(carrier) = self.carrier() else { return self.run_race() };
-        let event = carrier.poll()?;
-        if matches!(event, Event::Disconnected) {
-            self.stage = Stage::Idle;
+        self.start_if_due();
+        match self.stage {
+            Stage::Idle | Stage::Resting(_) => None,
+            Stage::Racing(ref mut race) => {
+                let event = race.poll(self.now, &mut *self.quic, &mut *self.socket);
+                if let Some(winner) = race.winner() {
+                    self.declare(winner);
+                }
+                event
+            }
+            Stage::Dialing(kind) | Stage::Carrying(kind) => {
+                let event = self.transport(kind).poll()?;
+                match event {
+                    Event::Connected => self.declare(kind),
+                    Event::Disconnected => self.stage = Stage::Idle,
+                    Event::Datagram { .. } | Event::AttemptFailed(_) => {}
+                }
+                Some(event)
+            }
         }
-        Some(event)
     }
 
     fn rebind(&mut self) -> io::Result<()> {
-        self.carrier().map_or(Ok(()), Transport::rebind)
+        self.kind().map_or(Ok(()), |kind| self.transport(kind).rebind())
     }
 
     fn shut_down(self: Box<Self>) {

@@ -1,7 +1,9 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::TransportKind::{Quic, WebSocket};
+use super::race::{HEAD_START, SECOND_CHANCE};
 use super::*;
+use crate::transport::Failure;
 
 /// A network on which a transport connects at once, or never.
 #[derive(Clone, Default)]
@@ -10,6 +12,10 @@ struct Path(Arc<Mutex<PathState>>);
 #[derive(Default)]
 struct PathState {
     is_blocked: bool,
+    /// Handshakes get through, and nothing else.
+    drops_datagrams: bool,
+    /// What the open connection has yet to report.
+    news: Option<Event>,
     failure: Option<Failure>,
     is_trying: bool,
     is_open: bool,
@@ -35,15 +41,20 @@ impl Transport for Path {
 
     fn disconnect(&mut self) {
         let state = &mut *self.state();
-        (state.is_trying, state.is_open) = (false, false);
+        (state.is_trying, state.is_open, state.news) = (false, false, None);
     }
 
     fn poll(&mut self) -> Option<Event> {
-        let mut state = Some(self.state()).filter(|state| state.is_trying)?;
+        let mut state = self.state();
+        if !state.is_trying {
+            return state.news.take();
+        }
         if state.is_blocked {
             return state.failure.take().map(Event::AttemptFailed);
         }
         (state.is_trying, state.is_open) = (false, true);
+        let answer = Event::Datagram { arrival: Duration::ZERO, bytes: vec![1].into() };
+        state.news = (!state.drops_datagrams).then_some(answer);
         Some(Event::Connected)
     }
 }
@@ -148,4 +159,56 @@ fn stranger_on_tcp_is_reported_but_does_not_end_the_race() {
     let [failure] = &wait(&mut fallback, HEAD_START)[..] else { panic!("not one failure") };
     assert_eq!(failure.cause, "it does not answer over QUIC, and it is another over WebSocket");
     assert!(!failure.is_mismatch);
+}
+
+/// A client that has greeted the relay over a QUIC connection that will never answer.
+fn unanswered() -> (Fallback, Path, Path) {
+    let (mut fallback, udp, tcp) = racing(false);
+    udp.state().drops_datagrams = true;
+    wait(&mut fallback, Duration::ZERO);
+    fallback.send(&[1]);
+    assert_eq!((fallback.kind(), udp.state().sent), (Some(Quic), 1));
+    (fallback, udp, tcp)
+}
+
+#[test]
+fn handshake_without_an_answer_gives_way_to_websocket() {
+    let (mut fallback, udp, tcp) = unanswered();
+    wait(&mut fallback, HEAD_START / 2);
+    assert_eq!(tcp.state().attempts, 0);
+    wait(&mut fallback, HEAD_START / 2);
+    assert_eq!((fallback.kind(), udp.state().is_open), (Some(WebSocket), false));
+}
+
+#[test]
+fn slow_websocket_outlasts_the_quic_connections_that_the_client_gives_up() {
+    let (mut fallback, udp, tcp) = unanswered();
+    tcp.state().is_blocked = true;
+    for _ in 0..3 {
+        wait(&mut fallback, 2 * HEAD_START);
+        reconnect(&mut fallback);
+        wait(&mut fallback, RECONNECT_GAP);
+        fallback.send(&[1]);
+    }
+    assert_eq!((udp.state().attempts, tcp.state().attempts), (4, 1));
+    tcp.state().is_blocked = false;
+    wait(&mut fallback, HEAD_START);
+    assert_eq!(fallback.kind(), Some(WebSocket));
+}
+
+#[test]
+fn quic_that_is_closed_before_its_first_answer_gives_way_at_once() {
+    let (mut fallback, udp, _) = unanswered();
+    udp.state().news = Some(Event::Disconnected);
+    wait(&mut fallback, Duration::ZERO);
+    assert_eq!(fallback.kind(), Some(WebSocket));
+}
+
+#[test]
+fn quic_that_was_given_nothing_to_send_owes_no_answer() {
+    let (mut fallback, udp, tcp) = racing(false);
+    udp.state().drops_datagrams = true;
+    wait(&mut fallback, Duration::ZERO);
+    wait(&mut fallback, 10 * HEAD_START);
+    assert_eq!((fallback.kind(), tcp.state().attempts), (Some(Quic), 0));
 }

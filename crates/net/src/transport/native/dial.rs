@@ -9,6 +9,7 @@ use tokio::sync::mpsc::Sender;
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
+use super::addresses;
 use crate::RelayUrl;
 use crate::clock::Clock;
 use crate::transport::{Event, Failure};
@@ -18,8 +19,6 @@ use crate::transport::{Event, Failure};
 const ATTEMPT_INTERVAL: Duration = Duration::from_millis(1_500);
 /// How long an attempt lives beside newer ones, so that a slow link gets through as well.
 const ATTEMPT_TIME: Duration = Duration::from_secs(6);
-/// The most addresses of one host that are tried, all at once.
-const MAX_ADDRESSES: usize = 4;
 
 /// A connection of some kind, as the background thread holds it.
 pub(super) trait Protocol: Sized + Send + 'static {
@@ -33,7 +32,7 @@ pub(super) trait Protocol: Sized + Send + 'static {
         address: SocketAddr,
         url: RelayUrl,
         config: Self::Config,
-    ) -> impl Future<Output = Result<Self, Failure>> + Send;
+    ) -> impl Future<Output = Result<Self, Failure>> + Send + 'static;
 
     fn line(&self) -> Self::Line;
 
@@ -112,19 +111,8 @@ async fn keep_trying<P: Protocol>(url: &RelayUrl, signals: &Sender<Signal<P::Lin
 
 /// Looks the host up afresh, since the network may be another by now, and races its addresses.
 async fn attempt<P: Protocol>(url: RelayUrl, config: P::Config) -> Result<P, Failure> {
-    let addresses = tokio::net::lookup_host((url.host.as_str(), url.port)).await;
-    let addresses =
-        addresses.map_err(|error| Failure::passing(format!("its name is unknown ({error})")))?;
-    let mut handshakes: JoinSet<_> = (addresses.take(MAX_ADDRESSES))
-        .map(|address| P::handshake(address, url.clone(), config.clone()))
-        .collect();
-    let mut last_failure = Failure::passing("its name has no address");
-    while let Some(Ok(outcome)) = handshakes.join_next().await {
-        match outcome {
-            Ok(connection) => return Ok(connection),
-            Err(failure) if failure.is_mismatch => return Err(failure),
-            Err(failure) => last_failure = failure,
-        }
-    }
-    Err(last_failure)
+    let found = addresses::look_up(url.host.clone(), url.port).await;
+    let found =
+        found.map_err(|error| Failure::passing(format!("its name is unknown ({error})")))?;
+    addresses::race(found, |address| P::handshake(address, url.clone(), config.clone())).await
 }

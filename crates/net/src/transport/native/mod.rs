@@ -1,5 +1,6 @@
 //! An operating system's transports: QUIC and WebSocket, served by one background thread.
 
+mod addresses;
 mod dial;
 mod quic;
 mod tls;

@@ -6,7 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use quinn::{ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, TokioRuntime};
+use quinn::{
+    ClientConfig, Connection, ConnectionError, Endpoint, EndpointConfig, TokioRuntime,
+    TransportErrorCode,
+};
+use rustls::AlertDescription;
 use tickloom_io::udp::bind_toward;
 use tokio::time::sleep;
 
@@ -79,15 +83,17 @@ impl Line for Quic {
 
 fn explain(error: &ConnectionError, url: &RelayUrl) -> Failure {
     // QUIC reports each TLS alert under a code of its own.
-    let is_tls_alert = |code: quinn::TransportErrorCode| u64::from(code) >> 8 == 1;
+    let is_tls_alert = |code: TransportErrorCode| u64::from(code) >> 8 == 1;
+    let no_protocol = TransportErrorCode::crypto(AlertDescription::NoApplicationProtocol.into());
+    // A web server in front of the relay may speak HTTP/3 on this port, and still pass WebSockets
+    // on. So its refusal is not final.
+    let stranger = || Failure::passing("what answers there is not a Tickloom relay");
     match error {
+        ConnectionError::TransportError(local) if local.code == no_protocol => stranger(),
         ConnectionError::TransportError(local) if is_tls_alert(local.code) => {
             tls::distrust(url, &local.reason)
         }
-        ConnectionError::ConnectionClosed(close) if is_tls_alert(close.error_code) => Failure {
-            cause: "what answers there is not a Tickloom relay".into(),
-            is_mismatch: true,
-        },
+        ConnectionError::ConnectionClosed(close) if is_tls_alert(close.error_code) => stranger(),
         other => Failure::passing(other),
     }
 }

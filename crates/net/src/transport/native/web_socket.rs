@@ -58,7 +58,7 @@ impl Protocol for WebSocket {
             .max_frame_size(Some(limits::DATAGRAM_BYTES));
         let stream = StreamOwned::new(tls, Tcp(tcp.clone()));
         let mut progress =
-            tungstenite::client::client_with_config(format!("wss://{url}/"), stream, Some(limits));
+            tungstenite::client::client_with_config(url.with_scheme("wss"), stream, Some(limits));
         loop {
             progress = match progress {
                 Ok((socket, _response)) => {
