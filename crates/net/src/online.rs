@@ -19,6 +19,7 @@ pub(crate) struct Online<G: Game> {
     pub(crate) client: Client<G>,
     url: RelayUrl,
     transport: Fallback,
+    /// It stands aside while the simulated link is under the transport.
     shaper: Option<Shaper>,
     contact: Contact,
     received_at: Duration,
@@ -60,8 +61,10 @@ impl<G: Game> Online<G> {
         self.transport.set_time(now);
         for _ in 0..MAX_RECEIVED {
             let event = match &mut self.shaper {
-                Some(shaper) => shaper.poll(now, &mut self.transport),
-                None => self.transport.poll(),
+                Some(shaper) if !self.transport.is_shaped() => {
+                    shaper.poll(now, &mut self.transport)
+                }
+                _ => self.transport.poll(),
             };
             match event {
                 Some(Event::Connected) => {
@@ -106,8 +109,10 @@ impl<G: Game> Online<G> {
         while let Some(action) = self.client.poll(now) {
             match action {
                 Action::Send(datagram) => match &mut self.shaper {
-                    Some(shaper) => shaper.send(now, datagram, &mut self.transport),
-                    None => self.transport.send(datagram),
+                    Some(shaper) if !self.transport.is_shaped() => {
+                        shaper.send(now, datagram, &mut self.transport)
+                    }
+                    _ => self.transport.send(datagram),
                 },
                 Action::Connect { url, .. } => match url.map(str::parse).transpose() {
                     Ok(redirect) => self.connect(redirect),
@@ -134,6 +139,14 @@ impl<G: Game> Online<G> {
 
     pub(crate) fn shape(&mut self, profile: &LinkProfile, seed: u64) {
         self.shaper.get_or_insert_with(|| Shaper::new(profile, seed)).set_profile(profile);
+        if self.transport.is_quic_shaped() {
+            self.transport.shape_packets(profile, seed);
+        }
+    }
+
+    pub(crate) fn shape_packets(&mut self, profile: &LinkProfile, seed: u64) {
+        self.shape(profile, seed);
+        self.transport.shape_packets(profile, seed);
     }
 
     pub(crate) fn transport(&self) -> Option<TransportKind> {

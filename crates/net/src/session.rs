@@ -106,6 +106,18 @@ impl<G: Game> Session<G> {
         }
     }
 
+    /// Like [`shape`](Self::shape), but the link is under QUIC, where a real one is. It acts on UDP
+    /// packets, with handshakes and acknowledgements, and keeps time at any frame rate. From then
+    /// on, either call changes that link.
+    ///
+    /// A session that has had QUIC then stays with it, since a WebSocket would go around a simulated
+    /// outage. On a WebSocket, and in a browser, no packets are within reach, and this is `shape`.
+    pub fn shape_packets(&mut self, profile: &LinkProfile, seed: u64) {
+        if let Mode::Online(online) = &mut self.mode {
+            online.shape_packets(profile, seed);
+        }
+    }
+
     /// What carries the present connection, if there is one.
     pub fn transport(&self) -> Option<TransportKind> {
         if let Mode::Online(online) = &self.mode { online.transport() } else { None }

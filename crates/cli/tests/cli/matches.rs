@@ -73,6 +73,16 @@ fn a_stalling_link_holds_nobody_up_and_loses_no_command() {
 }
 
 #[test]
+fn commands_miss_their_ticks_only_on_a_link_that_is_too_narrow() {
+    let moved = |kbits: u32| {
+        let line = format!("sim --game duel --seconds 10 --rtt 40 --bandwidth {kbits}");
+        counts(&Folder::new().json(&line, 0), "commands_moved")
+    };
+    assert_eq!(moved(1_000), [0, 0]);
+    assert_ne!(moved(16), [0, 0]);
+}
+
+#[test]
 fn an_outage_of_90_seconds_stalls_only_its_own_player() {
     let report = sim("--seconds 110 --rtt 100 --fault outage:1@10 --outage-seconds 90", 0);
     assert_whole(&report);

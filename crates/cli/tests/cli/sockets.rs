@@ -37,6 +37,12 @@ fn a_demo_on_a_bad_network_ends_in_the_state_of_its_replay() {
 }
 
 #[test]
+fn a_demo_on_a_narrow_link_loses_no_command_in_an_outage() {
+    let network = "--rtt 100 --bandwidth 400 --buffer 200 --fault outage:1@1 --outage-seconds 2";
+    assert_whole(&Folder::new().json(&format!("demo --game duel --seconds 7 {network}"), 0));
+}
+
+#[test]
 fn a_demos_referee_evicts_a_cheat() {
     let line = "demo --game duel --seconds 60 --fault cheat:0@0 --referee";
     let report = Folder::new().json(line, 0);

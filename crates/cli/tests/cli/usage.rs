@@ -14,6 +14,8 @@ fn bad_usage_names_the_cause() {
         ("sim --seconds NaN", "from 0 to 86400"),
         ("sim --loss 100", "from 0 to 90"),
         ("sim --rtt -1", "from 0 to 5000"),
+        ("sim --bandwidth 0", "--bandwidth"),
+        ("sim --buffer 200", "required"),
         ("sim --fault hex:1", "glitch, cheat, outage and leave"),
         ("sim --fault cheat:4", "names player 4"),
         ("sim --fault cheat:1@15", "ends after 15 s"),

@@ -10,6 +10,8 @@ mod shaped;
 use std::io;
 use std::time::Duration;
 
+use tickloom::check::LinkProfile;
+
 use crate::TransportKind;
 #[cfg(target_family = "wasm")]
 pub(crate) use browser::{fill_random, sleep, transports};
@@ -41,6 +43,12 @@ pub(crate) trait Transport: Send + Sync {
     /// Moves the connection to a new local address, if it has such a thing.
     fn rebind(&mut self) -> io::Result<()> {
         Ok(())
+    }
+
+    /// Puts a simulated link under the transport's UDP packets, or changes it. Returns whether it
+    /// has such packets within reach.
+    fn shape_packets(&mut self, _profile: &LinkProfile, _seed: u64) -> bool {
+        false
     }
 
     /// Disconnects, and waits the moment that it takes for the last packets to leave.

@@ -3,6 +3,7 @@
 mod certificate;
 mod fallback;
 mod middleboxes;
+mod shaped_packets;
 
 use std::time::{Duration, Instant};
 

@@ -73,7 +73,7 @@ impl Bot {
         let mut session = self.connect(tools, &url, seat_file.as_ref())?;
         let mut recorder = Recorder::new(self.record.as_deref())?;
         if self.link.describe().is_some() {
-            session.shape(&part.link.profile, seed);
+            session.shape_packets(&part.link.profile, seed);
         }
         let mut actor = Actor::new(tools, part);
 
@@ -92,7 +92,7 @@ impl Bot {
             recorder.append(session.recorded(), console);
             actor.act(began.elapsed(), &mut session);
             if let Some(link) = actor.take_new_link() {
-                session.shape(&link, seed);
+                session.shape_packets(&link, seed);
             }
             if change_port.take_if(|tick| *tick < session.tick()).is_some() {
                 let failed =

@@ -16,7 +16,7 @@ use crate::Tools;
 use crate::tools::Bot;
 use crate::wording::Incident;
 
-/// The time between a real-time bot's updates. It is short since a shaped link sends only then.
+/// The time between a real-time bot's updates. It is short, since commands leave only then.
 pub(crate) const FRAME: Duration = Duration::from_millis(4);
 /// How long before the end even a bot on a perfect link falls quiet.
 const MARGIN: Duration = Duration::from_millis(400);

@@ -90,7 +90,7 @@ fn start<'scope, G: Game>(
     let (mut threads, mut seeds) = (Vec::new(), Rng::new(plan.seed));
     for (index, part) in plan.parts.iter().enumerate() {
         let mut session = connect(relay.url(), plan.join.clone())?;
-        session.shape(&part.link.profile, seeds.next_u64());
+        session.shape_packets(&part.link.profile, seeds.next_u64());
         let began = Instant::now();
         while session.player().is_none() {
             match session.status() {
@@ -124,7 +124,7 @@ fn play<G: Game>(mut session: Session<G>, mut actor: Option<Actor<G>>, board: &S
         if let Some(actor) = &mut actor {
             actor.act(began.elapsed(), &mut session);
             if let Some(link) = actor.take_new_link() {
-                session.shape(&link, 0);
+                session.shape_packets(&link, 0);
             }
         }
         let before = std::mem::replace(&mut counted, session.stats());

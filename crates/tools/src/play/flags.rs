@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::value_parser;
+use clap::{ArgGroup, value_parser};
 use tickloom::check::{LinkProfile, Trace};
 use tickloom::{Game, Mode, Rules, Setup, Tick, limits};
 use tickloom_cli_common::{Error, files, numbers};
@@ -12,6 +12,7 @@ use crate::Tools;
 
 const DEFAULT_LENGTH: Duration = Duration::from_secs(15);
 const DEFAULT_TURN: Duration = Duration::from_millis(200);
+const DEFAULT_BUFFER: Duration = Duration::from_millis(500);
 /// What it can take to repeat a packet, beyond the round trip.
 const RESEND_SLACK: Duration = Duration::from_millis(100);
 /// The chance of a command still being lost that is small enough to ignore.
@@ -89,6 +90,7 @@ impl TermsArgs {
 /// The simulated network.
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Network")]
+#[command(group = ArgGroup::new("bottleneck").args(["bandwidth", "link_trace"]).multiple(true))]
 pub(crate) struct LinkArgs {
     /// The round trip from each player to the relay
     #[arg(long, value_name = "MS", default_value = "0", value_parser = numbers::milliseconds)]
@@ -104,6 +106,16 @@ pub(crate) struct LinkArgs {
     #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = numbers::loss)]
     #[arg(allow_negative_numbers = true)]
     loss: f64,
+
+    /// What each link carries in each direction, in kbit/s with all headers [default: no limit]
+    #[arg(long, value_name = "KBITS", value_parser = value_parser!(u32).range(1..))]
+    #[arg(allow_negative_numbers = true)]
+    bandwidth: Option<u32>,
+
+    /// How long a packet may queue before it is dropped [default: 500 with --bandwidth]
+    #[arg(long, value_name = "MS", requires = "bottleneck", value_parser = numbers::milliseconds)]
+    #[arg(allow_negative_numbers = true)]
+    buffer: Option<Duration>,
 
     /// The last player's link also follows the Mahimahi traces PREFIX.up and PREFIX.down
     #[arg(long, value_name = "PREFIX")]
@@ -122,12 +134,23 @@ impl LinkArgs {
     /// The link of every player but the last.
     pub(crate) fn ordinary(&self) -> Link {
         let loss = self.loss / 100.0;
-        let profile = LinkProfile::default().with_round_trip(self.rtt).with_jitter(self.jitter);
+        let mut profile = LinkProfile::default().with_round_trip(self.rtt).with_jitter(self.jitter);
+        if let Some(kbits) = self.bandwidth {
+            profile = profile.with_bandwidth(kbits);
+        }
+        if let Some(buffer) = self.buffer() {
+            profile = profile.with_buffer(buffer);
+        }
+        let queueing = self.bandwidth.and(self.buffer()).unwrap_or_default();
         let tries = NEGLIGIBLE.log(loss).ceil().max(1.0);
         Link {
             profile: profile.with_loss(loss as f32),
-            worst_delay: (self.rtt + self.jitter + RESEND_SLACK).mul_f64(tries),
+            worst_delay: (self.rtt + self.jitter + RESEND_SLACK).mul_f64(tries) + queueing,
         }
+    }
+
+    fn buffer(&self) -> Option<Duration> {
+        self.buffer.or(self.bandwidth.map(|_| DEFAULT_BUFFER))
     }
 
     /// The last player's link.
@@ -155,6 +178,8 @@ impl LinkArgs {
             (!self.rtt.is_zero()).then(|| format!("{} ms round trip", ms(self.rtt))),
             (!self.jitter.is_zero()).then(|| format!("{} ms jitter", ms(self.jitter))),
             (self.loss > 0.0).then(|| format!("{}% loss", self.loss)),
+            self.bandwidth.map(|kbits| format!("{kbits} kbit/s")),
+            self.buffer().map(|buffer| format!("{} ms buffer", ms(buffer))),
             self.link_trace.as_ref().map(|_| "one recorded link".into()),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();

@@ -24,7 +24,8 @@ pub struct Sim {
     /// players, rules and faults
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     #[arg(conflicts_with_all = ["players", "seconds", "lockstep", "record", "reports", "referee", "rate", "traffic"])]
-    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "link_trace", "faults", "always_referee", "never_evict"])]
+    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "bandwidth", "buffer", "link_trace"])]
+    #[arg(conflicts_with_all = ["faults", "always_referee", "never_evict"])]
     seeds: Option<u32>,
 
     /// In the fault campaign, have some of each seed's players lie, withhold their votes, flood, or

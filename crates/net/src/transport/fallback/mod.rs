@@ -7,7 +7,9 @@ mod tests;
 use std::io;
 use std::time::Duration;
 
-use self::race::{RECONNECT_GAP, Race};
+use tickloom::check::LinkProfile;
+
+use self::race::{HEAD_START, RECONNECT_GAP, Race, SHAPED_HEAD_START};
 use super::{Event, Transport, TransportKind};
 use crate::RelayUrl;
 
@@ -18,6 +20,7 @@ pub(crate) struct Fallback {
     socket: Box<dyn Transport>,
     forced: Option<TransportKind>,
     last_winner: Option<TransportKind>,
+    is_quic_shaped: bool,
     stage: Stage,
     now: Duration,
     next_start_at: Duration,
@@ -40,6 +43,7 @@ impl Fallback {
             socket,
             forced: None,
             last_winner: None,
+            is_quic_shaped: false,
             stage: Stage::Idle,
             now: Duration::ZERO,
             next_start_at: Duration::ZERO,
@@ -57,6 +61,16 @@ impl Fallback {
             Stage::Carrying(kind) => Some(*kind),
             _ => None,
         }
+    }
+
+    /// Whether there is a simulated link under QUIC.
+    pub(crate) fn is_quic_shaped(&self) -> bool {
+        self.is_quic_shaped
+    }
+
+    /// Whether that link is under the present connection, or else under the last.
+    pub(crate) fn is_shaped(&self) -> bool {
+        self.is_quic_shaped && self.kind().or(self.last_winner) == Some(TransportKind::Quic)
     }
 
     /// Allows only `kind`, or both. Returns whether that has ended a connection or an attempt.
@@ -87,14 +101,17 @@ impl Fallback {
         }
         let url = url.clone();
         self.next_start_at = self.now + RECONNECT_GAP;
-        self.stage = match self.forced {
+        // A simulated outage stops only UDP, and a WebSocket must not go around it.
+        let only = self.forced.or(self.is_shaped().then_some(TransportKind::Quic));
+        self.stage = match only {
             Some(kind) => {
                 self.transport(kind).connect(&url);
                 Stage::Dialing(kind)
             }
             None => {
                 self.quic.connect(&url);
-                Stage::Racing(Box::new(Race::new(self.now, url, self.last_winner)))
+                let head_start = if self.is_quic_shaped { SHAPED_HEAD_START } else { HEAD_START };
+                Stage::Racing(Box::new(Race::new(self.now, url, head_start, self.last_winner)))
             }
         };
     }
@@ -159,6 +176,11 @@ impl Transport for Fallback {
 
     fn rebind(&mut self) -> io::Result<()> {
         self.kind().map_or(Ok(()), |kind| self.transport(kind).rebind())
+    }
+
+    fn shape_packets(&mut self, profile: &LinkProfile, seed: u64) -> bool {
+        self.is_quic_shaped = self.quic.shape_packets(profile, seed);
+        self.is_quic_shaped
     }
 
     fn shut_down(self: Box<Self>) {

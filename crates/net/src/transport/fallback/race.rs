@@ -14,6 +14,8 @@ pub(super) const RECONNECT_GAP: Duration = Duration::from_millis(250);
 /// How long QUIC is tried alone, for its handshake and again for its first answer. Most networks
 /// that block UDP do so in silence.
 pub(super) const HEAD_START: Duration = Duration::from_millis(1_500);
+/// The head start over a simulated link, which slows QUIC's handshake and not the WebSocket's.
+pub(super) const SHAPED_HEAD_START: Duration = Duration::from_secs(5);
 /// How long an open WebSocket waits for QUIC, if that carried the last connection. Either may be
 /// first to notice the end of an outage, and the winner is kept.
 pub(super) const SECOND_CHANCE: Duration = Duration::from_secs(2);
@@ -25,6 +27,7 @@ pub(super) struct Race {
     /// Until then the WebSocket neither starts nor wins. It is `None` while an open QUIC connection
     /// has sent nothing, and so is owed no answer.
     quic_alone_until: Option<Duration>,
+    head_start: Duration,
     second_chance: Duration,
     quic_failure: Option<String>,
     socket_failure: Option<String>,
@@ -47,17 +50,23 @@ enum Socket {
 
 impl Race {
     /// QUIC has just been told to connect.
-    pub(super) fn new(now: Duration, url: RelayUrl, last_winner: Option<TransportKind>) -> Self {
-        let (head_start, second_chance) = match last_winner {
-            None => (HEAD_START, Duration::ZERO),
-            Some(TransportKind::Quic) => (HEAD_START, SECOND_CHANCE),
+    pub(super) fn new(
+        now: Duration,
+        url: RelayUrl,
+        head_start: Duration,
+        last_winner: Option<TransportKind>,
+    ) -> Self {
+        let (alone_for, second_chance) = match last_winner {
+            None => (head_start, Duration::ZERO),
+            Some(TransportKind::Quic) => (head_start, SECOND_CHANCE),
             Some(TransportKind::WebSocket) => (Duration::ZERO, Duration::ZERO),
         };
         Self {
             url,
             quic: Quic::Trying,
             socket: Socket::Waiting,
-            quic_alone_until: Some(now + head_start),
+            quic_alone_until: Some(now + alone_for),
+            head_start,
             second_chance,
             quic_failure: None,
             socket_failure: None,
@@ -80,7 +89,7 @@ impl Race {
 
     /// The client has sent a datagram over QUIC.
     pub(super) fn note_sent(&mut self, now: Duration) {
-        self.quic_alone_until.get_or_insert(now + HEAD_START);
+        self.quic_alone_until.get_or_insert(now + self.head_start);
     }
 
     /// Replaces an open QUIC connection. The WebSocket keeps its progress, or a slow one would
@@ -89,7 +98,7 @@ impl Race {
         if self.is_quic_open() {
             quic.disconnect();
             self.quic = Quic::Waiting { until: now + RECONNECT_GAP };
-            self.quic_alone_until.get_or_insert(now + HEAD_START);
+            self.quic_alone_until.get_or_insert(now + self.head_start);
         }
     }
 

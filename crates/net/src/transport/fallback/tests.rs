@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::TransportKind::{Quic, WebSocket};
-use super::race::{HEAD_START, SECOND_CHANCE};
+use super::race::SECOND_CHANCE;
 use super::*;
 use crate::transport::Failure;
 

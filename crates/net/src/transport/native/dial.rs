@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use super::addresses;
+use super::shaped_socket::PacketLink;
 use crate::RelayUrl;
 use crate::clock::Clock;
 use crate::transport::{Event, Failure};
@@ -26,7 +27,10 @@ pub(super) trait Protocol: Sized + Send + 'static {
     type Config: Clone + Send + Sync;
     type Line: Line;
 
-    fn configure(url: &RelayUrl) -> Self::Config;
+    /// Whether its packets go over the link that it is configured with.
+    const USES_UDP: bool;
+
+    fn configure(url: &RelayUrl, link: PacketLink) -> Self::Config;
 
     fn handshake(
         address: SocketAddr,
@@ -74,11 +78,12 @@ impl<L> Inbox<L> {
 /// Connects and passes datagrams on, until the connection is lost or nobody listens any more.
 pub(super) async fn serve<P: Protocol>(
     url: RelayUrl,
+    link: PacketLink,
     clock: Clock,
     signals: Sender<Signal<P::Line>>,
 ) {
     let mut connection = tokio::select! {
-        connection = keep_trying::<P>(&url, &signals) => connection,
+        connection = keep_trying::<P>(&url, link, &signals) => connection,
         () = signals.closed() => return,
     };
     let _ = signals.send(Signal::Connected(connection.line())).await;
@@ -89,8 +94,12 @@ pub(super) async fn serve<P: Protocol>(
     }
 }
 
-async fn keep_trying<P: Protocol>(url: &RelayUrl, signals: &Sender<Signal<P::Line>>) -> P {
-    let config = P::configure(url);
+async fn keep_trying<P: Protocol>(
+    url: &RelayUrl,
+    link: PacketLink,
+    signals: &Sender<Signal<P::Line>>,
+) -> P {
+    let config = P::configure(url, link);
     let mut attempts = JoinSet::new();
     let mut next_attempt = interval(ATTEMPT_INTERVAL);
     next_attempt.set_missed_tick_behavior(MissedTickBehavior::Delay);

@@ -3,6 +3,7 @@
 mod addresses;
 mod dial;
 mod quic;
+mod shaped_socket;
 mod tls;
 mod web_socket;
 
@@ -11,10 +12,12 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use ring::rand::{SecureRandom, SystemRandom};
+use tickloom::check::LinkProfile;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::mpsc;
 
 use self::dial::{Line, Protocol, Signal};
+use self::shaped_socket::PacketLink;
 use super::{Event, MAX_RECEIVED, Transport};
 use crate::RelayUrl;
 use crate::clock::Clock;
@@ -74,12 +77,13 @@ struct Dialer<P: Protocol> {
     /// From the task that serves the present connection. Dropping it hangs up.
     signals: Option<mpsc::Receiver<Signal<P::Line>>>,
     line: Option<P::Line>,
+    link: PacketLink,
     background: Arc<Background>,
 }
 
 impl<P: Protocol> Dialer<P> {
     fn new(clock: Clock, background: Arc<Background>) -> Self {
-        Self { clock, signals: None, line: None, background }
+        Self { clock, signals: None, line: None, link: PacketLink::new(clock), background }
     }
 }
 
@@ -87,7 +91,7 @@ impl<P: Protocol> Transport for Dialer<P> {
     fn connect(&mut self, url: &RelayUrl) {
         let (sender, receiver) = mpsc::channel(MAX_RECEIVED);
         (self.signals, self.line) = (Some(receiver), None);
-        self.background.spawn(dial::serve::<P>(url.clone(), self.clock, sender));
+        self.background.spawn(dial::serve::<P>(url.clone(), self.link.clone(), self.clock, sender));
     }
 
     fn send(&mut self, datagram: &[u8]) {
@@ -118,6 +122,11 @@ impl<P: Protocol> Transport for Dialer<P> {
     fn rebind(&mut self) -> io::Result<()> {
         let _inside_runtime = self.background.runtime.enter();
         self.line.as_ref().map_or(Ok(()), Line::rebind)
+    }
+
+    fn shape_packets(&mut self, profile: &LinkProfile, seed: u64) -> bool {
+        self.link.shape(profile, seed);
+        P::USES_UDP
     }
 
     fn shut_down(mut self: Box<Self>) {

@@ -15,6 +15,7 @@ use tickloom_io::udp::bind_toward;
 use tokio::time::sleep;
 
 use super::dial::{Inbox, Line, Protocol};
+use super::shaped_socket::PacketLink;
 use super::tls;
 use crate::RelayUrl;
 use crate::transport::Failure;
@@ -26,30 +27,35 @@ const LINGER: Duration = Duration::from_millis(20);
 pub(super) struct Quic {
     endpoint: Endpoint,
     connection: Connection,
+    link: PacketLink,
 }
 
 impl Protocol for Quic {
-    type Config = ClientConfig;
+    type Config = (ClientConfig, PacketLink);
     type Line = Self;
 
-    fn configure(url: &RelayUrl) -> ClientConfig {
-        tickloom_io::quic::client(url.certificate)
+    const USES_UDP: bool = true;
+
+    fn configure(url: &RelayUrl, link: PacketLink) -> Self::Config {
+        (tickloom_io::quic::client(url.certificate), link)
     }
 
     async fn handshake(
         address: SocketAddr,
         url: RelayUrl,
-        config: ClientConfig,
+        (config, link): Self::Config,
     ) -> Result<Self, Failure> {
-        let open =
-            |socket| Endpoint::new(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime));
+        let open = |socket| {
+            let (socket, runtime) = (link.attach(socket)?, Arc::new(TokioRuntime));
+            Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, runtime)
+        };
         let endpoint = bind_toward(address).and_then(open);
         let endpoint = endpoint
             .map_err(|error| Failure::passing(format!("no socket can be opened ({error})")))?;
         let connecting =
             endpoint.connect_with(config, address, &url.host).map_err(Failure::passing)?;
         let connection = connecting.await.map_err(|error| explain(&error, &url))?;
-        Ok(Self { endpoint, connection })
+        Ok(Self { endpoint, connection, link })
     }
 
     fn line(&self) -> Self {
@@ -77,7 +83,8 @@ impl Line for Quic {
     }
 
     fn rebind(&self) -> io::Result<()> {
-        self.endpoint.rebind(bind_toward(self.connection.remote_address())?)
+        let socket = bind_toward(self.connection.remote_address())?;
+        self.endpoint.rebind_abstract(self.link.attach(socket)?)
     }
 }
 

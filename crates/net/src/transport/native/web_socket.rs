@@ -15,6 +15,7 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, HandshakeError, Message};
 
 use super::dial::{Inbox, Line, Protocol};
+use super::shaped_socket::PacketLink;
 use super::tls;
 use crate::RelayUrl;
 use crate::transport::Failure;
@@ -35,7 +36,9 @@ impl Protocol for WebSocket {
     type Config = Arc<ClientConfig>;
     type Line = mpsc::Sender<Bytes>;
 
-    fn configure(url: &RelayUrl) -> Self::Config {
+    const USES_UDP: bool = false;
+
+    fn configure(url: &RelayUrl, _: PacketLink) -> Self::Config {
         Arc::new(tickloom_io::tls::client(url.certificate, b"http/1.1"))
     }
 

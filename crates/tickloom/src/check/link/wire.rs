@@ -12,6 +12,8 @@ const MAX_IN_FLIGHT: usize = 4_096;
 /// What a datagram costs on a real link beyond its own bytes: IPv4 (20), UDP (8), QUIC's short
 /// header (11), its datagram frame (3) and its authentication tag (16).
 const OVERHEAD_BYTES: usize = 58;
+/// The part of that which is IPv4's and UDP's.
+const UDP_OVERHEAD_BYTES: usize = 28;
 /// How long a reordered packet can be held back on even the fastest link.
 const MIN_HOLD: Duration = Duration::from_millis(50);
 
@@ -33,6 +35,7 @@ const MIN_HOLD: Duration = Duration::from_millis(50);
 pub struct Wire<T = ()> {
     profile: LinkProfile,
     direction: Direction,
+    overhead_bytes: usize,
     rng: Rng,
     bottleneck: Bottleneck,
     /// When the bandwidth has carried all that is queued.
@@ -52,6 +55,7 @@ impl<T: Clone> Wire<T> {
         Self {
             profile: profile.clone(),
             direction,
+            overhead_bytes: OVERHEAD_BYTES,
             rng: Rng::with_stream(seed, direction as u64).fork(),
             bottleneck: Bottleneck::default(),
             busy_until: Duration::ZERO,
@@ -61,6 +65,14 @@ impl<T: Clone> Wire<T> {
             bytes_sent: 0,
             packets_sent: 0,
         }
+    }
+
+    /// For packets that have QUIC's headers in them already, so that those are not counted twice.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn under_quic(mut self) -> Self {
+        self.overhead_bytes = UDP_OVERHEAD_BYTES;
+        self
     }
 
     /// Changes how later packets are treated. Those on their way arrive as they would have.
@@ -81,7 +93,7 @@ impl<T: Clone> Wire<T> {
         {
             return;
         }
-        let Some(departure) = self.enqueue(now, bytes.len() + OVERHEAD_BYTES) else { return };
+        let Some(departure) = self.enqueue(now, bytes.len() + self.overhead_bytes) else { return };
         if self.rng.chance(self.profile.duplication) {
             self.launch(departure, tag.clone(), bytes);
         }
