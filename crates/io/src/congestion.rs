@@ -6,14 +6,17 @@ use std::time::Instant;
 
 use quinn_proto::congestion::{Controller, ControllerFactory};
 
-/// It holds both of a link's streams in full flight.
-const WINDOW_BYTES: u64 = 48 * 1024;
+/// It holds half a second of a state at 32 Mbit/s, and all that a match sends into an outage before
+/// the client gives its connection up. It still bounds what QUIC remembers for a peer that never
+/// acknowledges.
+const WINDOW_BYTES: u64 = 2 << 20;
 
-/// A window that loss does not shrink.
+/// A window that loss does not shrink, and that no honest connection fills.
 ///
-/// A match sends a trickle whatever the network does, so backing off would only delay commands: on
-/// a lossy radio link Cubic holds small datagrams back for most of a second. The link's own windows
-/// and the relay's packet rate bound the traffic instead.
+/// Tickloom's link decides how much to send, because only it knows a command from a state. If QUIC
+/// held datagrams back too, they would only grow stale: on a lossy radio link, Cubic delays them by
+/// most of a second. And a window that an outage has filled opens only with a probe, whose timer
+/// doubles for as long as the outage lasts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FixedWindow;
 
