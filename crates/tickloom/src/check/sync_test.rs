@@ -30,8 +30,8 @@ pub fn sync_test<G: Game, C: Into<Option<G::Command>>>(
 /// Plays a match straight through, and holds other runs of the same commands to it on every tick.
 ///
 /// One run rolls back by one tick and by more, one steps from a state that was encoded and decoded,
-/// and one starts afresh afterwards. They must agree on states, events and the outcome. No state
-/// may hold a NaN, and a command must decode the same way every time.
+/// and one starts afresh afterwards. They must agree on states, events, defeats and the outcome.
+/// No state may hold a NaN, and a command must decode the same way every time.
 #[doc(alias = "SyncTestSession")]
 pub struct SyncTest<'a, G> {
     game: Arc<G>,

@@ -6,8 +6,8 @@ use tickloom_protocol::Header;
 use tickloom_protocol::codec::Framed;
 use tickloom_protocol::log::Entry;
 
-use crate::game::{Inputs, command};
-use crate::{Game, Outcome, PlayerId, Presence, Replay, Tick};
+use crate::game::{Inputs, StepResult, command};
+use crate::{Game, PlayerId, Presence, Replay, Tick};
 
 /// How much of the match's start is kept in full, so that a fresh run can be compared by field.
 const MAX_KEPT_BYTES: usize = 256 << 20;
@@ -59,7 +59,7 @@ pub(crate) fn turns_of(replay: &Replay) -> BTreeMap<Tick, Turn> {
 /// What a step produces besides the state.
 pub(super) struct Output<E> {
     pub events: Vec<E>,
-    pub outcome: Option<Outcome>,
+    pub result: StepResult,
 }
 
 /// One tick of the straight run.

@@ -3,7 +3,7 @@
 use super::commands::check_stable;
 use super::record::{Moment, Output, Record, Turn};
 use super::{Rerun, Symptom, SyncFault, SyncPassed};
-use crate::game::Simulation;
+use crate::game::{Simulation, StepResult};
 use crate::state::{self, Difference, Snapshots, Value};
 use crate::{Game, Tick};
 
@@ -35,7 +35,7 @@ impl<G: Game> Runs<G> {
     ) -> Self {
         let [straight, rolled_back, copied, decoded] =
             std::array::from_fn(|_| first_state(&simulation));
-        let nothing = Output { events: Vec::new(), outcome: None };
+        let nothing = Output { events: Vec::new(), result: StepResult::default() };
         let record =
             Record::new(tick, moment(tick, &straight, Turn::default(), nothing), max_rollback);
         let (judge, snapshots) = (Judge { simulation, record, steps: 0 }, Snapshots::new());
@@ -51,7 +51,7 @@ impl<G: Game> Runs<G> {
     }
 
     pub fn has_finished(&self) -> bool {
-        self.judge.record.at(self.tick()).output.outcome.is_some()
+        self.judge.record.at(self.tick()).output.result.outcome.is_some()
     }
 
     pub fn check_start(&mut self) -> Found {
@@ -193,9 +193,12 @@ impl<G: Game> Judge<G> {
 
         // An event that holds a NaN is not even equal to itself, so it tells nothing.
         let is_comparable = expected.events.iter().eq(&expected.events);
-        let field = if output.outcome != expected.outcome {
-            let (left, right) = (&expected.outcome, &output.outcome);
+        let field = if output.result.outcome != expected.result.outcome {
+            let (left, right) = (&expected.result.outcome, &output.result.outcome);
             Difference::new("(outcome)", format_args!("{left:?}"), format_args!("{right:?}"))
+        } else if output.result.defeated != expected.result.defeated {
+            let (left, right) = (expected.result.defeated, output.result.defeated);
+            Difference::new("(defeated)", format_args!("{left:?}"), format_args!("{right:?}"))
         } else if output.events != expected.events && is_comparable {
             let (left, right) = (expected.events.len(), output.events.len());
             Difference::new(
@@ -235,8 +238,8 @@ fn step<G: Game>(
     turn: &Turn,
 ) -> Output<G::Event> {
     let mut events = Vec::new();
-    let outcome = simulation.step(state, tick, &turn.inputs::<G>(), &mut events).outcome;
-    Output { events, outcome }
+    let result = simulation.step(state, tick, &turn.inputs::<G>(), &mut events);
+    Output { events, result }
 }
 
 /// A new state at the match's first tick.

@@ -105,6 +105,17 @@ fn events_and_the_outcome_are_compared_too() {
 }
 
 #[test]
+fn defeats_are_compared_too() {
+    let fault = fault_of(|loser: &mut Scratch<u8>, step| match step.tick().get() {
+        3 => **loser = 1,
+        9 => step.defeat(PlayerId::new(**loser)),
+        _ => {}
+    });
+    assert_found(&fault, 9, "(defeated)", Rerun::Decoded);
+    assert_eq!(fault.fields[0].to_string(), "(defeated) is {1} here and {0} there");
+}
+
+#[test]
 fn a_misplaced_static_is_caught_before_a_late_joiner_meets_it() {
     let fault = fault_of(|map: &mut Option<Static<u8>>, step| {
         *map = (step.tick().get() >= 5).then(Static::default);
