@@ -202,7 +202,8 @@ impl Client {
             if let Some(Notification::WantState { wanted, .. }) = Notification::from_frame(frame)? {
                 let is_wanted = |&&(vote, _): &&(Tick, u64)| wanted == Wanted::Evidence { vote };
                 let state = self.states.iter().find(is_wanted).map(|it| it.1.to_le_bytes());
-                self.upload(&Upload::State { wanted, state: state.as_ref().map(|it| &it[..]) });
+                let state = state.as_ref().map(|it| &it[..]);
+                self.upload(&Upload::State { wanted, state, rollbacks: &[] });
             }
             return Ok(());
         }

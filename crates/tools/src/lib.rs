@@ -17,6 +17,7 @@ mod history;
 mod play;
 mod referee;
 mod replay;
+mod sides;
 mod stored;
 mod synctest;
 mod tools;

@@ -5,7 +5,7 @@ use std::path::Path;
 use tickloom::check::{History, HistoryError};
 use tickloom::{FileError, Replay};
 use tickloom_cli_common::{Error, files};
-use tickloom_protocol::DesyncReport;
+use tickloom_protocol::{DesyncReport, Side};
 
 /// Any file that `diff` or `history` reads.
 pub(crate) enum Recording {
@@ -38,5 +38,17 @@ impl Recording {
             Self::Replay(replay) | Self::Report(DesyncReport { replay, .. }) => Some(replay),
             Self::History(_) => None,
         }
+    }
+}
+
+/// Reads a replay, which has no sides, or a desync report.
+pub(crate) fn read_match(path: &Path) -> Result<(Replay, Vec<Side>), Error> {
+    let bytes = files::read("replay", path)?;
+    match Replay::from_bytes(&bytes) {
+        Ok(replay) => Ok((replay, Vec::new())),
+        Err(FileError::OtherKind { .. }) => DesyncReport::from_bytes(&bytes)
+            .map(|report| (report.replay, report.sides))
+            .map_err(|error| Error::in_file("desync report", path, error)),
+        Err(error) => Err(Error::in_file("replay", path, error)),
     }
 }

@@ -16,9 +16,12 @@ use tickloom_cli_common::output::{BAD, Console, GOOD, counted, grouped, hex};
 use tickloom_cli_common::{Error, Finding, numbers};
 
 use crate::history::history_here;
-use crate::{Tools, replay};
+use crate::sides::{self, SideRun};
+use crate::{Tools, replay, stored};
 
 const DEFAULT_LENGTH: Duration = Duration::from_secs(30);
+
+type Found = Result<SyncPassed, SyncFault>;
 
 /// The flags of `synctest`.
 #[derive(Clone, Debug, clap::Args)]
@@ -35,7 +38,7 @@ pub struct Synctest {
     /// The deepest rollback, in ticks
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=600))]
     depth: u32,
-    /// Test a recorded match instead of one between bots
+    /// Test a replay, or a desync report with its rollbacks, instead of a match between bots
     #[arg(long, value_name = "FILE", conflicts_with_all = ["players", "seconds", "seed", "record"])]
     pub(crate) replay: Option<PathBuf>,
     /// Write the match as a replay, for `history` on another platform
@@ -54,7 +57,10 @@ impl Synctest {
     ) -> Result<Finding, Error> {
         let record =
             self.record.as_deref().map(|path| PendingFile::create("replay", path)).transpose()?;
-        let mut found = self.in_this_process(tools, console)?;
+        let (mut found, notes) = match &self.replay {
+            Some(path) => self.test_file(tools, path, console)?,
+            None => (self.test_bots(tools, console)?, Vec::new()),
+        };
         if let Ok(passed) = &found {
             record.map(|file| file.finish(&passed.replay.to_bytes())).transpose()?;
             if !self.one_process
@@ -68,23 +74,30 @@ impl Synctest {
         }
         let finding = Finding::fault_unless(found.is_ok());
         match found {
-            Ok(passed) => console.result(&Passed::new(&passed, self))?,
-            Err(fault) => console.result(&Failed::new(fault))?,
+            Ok(passed) => console.result(&Noted { result: Passed::new(&passed, self), notes })?,
+            Err(fault) => console.result(&Noted { result: Failed::new(fault), notes })?,
         }
         Ok(finding)
     }
 
-    fn in_this_process<G: Game>(
+    /// Also says what came of each side's own rollbacks, if the file is a desync report.
+    fn test_file<G: Game>(
         &self,
         tools: &Tools<G>,
+        path: &Path,
         console: Console,
-    ) -> Result<Result<SyncPassed, SyncFault>, Error> {
-        let test = |last_tick| sync_test(tools, last_tick, console).with_max_rollback(self.depth);
-        if let Some(path) = &self.replay {
-            let replay = files::read_replay(path)?;
-            replay::open(tools, &replay, path)?;
-            return fault_or_error(test(replay.last_tick()).run_replay(&replay));
-        }
+    ) -> Result<(Found, Vec<String>), Error> {
+        let (replay, sides) = stored::read_match(path)?;
+        replay::open(tools, &replay, path)?;
+        let runs = sides::run_each(tools, &replay, &sides);
+        let test = sync_test(tools, replay.last_tick(), console).with_max_rollback(self.depth);
+        let found = fault_or_error(test.run_replay(&replay))?.and_then(|passed| {
+            sides::first_fault(&runs).map_or(Ok(passed), |(_, fault)| Err(fault))
+        });
+        Ok((found, runs.iter().map(SideRun::summary).collect()))
+    }
+
+    fn test_bots<G: Game>(&self, tools: &Tools<G>, console: Console) -> Result<Found, Error> {
         let usual = [4].into_iter().chain(2..=limits::SEATS as u8).chain([1]);
         let counts = self.players.map_or_else(|| usual.collect(), |players| vec![players]);
         let setup = tools.setup(self.seed, &counts, self.seconds.is_some())?;
@@ -93,7 +106,8 @@ impl Synctest {
         if ticks == 0 {
             return Err(Error::new("`--seconds` is shorter than one tick"));
         }
-        let test = test(Tick::new(ticks)).with_setup(setup).with_ticks(ticks);
+        let test = sync_test(tools, Tick::new(ticks), console).with_max_rollback(self.depth);
+        let test = test.with_setup(setup).with_ticks(ticks);
         fault_or_error(test.with_command_rate(tools.rate as f32).run(&*tools.bot))
     }
 }
@@ -110,9 +124,7 @@ pub(crate) fn sync_test<G: Game>(
     })
 }
 
-pub(crate) fn fault_or_error(
-    result: Result<SyncPassed, SyncTestError>,
-) -> Result<Result<SyncPassed, SyncFault>, Error> {
+pub(crate) fn fault_or_error(result: Result<SyncPassed, SyncTestError>) -> Result<Found, Error> {
     match result {
         Ok(passed) => Ok(Ok(passed)),
         Err(SyncTestError::Fault(fault)) => Ok(Err(fault)),
@@ -165,6 +177,22 @@ fn history_there(
             History::from_bytes(&files::read("history", output)?).map_err(|error| failed(&error))
         }
         status => Err(failed(&status)),
+    }
+}
+
+/// A result, and then a line for each note.
+#[derive(Serialize)]
+struct Noted<T> {
+    #[serde(flatten)]
+    result: T,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+}
+
+impl<T: fmt::Display> fmt::Display for Noted<T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.result.fmt(out)?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n{note}"))
     }
 }
 

@@ -229,7 +229,8 @@ impl Scenario {
         let evidence = Wanted::Evidence { vote: choices.tick(vote, 0) };
         let (wanted, max_bytes) =
             (choices.pick(&[Wanted::Agreed, evidence]), choices.near(1 << 20, 0));
-        self.relay.send(Stream::Live, &Notification::WantState { wanted, max_bytes });
+        let cast = self.author.ballot.as_ref().map(|ballot| ballot.hash);
+        self.relay.send(Stream::Live, &Notification::WantState { wanted, max_bytes, cast });
     }
 }
 

@@ -21,7 +21,7 @@ use crate::terms::{self, Author};
 use crate::{Reach, endpoint};
 
 /// A sound replay can hold a day of empty ticks in ten bytes, so only its start is played.
-const PLAYED_TICKS: u32 = 600;
+pub(crate) const PLAYED_TICKS: u32 = 600;
 
 /// The encoded header and log.
 fn header_and_log<'a>(mut chunks: impl Iterator<Item = &'a [u8]>) -> [Vec<u8>; 2] {
@@ -55,7 +55,7 @@ fn file_of(signature: &[u8; 8], blocks: &[&[u8]]) -> Vec<u8> {
     file
 }
 
-fn replay_file<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+pub(crate) fn replay_file<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let [header, log] = header_and_log(chunks);
     file_of(b"\x89TKLR\r\n\x1a", &[&header, &log])
 }

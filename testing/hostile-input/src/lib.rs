@@ -11,6 +11,7 @@ mod files;
 pub mod game;
 pub mod harness;
 mod recording;
+mod rollbacks;
 mod room;
 mod terms;
 
@@ -62,10 +63,14 @@ pub const REPLAY: Target = Target { name: "replay", run: files::replay, base_mem
 pub const STATE: Target = Target { name: "state", run: files::state, base_memory: MIB };
 /// A desync report.
 pub const REPORT: Target = Target { name: "report", run: files::report, base_memory: 256 * KIB };
+/// The rollbacks in a desync report, which are then run.
+pub const ROLLBACKS: Target =
+    Target { name: "rollbacks", run: rollbacks::run, base_memory: 4 * MIB };
 /// A stored seating and log, from which a room is restored and run.
 pub const SEATING: Target = Target { name: "seating", run: files::seating, base_memory: 4 * MIB };
 /// A hash history or a state log.
 pub const HISTORY: Target = Target { name: "history", run: files::history, base_memory: 64 * KIB };
 
 /// Every target.
-pub const TARGETS: [Target; 8] = [ROOM, CLIENT, COMMAND, REPLAY, STATE, REPORT, SEATING, HISTORY];
+pub const TARGETS: [Target; 9] =
+    [ROOM, CLIENT, COMMAND, REPLAY, STATE, REPORT, ROLLBACKS, SEATING, HISTORY];

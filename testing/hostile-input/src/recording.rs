@@ -89,6 +89,10 @@ impl Recording {
             "client" => self.clients.iter().map(join).collect(),
             "replay" => vec![join(&log)],
             "report" => vec![behind(&self.report_fields(), &log[..20])],
+            "rollbacks" => {
+                let sides = self.harness.reports[0].sides.iter();
+                sides.map(|side| behind(&side.rollbacks, &log)).collect()
+            }
             "seating" => {
                 [20, log.len()].map(|end| behind(&self.harness.seating, &log[..end])).into()
             }

@@ -122,8 +122,8 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
             } else {
                 terms::world(vote, terms::variant(choices))
             };
-            let upload =
-                Upload::State { wanted, state: Some(&state[..]).filter(|it| !it.is_empty()) };
+            let (state, rollbacks) = (Some(&state[..]).filter(|it| !it.is_empty()), choices.rest());
+            let upload = Upload::State { wanted, state, rollbacks };
             return harness.attackers[index].endpoint.send(Stream::Bulk, &upload);
         }
         29 => Request::Snapshot { at_least: choices.pick(&[vote, Tick::ZERO, sealed + 1]) },

@@ -34,9 +34,12 @@ pub struct Side {
     pub upheld: bool,
     /// Its encoded state, unless that came too late, was too large, or did not match its vote.
     pub state: Option<Vec<u8>>,
+    /// The encoded [`RollbackRecord`](crate::wire::RollbackRecord) of that state, which nobody has
+    /// checked. It is empty if the side sent none.
+    pub rollbacks: Vec<u8>,
 }
 
-wire_struct!(Side { players, device, ballot, upheld, state });
+wire_struct!(Side { players, device, ballot, upheld, state; rollbacks });
 
 frames! {
     enum Field is "a field of a desync report" {

@@ -76,7 +76,8 @@ impl Pair {
 
     fn upload(&mut self, state: &[u8]) {
         let mut frame = Vec::new();
-        Upload::State { wanted: Wanted::Agreed, state: Some(state) }.put_frame(&mut frame);
+        Upload::State { wanted: Wanted::Agreed, state: Some(state), rollbacks: &[] }
+            .put_frame(&mut frame);
         self.ends[0].send_bulk(frame.into());
     }
 }

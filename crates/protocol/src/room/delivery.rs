@@ -137,7 +137,8 @@ impl Room {
                 Transfer::Fetch(_) => {
                     // The request must follow the verdict that makes the donor's state an agreed one.
                     self.feed_log(index);
-                    self.peers[index].ask_for_state(Wanted::Agreed, self.quotas.snapshot_bytes);
+                    let max_bytes = self.quotas.snapshot_bytes;
+                    self.peers[index].ask_for_state(Wanted::Agreed, max_bytes, None);
                 }
                 Transfer::Send(_, snapshot) => {
                     self.start_reader(index, snapshot.tick, snapshot.offset);
@@ -184,6 +185,7 @@ impl Room {
             ballot: ballot.clone(),
             upheld: Some(ballot) == desync.agreed.as_ref(),
             state: None,
+            rollbacks: Vec::new(),
         };
         let mut casters: Vec<_> = desync.ballots.iter().collect();
         casters.sort_by_key(|(member, _)| self.peers.of(*member).is_none());
@@ -204,8 +206,8 @@ impl Room {
         let (wanted, max_bytes) =
             (Wanted::Evidence { vote: desync.vote }, self.quotas.snapshot_bytes);
         for peer in self.peers.iter_mut() {
-            if sides.iter().any(|(_, asked)| *asked == Some(peer.id)) {
-                peer.ask_for_state(wanted, max_bytes.min(share));
+            if let Some((side, _)) = sides.iter().find(|(_, asked)| *asked == Some(peer.id)) {
+                peer.ask_for_state(wanted, max_bytes.min(share), Some(side.ballot.hash));
             }
         }
         self.evidence.begin(self.now, desync.vote, sides);

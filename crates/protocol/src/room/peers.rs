@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::roster::MemberId;
 use crate::link::{FRAME_ALLOWANCE, Link, Urgency};
+use crate::log::StateHash;
 use crate::wire::{Device, Farewell, Notification, Wanted};
 use crate::{ConnectionId, Throttle};
 
@@ -71,10 +72,15 @@ impl Peer {
     }
 
     /// Asks for a state. Only now may the peer send anything large.
-    pub(super) fn ask_for_state(&mut self, wanted: Wanted, max_bytes: usize) {
+    pub(super) fn ask_for_state(
+        &mut self,
+        wanted: Wanted,
+        max_bytes: usize,
+        cast: Option<StateHash>,
+    ) {
         self.states_owed = self.states_owed.saturating_add(1);
         self.link.raise_max_bulk_frame(max_bytes + FRAME_ALLOWANCE);
-        let request = Notification::WantState { wanted, max_bytes: max_bytes as u64 };
+        let request = Notification::WantState { wanted, max_bytes: max_bytes as u64, cast };
         self.link.send(&request, Urgency::Urgent);
     }
 

@@ -95,11 +95,11 @@ impl Room {
 
     fn handle_upload(&mut self, peer: usize, upload: Upload<'_>) -> Result<(), Malformed> {
         match upload {
-            Upload::State { wanted, state } if self.peers[peer].receive_state() => {
+            Upload::State { wanted, state, rollbacks } if self.peers[peer].receive_state() => {
                 match wanted {
                     Wanted::Agreed => self.take_snapshot(peer, state),
                     Wanted::Evidence { vote } => {
-                        self.evidence.receive(self.peers[peer].id, vote, state);
+                        self.evidence.receive(self.peers[peer].id, vote, state, rollbacks);
                         self.finish_report(false);
                     }
                 }

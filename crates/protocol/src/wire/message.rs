@@ -39,8 +39,9 @@ frames! {
     pub enum Notification<'a> is "a notification" {
         /// A message from a player.
         33 => Chat { from: PlayerId, team_only: bool, bytes: &'a [u8] },
-        /// Upload a state, unless it is larger than `max_bytes`.
-        34 => WantState { wanted: Wanted, max_bytes: u64 },
+        /// Upload a state, unless it is larger than `max_bytes`. For evidence, `cast` is the hash in
+        /// the client's ballot, since a client that has healed has run that tick more than once.
+        34 => WantState { wanted: Wanted, max_bytes: u64; cast: Option<StateHash> },
         /// This vote is split. Run the log again from the last agreed state, and vote again.
         35 => Rerun { vote: Tick },
         /// This client has spent its allowance, and cannot pause any more.
@@ -55,7 +56,8 @@ frames! {
         /// An encoded `Hello`, behind the version that says how to read it.
         32 => Hello { protocol: u32, hello: &'a [u8] },
         /// The answer to [`Notification::WantState`]: the encoded state, if the client has it.
-        34 => State { wanted: Wanted, state: Option<&'a [u8]> },
+        /// Evidence comes with an encoded [`RollbackRecord`](super::RollbackRecord).
+        34 => State { wanted: Wanted, state: Option<&'a [u8]>; rollbacks: &'a [u8] },
     }
 }
 

@@ -15,6 +15,8 @@ pub use hand_written::{StateImplFault, state_impl, state_impl_with};
 pub use history::{Comparison, History, HistoryError, HistoryKind, HistoryWriter, Incomparable};
 pub use link::{Direction, LinkProfile, Trace, TraceError, Wire};
 pub use replay::{Mismatch, Playback};
+#[doc(hidden)]
+pub use replay::{RollbackError, RollbackRun, run_rollbacks};
 pub use run::Run;
 pub use sync_test::{SyncTest, sync_test};
 pub use virtual_match::{Machine, VirtualMatch};

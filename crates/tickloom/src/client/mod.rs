@@ -23,6 +23,7 @@ pub use offline::Offline;
 pub use status::{Failure, Notice, Stats, Status, SubmitError};
 use tickloom_protocol::Throttle;
 use tickloom_protocol::link::Urgency;
+use tickloom_protocol::log::StateHash;
 use tickloom_protocol::wire::{Phase, Request, Role, Wanted};
 
 use self::clock::MatchClock;
@@ -55,7 +56,7 @@ pub struct Client<G: Game> {
     status: Status,
     notices: Vec<Notice>,
     /// The states that the relay has asked for in this update, with the most bytes for each.
-    wanted: Vec<(Wanted, u64)>,
+    wanted: Vec<(Wanted, u64, Option<StateHash>)>,
     goodbye_sent: bool,
     has_spent_allowance: bool,
     requests: Throttle,

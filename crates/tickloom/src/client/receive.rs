@@ -64,11 +64,11 @@ impl<G: Game> Client<G> {
                 Some(Notification::Chat { from, team_only, bytes }) => {
                     self.notices.push(Notice::Chat { from, team_only, message: bytes.to_vec() });
                 }
-                Some(Notification::WantState { wanted, max_bytes }) => {
+                Some(Notification::WantState { wanted, max_bytes, cast }) => {
                     if self.wanted.len() + link.bulk_backlog() >= MAX_UPLOADS {
                         return Err(Failure::protocol("it asks for states without end"));
                     }
-                    self.wanted.push((wanted, max_bytes));
+                    self.wanted.push((wanted, max_bytes, cast));
                 }
                 Some(Notification::Rerun { vote }) => play.agreement.handle_rerun(vote),
                 Some(Notification::AllowanceSpent) => self.has_spent_allowance = true,
@@ -81,14 +81,16 @@ impl<G: Game> Client<G> {
     /// Answers requests for states. It runs after the verdicts before them have been acted on.
     #[inline]
     pub(super) fn upload_states(&mut self) {
-        for (wanted, max_bytes) in self.wanted.drain(..) {
+        for (wanted, max_bytes, cast) in self.wanted.drain(..) {
             let Some((play, link)) = self.play.as_ref().zip(self.connection.room_link()) else {
                 return;
             };
             let state =
                 play.agreement.encode(wanted).filter(|state| state.len() as u64 <= max_bytes);
+            let record = cast.and_then(|hash| play.timeline.rollback_log.leading_to(hash));
+            let rollbacks = &record.map_or_else(Vec::new, |record| record.to_bytes());
             let mut frame = Vec::new();
-            Upload::State { wanted, state: state.as_deref() }.put_frame(&mut frame);
+            Upload::State { wanted, state: state.as_deref(), rollbacks }.put_frame(&mut frame);
             link.send_bulk(frame.into());
         }
     }

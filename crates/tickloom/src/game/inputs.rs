@@ -27,6 +27,11 @@ impl<C> Inputs<C> {
         self.commands.iter().map(|it| (it.player, &it.command))
     }
 
+    /// Each command's seat and number, by which the log knows it.
+    pub(crate) fn command_numbers(&self) -> impl Iterator<Item = (PlayerId, u32)> {
+        self.commands.iter().map(|it| (it.player, it.number))
+    }
+
     pub(crate) fn add_presence(&mut self, player: PlayerId, presence: Presence) {
         let place = self.presences.partition_point(|&(earlier, _)| earlier <= player);
         self.presences.insert(place, (player, presence));

@@ -89,6 +89,9 @@ pub enum Rerun {
         /// How many ticks the run went back.
         depth: u32,
     },
+    /// The rollbacks that a client really made, with the commands that it had mispredicted. The
+    /// `diff` and `synctest` subcommands take them from a desync report.
+    RecordedRollbacks,
 }
 
 impl SyncFault {
@@ -137,7 +140,7 @@ impl Rerun {
                 "a step relies on something that is not encoded: a cache or leftovers in a \
                  `Scratch`, a replaced `Static`, or a field that a hand-written impl leaves out"
             }
-            Self::RolledBack { .. } => {
+            Self::RolledBack { .. } | Self::RecordedRollbacks => {
                 "a step relies on something that snapshots do not restore: leftovers in a \
                  `Scratch`, a field that a hand-written impl leaves out, or a `static`"
             }
@@ -155,6 +158,7 @@ impl fmt::Display for Rerun {
             Self::Decoded => out.write_str("a step from a decoded state"),
             Self::RolledBack { depth: 1 } => out.write_str("a rollback of 1 tick"),
             Self::RolledBack { depth } => write!(out, "a rollback of {depth} ticks"),
+            Self::RecordedRollbacks => out.write_str("a run with a client's own rollbacks"),
         }
     }
 }

@@ -8,6 +8,7 @@ mod budget;
 mod defeats;
 mod delivery;
 mod event;
+mod rollback_log;
 mod schedule;
 mod tamper;
 
@@ -19,6 +20,7 @@ pub use tamper::Tampering;
 
 use self::defeats::Defeats;
 use self::delivery::Events;
+use self::rollback_log::RollbackLog;
 use self::schedule::Schedule;
 use self::tamper::Tamper;
 use crate::game::{Inputs, Simulation, StepResult};
@@ -92,6 +94,7 @@ pub(crate) struct Timeline<G: Game> {
     is_halted: bool,
     tamper: Option<Tamper<G>>,
     counters: Counters,
+    pub(crate) rollback_log: RollbackLog,
 }
 
 impl<G: Game> Timeline<G> {
@@ -120,6 +123,7 @@ impl<G: Game> Timeline<G> {
             is_halted: false,
             tamper: None,
             counters: Counters::default(),
+            rollback_log: RollbackLog::new(tick),
             simulation,
         };
         timeline.begin_at_working_state();
@@ -248,6 +252,7 @@ impl<G: Game> Timeline<G> {
         let old = std::mem::replace(&mut self.working, Cursor { state, tick, finish: None });
         self.stand_in = self.stand_in.take().or(Some(old)).filter(|stand_in| stand_in.tick > tick);
         self.front = self.front.max(tick);
+        self.rollback_log.note_heal(tick);
         self.begin_at_working_state();
     }
 
@@ -311,6 +316,7 @@ impl<G: Game> Timeline<G> {
         self.snapshots.restore(restored, &mut self.working.state);
         (self.working.tick, self.working.finish, self.saved_at) = (restored, None, restored);
         self.defeats.forget_after(restored);
+        self.rollback_log.note_rollback(restored);
         budget.count_other_work();
 
         let counters = &mut self.counters;
@@ -329,6 +335,7 @@ impl<G: Game> Timeline<G> {
             let StepResult { outcome, defeated } =
                 self.simulation.step(state, tick, inputs, &mut self.events.emitted);
             self.defeats.note(tick, defeated);
+            self.rollback_log.note_step(tick, inputs);
             let is_voted_on = tick == self.simulation.header().vote_at_or_after(tick);
             if let Some(tamper) = self.tamper.as_ref().filter(|_| is_voted_on || outcome.is_some())
             {

@@ -11,6 +11,7 @@ use tickloom_protocol::{DesyncReport, Side};
 
 use super::findings::{Findings, Party, Vote};
 use super::pairs::agreed_hashes;
+use crate::sides::{self, SideRun, name};
 use crate::synctest::{against_a_second_process, fault_or_error, sync_test};
 use crate::{Tools, replay};
 
@@ -23,9 +24,19 @@ pub(super) fn examine<G: Game>(
     let mut own = replay::open(tools, &report.replay, path)?;
     own.seek(report.vote);
     let mut findings = compare_sides(tools, report, &own);
-    match repeating_fault(tools, report, console, &mut findings.notes)? {
-        Some(fault) => narrow(&mut findings, fault),
-        None => findings.notes.extend(advice(report, own.hash())),
+    let (alike, suspects): (Vec<_>, Vec<_>) =
+        report.sides.iter().partition(|side| side.ballot.hash.0 == own.hash());
+    let runs = sides::run_each(tools, &report.replay, suspects);
+    findings.notes.extend(runs.iter().map(SideRun::summary));
+
+    // The sync test comes first, since its several runs tell more about the cause.
+    if let Some(fault) = repeating_fault(tools, report, console, &mut findings.notes)? {
+        narrow(&mut findings, fault);
+    } else if let Some((side, fault)) = sides::first_fault(&runs) {
+        narrow(&mut findings, fault);
+        findings.right = format!("a run with the rollbacks of {}", name(side));
+    } else {
+        findings.notes.extend(advice(&alike, &runs));
     }
     Ok(findings)
 }
@@ -125,25 +136,24 @@ fn narrow(findings: &mut Findings, fault: SyncFault) {
     }
 }
 
-fn advice(report: &DesyncReport, own_hash: u64) -> [String; 2] {
-    let alike: Vec<_> =
-        report.sides.iter().filter(|side| side.ballot.hash.0 == own_hash).map(name).collect();
+/// What is left to try when nothing in this build goes wrong. `alike` are the sides that it agrees
+/// with, and `runs` are of the others.
+fn advice(alike: &[&Side], runs: &[SideRun<'_>]) -> [String; 3] {
+    let alike: Vec<_> = alike.iter().map(|side| name(side)).collect();
     let alike = if alike.is_empty() { "no side".into() } else { alike.join(" and ") };
+    let remaining = if runs.iter().all(SideRun::rules_out_rollbacks) {
+        "If that finds no more, the state was probably changed from outside."
+    } else {
+        "A rollback that was not run may be the cause as well. `synctest --replay REPORT --depth 32` \
+         tries deeper ones, though with no mispredicted commands."
+    };
     [
         format!("The fault does not repeat in this build, which agrees with {alike}."),
         "If another build or platform is suspect, run `history REPORT --hashes FILE` there, and \
-         `diff REPORT FILE` here. If that finds no more, the state was changed from outside."
+         `diff REPORT FILE` here."
             .into(),
+        remaining.into(),
     ]
-}
-
-fn name(side: &Side) -> String {
-    let seats: Vec<_> = side.players.iter().map(|player| player.to_string()).collect();
-    match &seats[..] {
-        [] => "the referee".into(),
-        [seat] => format!("player {seat}"),
-        _ => format!("players {}", seats.join(", ")),
-    }
 }
 
 fn party(side: &Side) -> Party {

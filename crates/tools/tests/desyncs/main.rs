@@ -4,6 +4,7 @@
 //! `PLANTED_BUG` is set, and the tests otherwise.
 
 mod game;
+mod rollbacks;
 
 use std::fs;
 use std::process::{Command, ExitCode};
@@ -18,6 +19,7 @@ use tickloom_protocol::wire::{Ballot, Device};
 use tickloom_protocol::{DesyncReport, Side};
 
 use crate::game::{BAD_TICK, Board, Counters, HOSTILE};
+use crate::rollbacks::*;
 
 const BUG: &str = "PLANTED_BUG";
 
@@ -32,7 +34,7 @@ macro_rules! trials {
 
 fn main() -> ExitCode {
     if let Ok(bug) = std::env::var(BUG) {
-        return tickloom_tools::main(Counters { bug }, game::bot);
+        return tickloom_tools::main(Counters::with_bug(&bug), game::bot);
     }
     let trials = trials![
         synctest_names_the_tick_and_the_field,
@@ -41,6 +43,11 @@ fn main() -> ExitCode {
         replays_part_where_their_commands_do,
         a_report_is_narrowed_if_its_fault_repeats,
         a_report_whose_fault_does_not_repeat_still_names_the_fields,
+        a_cache_that_deep_rollbacks_poison_is_found_from_reports,
+        a_cache_that_mispredicted_commands_poison_is_found_from_reports,
+        synctest_runs_the_rollbacks_of_a_report,
+        tampering_is_suspected_only_once_every_rollback_has_been_run,
+        the_work_for_a_false_record_is_bounded,
         users_text_stays_text,
         bad_input_is_refused_and_nothing_is_overwritten,
     ];
@@ -81,7 +88,7 @@ impl Folder {
     fn write_report(&self, spoil: fn(&mut Board)) {
         let replay = Replay::from_bytes(&self.read("match.tkr")).unwrap();
         let vote = Tick::new(60);
-        let mut playback = Playback::new(Counters { bug: "none".into() }, &replay).unwrap();
+        let mut playback = Playback::new(Counters::with_bug("none"), &replay).unwrap();
         playback.seek(vote);
         let mut spoiled = tickloom::State::copy(playback.state());
         spoil(&mut spoiled);
@@ -91,6 +98,7 @@ impl Folder {
             ballot: Ballot { tick: vote, hash: StateHash(state::hash(vote, board)), outcome: None },
             upheld: seat == 0,
             state: has_state.then(|| state::encode(vote, board)),
+            rollbacks: Vec::new(),
         };
         // The honest state is left out, as it is when it came too late.
         let sides = vec![side(0, playback.state(), false), side(1, &spoiled, true)];
@@ -136,7 +144,7 @@ fn replays_part_where_their_commands_do(folder: &Folder) {
     folder.json("none", "synctest --seconds 3 --seed 2 --record other.tkr", 0);
     let first_command = |name| {
         let replay = Replay::from_bytes(&folder.read(name)).unwrap();
-        let mut playback = Playback::new(Counters { bug: "none".into() }, &replay).unwrap();
+        let mut playback = Playback::new(Counters::with_bug("none"), &replay).unwrap();
         while playback.state().counters[0] == 0 && playback.step() {}
         playback.tick().get()
     };

@@ -145,9 +145,10 @@ fn oversized_frame_is_refused_by_name_before_it_has_arrived() {
                 stream,
                 &Request::Command { tick: Tick::new(9), player: SEAT, number: 0, bytes },
             ),
-            Stream::Bulk => {
-                endpoint.send(stream, &Upload::State { wanted: Wanted::Agreed, state: Some(bytes) })
-            }
+            Stream::Bulk => endpoint.send(
+                stream,
+                &Upload::State { wanted: Wanted::Agreed, state: Some(bytes), rollbacks: &[] },
+            ),
         }
         harness.frame(FRAME);
         harness.frame(FRAME);

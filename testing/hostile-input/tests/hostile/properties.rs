@@ -96,6 +96,8 @@ searches! {
     random_replay_is_refused_or_plays: random(REPLAY, 500, 40);
     mutated_report_is_refused_or_read: mutated(REPORT, 1_000);
     random_report_is_refused_or_read: random(REPORT, 1_000, 10);
+    mutated_rollbacks_never_make_a_sound_game_differ: mutated(ROLLBACKS, 500);
+    random_rollbacks_never_make_a_sound_game_differ: random(ROLLBACKS, 1_000, 40);
     mutated_seating_is_refused_or_restores_a_room: mutated(SEATING, 100);
     random_seating_is_refused_or_restores_a_room: random(SEATING, 750, 30);
     mutated_state_is_refused_or_can_be_stepped: mutated(STATE, 2_000);

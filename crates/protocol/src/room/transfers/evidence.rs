@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::log::StateHash;
+use crate::wire::RollbackRecord;
 use crate::{ConnectionId, Side, Tick};
 
 /// A client that keeps desyncing tells nothing new after its first few reports.
@@ -47,12 +48,16 @@ impl Evidence {
         from: ConnectionId,
         vote: Tick,
         state: Option<&[u8]>,
+        rollbacks: &[u8],
     ) {
         let Some(open) = self.open.as_mut().filter(|open| open.vote == vote) else { return };
         for (side, awaited) in &mut open.sides {
             if awaited.take_if(|id| *id == from).is_some() {
                 let genuine = state.filter(|state| StateHash::of(state) == side.ballot.hash);
                 side.state = genuine.map(<[u8]>::to_vec);
+                if rollbacks.len() <= RollbackRecord::MAX_BYTES {
+                    side.rollbacks = rollbacks.to_vec();
+                }
             }
         }
     }
@@ -68,5 +73,33 @@ impl Evidence {
             now >= open.deadline || !awaited.any(&is_open)
         })?;
         Some((vote, sides.into_iter().map(|(side, _)| side).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PlayerSet;
+    use crate::wire::{Ballot, Device};
+
+    #[test]
+    fn rollbacks_are_kept_unless_they_are_too_large() {
+        let kept = |state: Option<&[u8]>, size: usize| {
+            let (id, tick, mut evidence) = (ConnectionId(1), Tick::new(30), Evidence::default());
+            let side = Side {
+                players: PlayerSet::EMPTY,
+                device: Device::default(),
+                ballot: Ballot { tick, hash: StateHash::of(b"cast"), outcome: None },
+                upheld: false,
+                state: None,
+                rollbacks: Vec::new(),
+            };
+            evidence.begin(Duration::ZERO, tick, vec![(side, Some(id))]);
+            evidence.receive(id, tick, state, &vec![0; size]);
+            evidence.poll(Duration::ZERO, |_| true).unwrap().1[0].rollbacks.len()
+        };
+        let most = RollbackRecord::MAX_BYTES;
+        assert_eq!([kept(Some(b"cast"), most), kept(None, most)], [most, most]);
+        assert_eq!(kept(Some(b"cast"), most + 1), 0);
     }
 }

@@ -1,9 +1,11 @@
 //! A log's inputs, put in the order of their ticks so that a replay can start anywhere.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 use tickloom_protocol::log::Entry;
+use tickloom_protocol::wire::PredictedInput;
 
 use crate::game::{Inputs, command};
 use crate::{PlayerId, Presence, Replay, Tick};
@@ -13,6 +15,9 @@ pub(super) struct Script {
     lines: Vec<Line>,
     command_bytes: Vec<u8>,
 }
+
+/// The line of each command in a script, by its seat and number.
+pub(super) struct CommandIndex(BTreeMap<(PlayerId, u32), usize>);
 
 struct Line {
     tick: Tick,
@@ -49,14 +54,54 @@ impl Script {
     /// Replaces the content of `inputs` with those of `tick`.
     pub(super) fn read<C: DeserializeOwned>(&self, tick: Tick, inputs: &mut Inputs<C>) {
         inputs.clear();
+        self.lines_of(tick).for_each(|line| self.add(line, inputs));
+    }
+
+    /// Replaces the content of `inputs` with those of `predicted` that are for `tick`. Returns
+    /// whether the log has all of their commands.
+    pub(super) fn read_predicted<C: DeserializeOwned>(
+        &self,
+        tick: Tick,
+        predicted: &[PredictedInput],
+        index: &CommandIndex,
+        inputs: &mut Inputs<C>,
+    ) -> bool {
+        // Sets, so that a false record cannot give a game any input twice.
+        let (mut commands, mut presences) = (BTreeSet::new(), 0);
+        for input in predicted.iter().filter(|input| input.tick() == tick) {
+            match *input {
+                PredictedInput::Command { player, number, .. } => {
+                    commands.insert(index.0.get(&(player, number)));
+                }
+                PredictedInput::Presences { count, .. } => presences = count as usize,
+            }
+        }
+        inputs.clear();
+        let logged = self.lines_of(tick).filter(|line| matches!(line.input, Input::Presence(_)));
+        let named = commands.iter().flatten().map(|&&position| &self.lines[position]);
+        logged.take(presences).chain(named).for_each(|line| self.add(line, inputs));
+        !commands.contains(&None)
+    }
+
+    pub(super) fn index_commands(&self) -> CommandIndex {
+        let entry = |(position, line): (usize, &Line)| match line.input {
+            Input::Command { number, .. } => Some(((line.player, number), position)),
+            Input::Presence(_) => None,
+        };
+        CommandIndex(self.lines.iter().enumerate().filter_map(entry).collect())
+    }
+
+    fn lines_of(&self, tick: Tick) -> impl Iterator<Item = &Line> {
         let first = self.lines.partition_point(|line| line.tick < tick);
-        for line in self.lines[first..].iter().take_while(|line| line.tick == tick) {
-            match &line.input {
-                Input::Presence(presence) => inputs.add_presence(line.player, *presence),
-                Input::Command { number, bytes } => {
-                    if let Some(command) = command::decode(&self.command_bytes[bytes.clone()]) {
-                        inputs.add_command(line.player, *number, command);
-                    }
+        self.lines[first..].iter().take_while(move |line| line.tick == tick)
+    }
+
+    fn add<C: DeserializeOwned>(&self, line: &Line, inputs: &mut Inputs<C>) {
+        match &line.input {
+            Input::Presence(presence) => inputs.add_presence(line.player, *presence),
+            Input::Command { number, bytes } => {
+                if let Some(command) = command::decode(&self.command_bytes[bytes.clone()]) {
+                    inputs.add_command(line.player, *number, command);
                 }
             }
         }

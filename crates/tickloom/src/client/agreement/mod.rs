@@ -237,9 +237,10 @@ impl<S: State> Agreement<S> {
         Final { tick, outcome, defeated }: Final,
         timeline: &mut Timeline<G>,
     ) {
-        let header = timeline.simulation().header();
         let state = timeline.read_final(tick, self.states.spare.pop());
         let (hash, size) = state::hash_and_size(tick, &state);
+        timeline.rollback_log.note_vote(tick, StateHash(hash));
+        let header = timeline.simulation().header();
         let vote = header.vote_at_or_after(tick);
 
         let held = self.open.iter().filter(|open| open.state.is_some()).count();
@@ -388,6 +389,7 @@ impl<S: State> Agreement<S> {
         timeline.reset(tick, state.copy());
         timeline.forget_through(tick);
         timeline.forget_defeats();
+        timeline.rollback_log.note_restart(tick);
         let vote = timeline.simulation().header().vote_at_or_after(tick);
         self.states.advance(Held { vote, tick, state }, true);
         if let Some(healing) = self.healing.take() {
