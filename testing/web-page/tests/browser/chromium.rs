@@ -1,6 +1,5 @@
 //! Drives headless Chromium through the DevTools protocol, over a pipe.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -9,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::browser::Browser;
 use crate::process::{Messages, PATIENCE, Process};
 
 const FLAGS: [&str; 12] = [
@@ -28,10 +28,6 @@ const FLAGS: [&str; 12] = [
     "--no-proxy-server",
 ];
 
-/// The `data-` attributes in which the playground says what it shows.
-pub type Facts = BTreeMap<String, String>;
-
-/// A browser with one tab.
 pub struct Chromium {
     process: Process,
     messages: Messages,
@@ -87,15 +83,6 @@ impl Chromium {
         }
     }
 
-    pub fn open(&mut self, url: &str) {
-        self.load("Page.navigate", json!({"url": url}));
-    }
-
-    pub fn reload(&mut self) {
-        self.load("Page.reload", json!({}));
-    }
-
-    /// Returns once the old document is gone, so that none of its facts can be taken for new ones.
     fn load(&mut self, method: &str, parameters: Value) {
         self.evaluate("window.isOld = true");
         self.call(method, parameters);
@@ -105,28 +92,23 @@ impl Chromium {
             std::thread::sleep(Duration::from_millis(100));
         }
     }
+}
+
+impl Browser for Chromium {
+    fn open(&mut self, url: &str) {
+        self.load("Page.navigate", json!({"url": url}));
+    }
+
+    fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
 
     fn evaluate(&mut self, expression: &str) -> Value {
         let parameters = json!({"expression": expression, "returnByValue": true});
         self.call("Runtime.evaluate", parameters)["result"]["value"].take()
     }
 
-    #[track_caller]
-    pub fn wait_for(&mut self, what: &str, is_met: impl Fn(&Facts) -> bool) -> Facts {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            let facts = self.evaluate("({...document.querySelector('canvas')?.dataset})");
-            let facts: Facts = serde_json::from_value(facts).unwrap();
-            if !facts.is_empty() && is_met(&facts) {
-                return facts;
-            }
-            assert!(Instant::now() < deadline, "no {what}; the page says {facts:#?}");
-            std::thread::sleep(Duration::from_millis(200));
-        }
-    }
-
-    /// Clicks as the mouse does.
-    pub fn click(&mut self, [x, y]: [f64; 2]) {
+    fn click(&mut self, [x, y]: [f64; 2]) {
         for (kind, button) in
             [("mouseMoved", "none"), ("mousePressed", "left"), ("mouseReleased", "left")]
         {
@@ -135,8 +117,7 @@ impl Chromium {
         }
     }
 
-    /// Answers the page's file dialog.
-    pub fn pick_file(&mut self, path: &Path) {
+    fn pick_file(&mut self, path: &Path) {
         let input = self
             .call("Runtime.evaluate", json!({"expression": "document.querySelector('#replay')"}));
         self.call(

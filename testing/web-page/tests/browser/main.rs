@@ -2,7 +2,9 @@
 //! what these need and runs them.
 #![cfg(unix)]
 
+mod browser;
 mod chromium;
+mod firefox;
 mod process;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use self::chromium::{Chromium, Facts};
+use self::browser::{Browser, Facts};
+use self::chromium::Chromium;
+use self::firefox::Firefox;
 use self::process::Process;
 
 /// Long enough for a slow machine to load the page a second time while the match runs.
@@ -54,7 +58,7 @@ fn number(facts: &Facts, name: &str) -> u64 {
 }
 
 /// Sends troops from the page's home to its enemy's, and waits until the relay has logged that.
-fn attack_by_clicks(browser: &mut Chromium, facts: &Facts) {
+fn attack_by_clicks(browser: &mut impl Browser, facts: &Facts) {
     let view: Vec<f64> = facts["view"].split(' ').map(|part| part.parse().unwrap()).collect();
     let seat = number(facts, "player") as usize;
     for home in [HOMES[seat], HOMES[1 - seat]] {
@@ -63,7 +67,7 @@ fn attack_by_clicks(browser: &mut Chromium, facts: &Facts) {
     browser.wait_for("command in the log", |now| number(now, "applied") > number(facts, "applied"));
 }
 
-fn play_beside_a_bot(mut browser: Chromium, transport: &str) {
+fn play_beside_a_bot(mut browser: impl Browser, transport: &str) {
     let (_server, page) = serve();
     let mut relay = Process::start(&mut tickloom(&["relay", "--listen", "127.0.0.1:0"]));
     let url = first_json(&mut relay)["url"].as_str().unwrap().to_owned();
@@ -132,4 +136,10 @@ fn a_browser_without_webtransport_falls_back_to_websocket() {
         json!({"source": "delete window.WebTransport"}),
     );
     play_beside_a_bot(browser, "WebSocket");
+}
+
+#[test]
+#[ignore = "run scripts/test-browser"]
+fn firefox_and_bot_agree_over_webtransport() {
+    play_beside_a_bot(Firefox::start(&empty_folder("firefox")), "WebTransport");
 }
