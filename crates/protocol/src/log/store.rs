@@ -10,8 +10,8 @@ pub(crate) struct Log {
     bytes: Vec<u8>,
     /// Each entry that is about a later tick than all before it, with its offset.
     marks: Vec<(Tick, u32)>,
-    /// The offset of the entry that ends the match.
-    end_offset: Option<usize>,
+    /// The tick and the offset of the entry that ends the match.
+    end: Option<(Tick, usize)>,
 }
 
 impl Log {
@@ -35,12 +35,17 @@ impl Log {
             self.marks.push((tick, offset.try_into().unwrap_or(u32::MAX)));
         }
         if matches!(entry, Entry::End { .. }) {
-            self.end_offset = Some(offset);
+            self.end = Some((tick, offset));
         }
     }
 
-    pub(crate) fn end_offset(&self) -> Option<usize> {
-        self.end_offset
+    /// Where the holder of the state at `tick` starts to read. With the final state it reads only the
+    /// end: a state does not show that its game has finished, so later ticks would be run on it.
+    pub(crate) fn resume_offset(&self, tick: Tick) -> usize {
+        match self.end {
+            Some((last, end)) if tick >= last => end,
+            _ => self.offset_after(tick),
+        }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -51,8 +56,8 @@ impl Log {
         self.bytes.len()
     }
 
-    /// The offset before which no entry is about a tick after `tick`. A reader who holds the state
-    /// at `tick` starts here, and one who may see no later tick stops here.
+    /// The offset before which no entry is about a tick after `tick`. A reader who may see no
+    /// later tick stops here.
     pub(crate) fn offset_after(&self, tick: Tick) -> usize {
         let first_later = self.marks.partition_point(|&(marked, _)| marked <= tick);
         self.marks.get(first_later).map_or(self.bytes.len(), |&(_, offset)| offset as usize)

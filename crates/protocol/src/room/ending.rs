@@ -140,7 +140,10 @@ impl EndOfMatch {
                 Some(self.by_the_game(vote))
             }
             _ if attendance.held.is_empty() => Some(End::undecided(Ending::Abandoned)),
-            (Some(vote), Some(_)) => self.by_forfeit(attendance, vote.reporters),
+            (Some(vote), Some(_)) => {
+                let end = self.by_forfeit(attendance, vote.reporters)?;
+                Some(End { tick: Some(vote.ballot.tick), ..end })
+            }
             (None, Some(_)) if !self.is_halted => self.by_forfeit(attendance, PlayerSet::EMPTY),
             (None, _) => None,
         }

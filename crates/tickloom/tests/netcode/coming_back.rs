@@ -2,6 +2,7 @@
 
 use tickloom::{Failure, Join, Notice, Presence, RefusalReason, Status};
 
+use crate::ledger::Order;
 use crate::table::*;
 
 const WENT_AND_CAME: [Presence; 3] = [Presence::Joined, Presence::Away, Presence::Back];
@@ -108,4 +109,23 @@ fn restarted_relay_takes_the_match_up_and_its_downtime_is_a_pause() {
     assert!(table.net.room().log().starts_with(&log_before));
     assert!(table.net.now() > seconds(38));
     assert!((0..3).all(|seat| table.presences_of(seat) == [Presence::Joined]));
+}
+
+#[test]
+fn player_who_restarts_from_the_final_state_runs_no_tick_past_it() {
+    let mut table = Table::new(1, rules(60), &[link(40), link(400), link(200)]);
+    table.run_until(ms(15_100));
+    table.net.machine(2).restart(seconds(2));
+    table.diaries[2] = Diary::default();
+    // These are logged for ticks after the end, and take many packets to read.
+    table.client(0).submit(Order::Win).unwrap();
+    table.run_until(ms(15_200));
+    (0..2).for_each(|_| table.client(1).submit_bytes(None, &[0; 7_000]).unwrap());
+    (0..2).for_each(|_| table.client(0).submit_bytes(None, &[0; 7_000]).unwrap());
+    table.run_until(ms(15_900));
+    // It keeps the donors in the room.
+    table.net.machine(1).freeze(seconds(4));
+    table.finish();
+    assert_eq!(table.net.room().stats().snapshots, 1);
+    table.assert_in_sync(0..3);
 }

@@ -36,9 +36,7 @@ impl Snapshot {
         let tick = Tick::new(u32::from_le_bytes(*state.first_chunk()?));
         let hash = agreed.on_tick(tick)?.hash;
         (StateHash::of(state) == hash).then(|| {
-            // Its reader starts at the first entry about a later tick, or at the end of the match.
-            let offset = log.offset_after(tick).min(log.end_offset().unwrap_or(usize::MAX));
-            let mut frame = Vec::new();
+            let (offset, mut frame) = (log.resume_offset(tick), Vec::new());
             Download::Snapshot { tick, hash, offset: offset as u64, state }.put_frame(&mut frame);
             Self { tick, offset, frame: frame.into() }
         })

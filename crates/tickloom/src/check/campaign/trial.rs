@@ -9,7 +9,7 @@ use super::faults::{self, Fault};
 use super::plan::Plan;
 use super::witness::Witness;
 use crate::check::{LinkProfile, VirtualMatch};
-use crate::{Client, Game, Join, PlayerId, PlayerSet, Rng, SeatKind};
+use crate::{Client, Game, Join, PlayerId, PlayerSet, Rng, SeatKind, Tick};
 
 /// How often the audit looks at the room.
 const SLICE: Duration = Duration::from_millis(250);
@@ -122,7 +122,7 @@ impl<'a, G: Game> Trial<'a, G> {
 
     fn run_until(&mut self, time: Duration) -> Result<(), String> {
         while self.net.now() < time {
-            let elapsed = SLICE.min(time - self.net.now());
+            let (elapsed, sealed) = (SLICE.min(time - self.net.now()), self.net.room().sealed());
             self.run_frames(self.net.now() + elapsed);
             self.audit.read(self.net.room())?;
             if self.present_at_end.is_none() && self.net.room().result().is_some() {
@@ -131,10 +131,18 @@ impl<'a, G: Game> Trial<'a, G> {
             if self.net.is_relay_up() {
                 let steps = self.net.machines().iter().map(|it| it.client().stats().steps).sum();
                 self.audit.check_pace(self.net.room(), self.net.now(), steps)?;
-                self.watch_withholders(elapsed)?;
+                self.watch_withholders(self.played_since(sealed, elapsed))?;
             }
         }
         Ok(())
+    }
+
+    /// How far the match's clock has run in the time `elapsed`, which began with `sealed` as the seal.
+    fn played_since(&self, sealed: Tick, elapsed: Duration) -> Duration {
+        let (room, header) = (self.net.room(), self.net.room().header());
+        let is_open = room.sealed() < self.audit.halt.unwrap_or(header.last_tick());
+        let played = header.rate().time_of(Tick::new(room.sealed().since(sealed)));
+        if is_open { played.min(2 * SLICE) } else { elapsed }
     }
 
     fn run_frames(&mut self, until: Duration) {
