@@ -9,7 +9,7 @@ use super::{Output, Room};
 use crate::codec::{Frame, Framed};
 use crate::link::{LIVE_WINDOW, Urgency};
 use crate::log::Entry;
-use crate::wire::{Ballot, ClockReading, Device, Download, Wanted};
+use crate::wire::{Ballot, ClockReading, Device, Download, Phase, Wanted};
 use crate::{DesyncReport, PlayerSet, Refusal, RefusalReason, Replay, Side, Tick, limits};
 
 /// A newcomer runs up to this much of the log sooner than wait for a newer state.
@@ -73,7 +73,12 @@ impl Room {
     pub(super) fn clock_reading(&self, peer: &Peer) -> ClockReading {
         let mut reading = ClockReading { phase: self.phase(), ..self.clock.reading() };
         if peer.is_spectator() {
-            reading.time = reading.time.saturating_sub(self.header.rules.spectator_delay);
+            let delay = self.header.rules.spectator_delay;
+            // Until the delay has passed its clock stands, and a client must not take it for running.
+            if reading.time < delay && reading.phase == Phase::Running {
+                reading.phase = Phase::Waiting { players: PlayerSet::EMPTY };
+            }
+            reading.time = reading.time.saturating_sub(delay);
         }
         reading
     }

@@ -63,6 +63,8 @@ impl MatchClock {
         if let Some((anchor, at)) = self.anchor.filter(|_| !self.is_stale)
             && (anchor.stops, anchor.phase, reading.phase)
                 == (reading.stops, Phase::Running, Phase::Running)
+            // A relay of the first release says that a delayed spectator's clock runs while it is at 0.
+            && !reading.time.is_zero()
         {
             let elapsed = now.saturating_sub(at);
             reading.time = reading.time.max(anchor.time + elapsed - elapsed / FADE);

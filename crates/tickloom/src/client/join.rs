@@ -48,7 +48,7 @@ pub struct Join {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Options {
     pub(super) input_delay: InputDelay,
-    pub(super) time_budget: Duration,
+    pub(super) time_budget: Option<Duration>,
     pub(super) step_budget: u32,
     pub(super) snapshot_interval: u32,
     pub(super) snapshot_memory: usize,
@@ -63,7 +63,7 @@ impl Join {
     fn new(role: Role) -> Self {
         let options = Options {
             input_delay: InputDelay::Ticks(0),
-            time_budget: Duration::from_millis(12),
+            time_budget: None,
             step_budget: u32::MAX,
             snapshot_interval: 1,
             snapshot_memory: 128 * 1024 * 1024,
@@ -165,10 +165,13 @@ impl Join {
         self
     }
 
-    /// Has an update start no further step once it has worked this long: 12 ms by default. What is
-    /// left of a deep rollback or a long catch-up goes to the next frames.
+    /// Has an update start no further step once it has worked this long. What is left of a deep
+    /// rollback or a long catch-up goes to the next frames.
+    ///
+    /// The default is 12 ms. Below 30 frames a second it grows to nearly half of a frame, and at most
+    /// 0.5 s, so that a window in the background keeps up. A budget that is set here does not grow.
     pub fn time_budget(mut self, time: Duration) -> Self {
-        self.options.time_budget = time.max(Duration::from_nanos(1));
+        self.options.time_budget = Some(time.max(Duration::from_nanos(1)));
         self
     }
 

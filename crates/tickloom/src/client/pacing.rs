@@ -22,12 +22,18 @@ const CATCH_UP_FROM: Duration = Duration::from_millis(250);
 /// How far a lockstep player's clock runs past the last seal. The relay's may have stopped there, and
 /// a clock that had run on would have to wait for it later.
 const MAX_LEAD: Duration = Duration::from_secs(1);
+/// An update may work for half of what is left of a frame after this reserve, within these bounds.
+const FRAME_RESERVE: Duration = Duration::from_millis(10);
+const MIN_TIME_BUDGET: Duration = Duration::from_millis(12);
+const MAX_TIME_BUDGET: Duration = Duration::from_millis(500);
 /// A client that makes up no ground for this long is too slow.
 const TOO_SLOW_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Default)]
 pub(super) struct Pacing {
     updated_at: Option<Duration>,
+    /// The time between the last two updates.
+    last_frame: Duration,
     step_cost: Duration,
     /// The input delay in force, in ticks.
     pub(super) delay: u32,
@@ -75,6 +81,14 @@ impl Pacing {
             }
             InputDelay::Auto => {}
         }
+    }
+
+    /// The time for an update's steps, unless the game has chosen one. Rare updates each have more
+    /// ticks to run. One long frame is only a hitch, and must not make the next one long too.
+    #[inline]
+    fn usual_time_budget(&mut self, elapsed: Duration) -> Duration {
+        let frame = std::mem::replace(&mut self.last_frame, elapsed).min(elapsed);
+        (frame.saturating_sub(FRAME_RESERVE) / 2).clamp(MIN_TIME_BUDGET, MAX_TIME_BUDGET)
     }
 
     /// How many ticks after the present a command takes effect, beyond the next.
@@ -144,7 +158,8 @@ impl<G: Game> Client<G> {
         if let Some(link) = &mut link {
             self.outbox.send(link);
         }
-        let limits = (self.options.time_budget, self.options.step_budget);
+        let usual = pacing.usual_time_budget(elapsed);
+        let limits = (self.options.time_budget.unwrap_or(usual), self.options.step_budget);
         let mut budget = Budget::new(clock, now, limits, &mut pacing.step_cost);
         let drawn = play.timeline.tick();
         play.advance((now, target), &mut budget, link, &mut self.notices);

@@ -56,3 +56,16 @@ fn late_spectator_runs_the_whole_log_if_no_player_can_give_a_state() {
     table.finish_in_sync();
     assert_eq!(table.client(2).stats().steps, 30 * 140);
 }
+
+#[test]
+fn delayed_spectator_who_is_there_from_the_start_watches_smoothly() {
+    let mut rules = rules(120);
+    rules.spectator_delay = seconds(30);
+    let mut table = Table::new(1, rules, &[link(60), link(60)]);
+    table.net.add(Join::spectator(), &link(60)).unwrap();
+    table.run_until(seconds(35));
+    table.run_with(seconds(120), |index, client| {
+        assert!(index != 2 || *client.status() == Status::Playing, "{:?}", client.status());
+    });
+    assert!((Tick::new(30 * 88)..Tick::new(30 * 90)).contains(&table.client(2).tick()));
+}

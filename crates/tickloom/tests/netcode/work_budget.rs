@@ -74,3 +74,28 @@ fn machine_that_cannot_keep_up_is_told_so_and_one_that_catches_up_is_not() {
     assert!(is_told(ms(40)));
     assert!(!is_told(ms(12)));
 }
+
+#[test]
+fn machine_that_draws_rarely_keeps_up_and_one_hitch_lengthens_no_frame() {
+    for (frames, step_cost) in [(60, ms(8)), (10, ms(6)), (4, ms(4)), (1, ms(10))] {
+        let mut table = Table::empty(1, Setup::new(1, 2), rules(90));
+        let build = Arc::new(Ledger::default());
+        let steps = build.steps.clone();
+        table.net.seat_build(build, Join::player(), &link(40)).unwrap();
+        table.net.seat(Join::player(), &link(40)).unwrap();
+        let machine = table.net.machine(0);
+        machine.set_work_meter(move || step_cost * steps.load(Ordering::Relaxed) as u32);
+        machine.set_frame_rate(frames);
+        table.chance = 0.0;
+        table.run_until(seconds(60));
+        assert!(
+            table.client(0).tick() + 45 >= table.client(1).tick(),
+            "at {frames} frames a second"
+        );
+
+        table.net.machine(0).set_frame_rate(60);
+        table.run_until(seconds(63));
+        table.net.machine(0).freeze(seconds(2));
+        assert!(dearest_update(&mut table, seconds(70)) < ms(12) + step_cost);
+    }
+}

@@ -63,8 +63,13 @@ pub(super) fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T
 
 pub(super) fn any_link(rng: &mut Rng) -> LinkProfile {
     let (roughness, longest) = (pick(rng, [0.0, 0.2, 1.0]), pick(rng, [1, 20, 400, 400, 400]));
-    LinkProfile::default()
-        .with_round_trip(milliseconds(rng, 0..longest))
+    let link = match rng.below(4) {
+        0 => LinkProfile::default()
+            .with_bandwidth(rng.range(256..2_000))
+            .with_buffer(milliseconds(rng, 50..500)),
+        _ => LinkProfile::default(),
+    };
+    link.with_round_trip(milliseconds(rng, 0..longest))
         .with_jitter(milliseconds(rng, 0..120).mul_f32(roughness))
         .with_loss(rng.f32() * 0.3 * roughness)
         .with_burst(1.0 + rng.f32() * 3.0)
