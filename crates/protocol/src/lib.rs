@@ -28,7 +28,7 @@ pub use features::Features;
 pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, Side};
 pub use ids::{PlayerId, PlayerSet, Tick};
 pub use local_relay::LocalRelay;
-pub use outcome::{Ending, MatchResult, Outcome};
+pub use outcome::{Ending, MatchResult, Outcome, ranks_follow_from};
 pub use presence::{Offence, Presence};
 pub use quotas::Quotas;
 pub use refusal::{Refusal, RefusalReason};

@@ -153,6 +153,18 @@ pub struct MatchResult {
 
 wire_struct!(MatchResult { tick, ending, outcome, evicted; defeated });
 
+/// Whether a room would give `result` its ranks, in a match of `seats` seats whose game ended with
+/// `outcome`. The order of defeats may have broken ties, and a log that begins in mid-match does not
+/// show all of it.
+pub fn ranks_follow_from(result: &MatchResult, outcome: Option<&Outcome>, seats: usize) -> bool {
+    let Some((ranks, outcome)) = result.outcome.as_ref().zip(outcome) else {
+        return result.outcome.as_ref() == outcome;
+    };
+    let expected = outcome.clone().demoting(result.evicted, seats);
+    let refined = expected.ranked_by(seats, |player| (expected.rank(player), ranks.rank(player)));
+    *ranks == expected || (!result.defeated.is_empty() && *ranks == refined)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

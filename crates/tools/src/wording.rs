@@ -40,7 +40,8 @@ pub(crate) struct Incident {
 /// The incidents of a match, in the order of its log.
 pub(crate) fn incidents(replay: &Replay) -> impl Iterator<Item = Incident> {
     replay.entries().filter_map(|entry| match entry {
-        Entry::Presence { tick, player, presence } => {
+        Entry::Presence { tick, player, presence }
+        | Entry::LateDeparture { tick, player, presence } => {
             Some(Incident { tick, player, text: describe_presence(presence)? })
         }
         Entry::Dissent { tick, player } => {

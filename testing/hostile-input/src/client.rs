@@ -221,7 +221,8 @@ impl Scenario {
         let tick = choices.tick((self.author.sealed - 30).max(self.header.first_tick()), 40);
         let (state, offset) = (&terms::world(tick, 0), choices.near(0, 9));
         let hash = StateHash::of(state);
-        self.relay.send(Stream::Bulk, &Download::Snapshot { tick, hash, offset, state });
+        let defeated = PlayerId::new(offset as u8).into();
+        self.relay.send(Stream::Bulk, &Download::Snapshot { tick, hash, offset, state, defeated });
     }
 
     fn ask_for_state(&mut self, choices: &mut Choices<'_>) {

@@ -155,7 +155,8 @@ pub(crate) fn state(input: &[u8]) -> Reach {
     drop((state::diff(&fresh, &world), world.describe()));
 
     let mut header = plain_header();
-    (header.saved, header.rules.last_tick) = (Some(SavedMatch { tick, state: bytes }), None);
+    let saved = SavedMatch { tick, state: bytes, defeated: Default::default() };
+    (header.saved, header.rules.last_tick) = (Some(saved), None);
     let saved = Replay::from_log(header, Vec::new()).expect("an empty log is sound");
     if let Ok(mut run) = Run::at_start_of(TestGame, &saved) {
         for order in orders() {

@@ -21,7 +21,11 @@ pub(crate) fn header(choices: &mut Choices<'_>) -> Header {
     header.fingerprint = math::fingerprint();
 
     let first = choices.tick(Tick::ZERO, 1);
-    header.saved = (first > Tick::ZERO).then(|| SavedMatch { tick: first, state: world(first, 0) });
+    header.saved = (first > Tick::ZERO).then(|| SavedMatch {
+        tick: first,
+        state: world(first, 0),
+        defeated: Default::default(),
+    });
     let rules = &mut header.rules;
     if choices.flag() {
         rules.mode = Mode::Lockstep { turn: choices.time(&[200, 0, 1_500]) };

@@ -31,6 +31,8 @@ frames! {
         /// The match goes no further than `tick`, since at most one team is left. Clients vote on
         /// that tick, and the end follows.
         17 => Halt { tick: Tick },
+        /// `player` left after `tick`, the match's last, and before its result. No step sees this.
+        19 => LateDeparture { tick: Tick, player: PlayerId, presence: Presence },
     }
 }
 
@@ -51,6 +53,7 @@ impl Entry<'_> {
             | Self::Pause { tick, .. }
             | Self::Resume { tick }
             | Self::Defeat { tick, .. }
+            | Self::LateDeparture { tick, .. }
             | Self::Halt { tick } => *tick,
             Self::End { result } => result.tick,
         }

@@ -1,12 +1,10 @@
 //! A match is its log: the entries, the relay's copy of them, the one reader, and their totals.
 
-mod eliminations;
 mod entry;
 mod reader;
 mod store;
 mod summary;
 
-pub use eliminations::Eliminations;
 pub use entry::{Basis, Entry, StateHash, Verdict};
 pub use reader::{LogError, Reader};
 pub(crate) use store::Log;

@@ -110,9 +110,9 @@ impl Reader {
                 require(tick == self.sealed, "halts the match on another tick than its seal")?;
                 self.last_tick = tick;
             }
-            Entry::Dissent { player, .. } | Entry::Pause { by: Some(player), .. } => {
-                seated(player)?
-            }
+            Entry::Dissent { player, .. }
+            | Entry::LateDeparture { player, .. }
+            | Entry::Pause { by: Some(player), .. } => seated(player)?,
             Entry::Pause { by: None, .. } | Entry::Resume { .. } => {}
             Entry::End { .. } => {
                 require((self.start..=self.sealed).contains(&tick), "ends on an open tick")?;

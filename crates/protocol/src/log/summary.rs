@@ -72,7 +72,10 @@ impl Summary {
                 seat.commands += 1;
                 seat.command_bytes += bytes.len() as u64;
             }
-            Entry::Presence { player, presence, .. } => self.seats[player.index()].add(presence),
+            Entry::Presence { player, presence, .. }
+            | Entry::LateDeparture { player, presence, .. } => {
+                self.seats[player.index()].add(presence)
+            }
             Entry::Dissent { player, .. } => self.seats[player.index()].votes_lost += 1,
             Entry::Verdict { tick, verdict: Verdict::Agreed { hash, basis } } => {
                 self.votes_agreed += u64::from(basis != Basis::Alone);

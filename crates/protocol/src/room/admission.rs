@@ -167,11 +167,11 @@ impl Room {
 
     /// The seats that a newcomer can take, those that the match waits for first.
     fn free_seats(&self) -> Vec<PlayerId> {
-        let taken = self.roster.held_seats().union(self.voting.defeats().agreed);
-        let vacant = |kind| self.header.setup.seats_of_kind(kind).difference(taken).iter();
-        let required = vacant(SeatKind::Required).filter(|_| self.is_in_lobby());
-        let ready = vacant(SeatKind::DropIn).filter(|&it| self.sequencer.is_ready_for_newcomer(it));
-        required.chain(ready).collect()
+        let held = self.roster.held_seats();
+        let vacant = |kind| self.header.setup.seats_of_kind(kind).difference(held);
+        let required = vacant(SeatKind::Required).iter().filter(|_| self.is_in_lobby());
+        let open = vacant(SeatKind::DropIn).difference(self.voting.defeats().agreed).iter();
+        required.chain(open.filter(|&seat| self.sequencer.is_ready_for_newcomer(seat))).collect()
     }
 
     fn update_member(&mut self, id: MemberId, hello: &Hello) {

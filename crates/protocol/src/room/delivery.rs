@@ -124,8 +124,7 @@ impl Room {
     }
 
     pub(super) fn take_snapshot(&mut self, index: usize, state: Option<&[u8]>) {
-        let verify =
-            |state| Snapshot::verify(state, self.voting.agreements(), self.sequencer.log());
+        let verify = |state| Snapshot::verify(state, self.voting.agreements(), &self.sequencer);
         self.snapshots.receive(self.peers[index].id, state.and_then(verify));
         self.move_snapshots();
     }

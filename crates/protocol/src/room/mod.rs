@@ -6,7 +6,7 @@
 //! | Part | Owns |
 //! |---|---|
 //! | `clock` | The match's time, and why it stands |
-//! | `sequencer` | The log, its seal, and each seat's share of it |
+//! | `sequencer` | The log, its seal, each seat's share of it, and the `eliminations` that it shows |
 //! | `roster` | Who holds which seats, and their allowances |
 //! | `peers` | The connections |
 //! | `voting` | Ballots, strikes and the referee's timer |
@@ -22,6 +22,7 @@ mod admission;
 mod attendance;
 mod clock;
 mod delivery;
+mod eliminations;
 mod ending;
 mod judging;
 mod output;

@@ -179,8 +179,7 @@ impl Room {
         Ok(())
     }
 
-    /// The seating is stored before the log, so a crash can leave the log one change behind it. And
-    /// the log has no tick for a departure after the last.
+    /// The seating is stored before the log, so a crash can leave the log one change behind it.
     fn reconcile_seats(&mut self) {
         let is_seated = |room: &Self, seat| {
             room.sequencer.last_presence(seat).is_some_and(|(_, presence)| !presence.is_departure())

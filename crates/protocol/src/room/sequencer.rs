@@ -1,6 +1,7 @@
 //! Writes a room's log: dates commands and presences, seals ticks, and counts who the bytes are for.
 
-use crate::log::{Eliminations, Entry, Log};
+use super::eliminations::Eliminations;
+use crate::log::{Entry, Log};
 use crate::{Header, PlayerId, PlayerSet, Presence, Tick};
 
 #[derive(Debug)]
@@ -48,7 +49,7 @@ impl Sequencer {
             last_tick: header.last_tick(),
             seats: vec![SeatLog::default(); seats],
             share: log_bytes / seats,
-            eliminations: Eliminations::new(&header.setup),
+            eliminations: Eliminations::new(header),
         }
     }
 
@@ -100,6 +101,11 @@ impl Sequencer {
             Entry::Presence { tick, player, presence } => {
                 let seat = &mut self.seats[player.index()];
                 seat.last_presence = Some((tick, presence));
+                seat.bytes += size;
+            }
+            Entry::LateDeparture { tick, player, presence } => {
+                let seat = &mut self.seats[player.index()];
+                seat.last_presence = Some((tick + 1, presence));
                 seat.bytes += size;
             }
             Entry::Dissent { player, .. } => self.seats[player.index()].bytes += size,
@@ -164,6 +170,8 @@ impl Sequencer {
         for player in seats.iter() {
             if tick <= self.last_tick {
                 self.append(&Entry::Presence { tick, player, presence });
+            } else if presence.is_departure() {
+                self.append(&Entry::LateDeparture { tick: self.last_tick, player, presence });
             } else {
                 self.seats[player.index()].last_presence = Some((tick, presence));
             }

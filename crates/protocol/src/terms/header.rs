@@ -2,7 +2,7 @@
 
 use super::{GameId, GameInfo, InvalidTerms, Rules, Setup, TickRate, within};
 use crate::codec::{Framed, Wire, WireError, frames, wire_struct};
-use crate::{Features, Tick, limits};
+use crate::{Features, PlayerSet, Tick, limits};
 
 /// The terms of one match.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,9 +26,11 @@ pub struct SavedMatch {
     pub tick: Tick,
     /// The encoded state.
     pub state: Vec<u8>,
+    /// The seats that the game had declared defeated.
+    pub defeated: PlayerSet,
 }
 
-wire_struct!(SavedMatch { tick, state });
+wire_struct!(SavedMatch { tick, state; defeated });
 
 frames! {
     enum Field is "a header field" {
@@ -71,6 +73,12 @@ impl Header {
     /// The tick of the state that the match starts with.
     pub fn first_tick(&self) -> Tick {
         self.saved.as_ref().map_or(Tick::ZERO, |saved| saved.tick)
+    }
+
+    /// The seats that were defeated before the match was saved. A new setup may have fewer seats.
+    pub fn defeated_at_start(&self) -> PlayerSet {
+        let saved = self.saved.as_ref().map_or(PlayerSet::EMPTY, |saved| saved.defeated);
+        saved.intersection(self.setup.players().collect())
     }
 
     /// The tick past which the match never goes.

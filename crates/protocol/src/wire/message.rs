@@ -67,8 +67,9 @@ frames! {
     pub enum Download<'a> is "a download" {
         /// The client is in.
         32 => Welcome { welcome: Box<Welcome> },
-        /// The agreed state at `tick`. A client that is still to begin reads the log from `offset`.
-        34 => Snapshot { tick: Tick, hash: StateHash, offset: u64, state: &'a [u8] },
+        /// The agreed state at `tick`. A client that is still to begin reads the log from `offset`,
+        /// and so misses the entries that say who was `defeated` by then.
+        34 => Snapshot { tick: Tick, hash: StateHash, offset: u64, state: &'a [u8]; defeated: PlayerSet },
         /// Nobody had a good state. A client that is still to begin reads the log from its start.
         36 => NoSnapshot,
     }

@@ -82,7 +82,11 @@ fn token_with_a_setup_leaves_the_rules_to_the_game_and_takes_no_saved_match() {
     assert_eq!(refusal(&mut clients, &relay, first), None);
     assert_eq!(clients[0].header.as_ref().unwrap().rules, terms.rules);
 
-    terms.saved = Some(SavedMatch { tick: Tick::new(30), state: vec![30, 0, 0, 0] });
+    terms.saved = Some(SavedMatch {
+        tick: Tick::new(30),
+        state: vec![30, 0, 0, 0],
+        defeated: Default::default(),
+    });
     let second = bearing(Client::new(None, &terms), token);
     assert_eq!(refusal(&mut clients, &relay, second), Some(RefusalReason::Malformed));
 }

@@ -283,11 +283,11 @@ impl<G: Game> Client<G> {
     }
 
     /// The newest state that a vote has agreed on, as a file for [`Join::saved_state`]. It
-    /// names the game and its version, and holds the setup.
+    /// names the game and its version, and holds the setup and who is defeated.
     pub fn save(&self) -> Option<Vec<u8>> {
         let play = self.play.as_ref()?;
         let (tick, state) = play.agreement.agreed();
-        Some(saved::write(play.header(), tick, state))
+        Some(saved::write(play.header(), tick, state, play.defeats.through(tick)))
     }
 
     /// The bytes that the last update added to the replay file, if [`Join::record`] asked for one.

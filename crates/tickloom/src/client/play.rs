@@ -14,8 +14,8 @@ use super::outbox::Outbox;
 use super::{Failure, Notice};
 use crate::game::{Simulation, command};
 use crate::rerun::LiveSyncTest;
-use crate::timeline::{Budget, Clock, Settings, Timeline};
-use crate::{Game, MatchResult, Mode, State, Tick, limits, state};
+use crate::timeline::{Budget, Clock, Defeats, Settings, Timeline};
+use crate::{Game, MatchResult, Mode, PlayerSet, State, Tick, limits, state};
 
 /// The log is read no further ahead of the simulation than this, which bounds a late joiner's memory.
 const READ_AHEAD_TICKS: u32 = 2 * limits::PREDICTION_TICKS;
@@ -29,6 +29,8 @@ pub(super) struct Play<G: Game> {
     /// How much of the log has been read.
     pub(super) offset: u64,
     pub(super) result: Option<MatchResult>,
+    /// The defeats that votes have agreed on.
+    pub(super) defeats: Defeats,
     recording: Option<Recording>,
     /// The sync test, with the tick that it has reached.
     sync_test: Option<(LiveSyncTest<G>, Tick)>,
@@ -43,11 +45,12 @@ struct Recording {
 }
 
 impl<G: Game> Play<G> {
-    /// Begins with `state` at `tick`, reading the log from `offset`.
+    /// Begins with `state` at `tick`, by when the `defeated` were out, reading the log from `offset`.
     pub(super) fn new(
         simulation: Simulation<G>,
         (tick, state): (Tick, G::State),
         offset: u64,
+        defeated: PlayerSet,
         role: Role,
         options: &Options,
     ) -> Self {
@@ -55,7 +58,7 @@ impl<G: Game> Play<G> {
         let mut header = simulation.header().clone();
         if tick > header.first_tick() {
             let state = if options.record { state::encode(tick, &state) } else { Vec::new() };
-            header.saved = Some(SavedMatch { tick, state });
+            header.saved = Some(SavedMatch { tick, state, defeated });
         }
         let recording = options.record.then(|| {
             let mut file = Vec::new();
@@ -73,7 +76,10 @@ impl<G: Game> Play<G> {
             snapshot_memory: options.snapshot_memory,
             confirmed_events_only: options.confirmed_events_only,
         };
+        let mut defeats = Defeats::default();
+        defeats.note(tick, defeated);
         Self {
+            defeats,
             sync_test: options
                 .sync_test
                 .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
@@ -159,6 +165,7 @@ impl<G: Game> Play<G> {
                 notices.push(Notice::LostVote { player, tick })
             }
             Some(Entry::Defeat { tick, players }) => {
+                self.defeats.note(tick, players);
                 notices.extend(players.iter().map(|player| Notice::Defeated { player, tick }));
             }
             Some(Entry::Halt { tick }) => self.timeline.halt_at(tick),
@@ -166,6 +173,7 @@ impl<G: Game> Play<G> {
                 self.timeline.stop_at(result.tick);
                 self.result = Some(result);
             }
+            Some(Entry::LateDeparture { .. }) => {} // No step sees it, and the result follows.
             // The clock in every packet says more about pauses than the log does.
             Some(Entry::Verdict { .. } | Entry::Pause { .. } | Entry::Resume { .. }) | None => {}
         }

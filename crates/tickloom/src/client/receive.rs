@@ -10,7 +10,7 @@ use tickloom_protocol::wire::{Download, Farewell, Notification, Upload, Welcome}
 use super::play::Play;
 use super::{Client, Failure, Notice, Status};
 use crate::game::Simulation;
-use crate::{Game, Refusal, RefusalReason, Tick, limits};
+use crate::{Game, PlayerSet, Refusal, RefusalReason, Tick, limits};
 
 /// The most uploads that may wait. An honest relay asks for two at most.
 const MAX_UPLOADS: usize = 4;
@@ -39,9 +39,9 @@ impl<G: Game> Client<G> {
         {
             match Download::from_frame(frame).map_err(Failure::protocol)? {
                 Some(Download::Welcome { welcome }) => self.handle_welcome(*welcome)?,
-                Some(Download::Snapshot { tick, hash, offset, state }) => {
+                Some(Download::Snapshot { tick, hash, offset, state, defeated }) => {
                     let snapshot = self.decode_snapshot(tick, hash, state)?;
-                    self.handle_snapshot(now, Some((snapshot, offset)));
+                    self.handle_snapshot(now, Some((snapshot, offset, defeated)));
                 }
                 Some(Download::NoSnapshot) => self.handle_snapshot(now, None),
                 None => {}
@@ -164,14 +164,19 @@ impl<G: Game> Client<G> {
         }
     }
 
-    fn handle_snapshot(&mut self, now: Duration, snapshot: Option<((Tick, G::State), u64)>) {
+    fn handle_snapshot(
+        &mut self,
+        now: Duration,
+        snapshot: Option<((Tick, G::State), u64, PlayerSet)>,
+    ) {
         if let Some((simulation, first_state)) = self.loading.take() {
-            let first = ((simulation.header().first_tick(), first_state), 0);
-            let (start, offset) = snapshot.unwrap_or(first);
+            let header = simulation.header();
+            let first = ((header.first_tick(), first_state), 0, header.defeated_at_start());
+            let (start, offset, defeated) = snapshot.unwrap_or(first);
             let role = self.connection.hello.role;
-            self.play = Some(Play::new(simulation, start, offset, role, &self.options));
+            self.play = Some(Play::new(simulation, start, offset, defeated, role, &self.options));
         } else if let Some(play) = &mut self.play {
-            play.agreement.handle_borrowed(now, snapshot.map(|(state, _)| state));
+            play.agreement.handle_borrowed(now, snapshot.map(|(state, ..)| state));
         }
     }
 

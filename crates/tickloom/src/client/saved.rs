@@ -2,10 +2,15 @@
 
 use tickloom_protocol::{Header, Refusal, ReplayEncoder, SavedMatch};
 
-use crate::{GameInfo, Replay, Setup, StartError, State, Tick, state};
+use crate::{GameInfo, PlayerSet, Replay, Setup, StartError, State, Tick, state};
 
-pub(super) fn write(header: &Header, tick: Tick, state: &impl State) -> Vec<u8> {
-    let saved = Some(SavedMatch { tick, state: state::encode(tick, state) });
+pub(super) fn write(
+    header: &Header,
+    tick: Tick,
+    state: &impl State,
+    defeated: PlayerSet,
+) -> Vec<u8> {
+    let saved = Some(SavedMatch { tick, state: state::encode(tick, state), defeated });
     let mut header = Header { saved, ..header.clone() };
     // The room that goes on from it has a time limit of its own.
     header.rules.last_tick = None;

@@ -9,7 +9,7 @@ pub(crate) struct Defeats(Vec<(Tick, PlayerSet)>);
 impl Defeats {
     /// Notes what `tick` has declared. It is later than every tick that is noted.
     #[inline]
-    pub(super) fn note(&mut self, tick: Tick, declared: PlayerSet) {
+    pub(crate) fn note(&mut self, tick: Tick, declared: PlayerSet) {
         let before = self.0.last().map_or(PlayerSet::EMPTY, |&(_, seats)| seats);
         if !declared.difference(before).is_empty() {
             self.0.push((tick, before.union(declared)));
@@ -20,7 +20,7 @@ impl Defeats {
         self.0.retain(|&(declared_on, _)| declared_on <= tick);
     }
 
-    pub(super) fn through(&self, tick: Tick) -> PlayerSet {
+    pub(crate) fn through(&self, tick: Tick) -> PlayerSet {
         let latest = self.0.iter().rfind(|&&(declared_on, _)| declared_on <= tick);
         latest.map_or(PlayerSet::EMPTY, |&(_, seats)| seats)
     }

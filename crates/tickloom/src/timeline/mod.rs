@@ -14,11 +14,11 @@ mod tamper;
 
 pub(crate) use budget::Budget;
 pub use budget::Clock;
+pub(crate) use defeats::Defeats;
 pub use event::{Event, EventId, EventStage};
 pub(crate) use tamper::Change;
 pub use tamper::Tampering;
 
-use self::defeats::Defeats;
 use self::delivery::Events;
 use self::rollback_log::RollbackLog;
 use self::schedule::Schedule;

@@ -1,7 +1,9 @@
 //! A forfeit goes only to a side that is there and not beaten, and a reported end outlasts its player.
 
-use tickloom::check::Playback;
+use tickloom::check::{Playback, VirtualMatch};
 use tickloom::{Ending, Join, Notice, Outcome, PlayerSet, Seat, Setup, Status};
+use tickloom::{Offence, Presence};
+use tickloom_protocol::log::Summary;
 
 use crate::ledger::{Ledger, Order};
 use crate::table::*;
@@ -140,4 +142,46 @@ fn defeat_that_was_only_predicted_is_taken_back() {
     table.finish();
     assert_eq!(*table.client(0).status(), Status::Ended);
     assert_eq!(table.net.room().result().unwrap().defeated, PlayerSet::EMPTY);
+}
+
+#[test]
+fn saved_match_remembers_a_defeat_even_if_the_saver_came_after_it() {
+    let mut table = Table::new(1, rules(60), &vec![link(60); 3]);
+    table.run_until(seconds(2));
+    table.client(2).submit(Order::Surrender).unwrap();
+    table.run_until(seconds(30));
+    table.net.machine(1).restart(seconds(1));
+    table.diaries[1] = Diary::default();
+    table.run_until(seconds(35));
+    for saver in 0..2 {
+        let creator = Join::player().saved_state(table.client(saver).save().unwrap());
+        let mut net = VirtualMatch::new(Ledger::default(), &creator, 1).unwrap();
+        (0..3).for_each(|_| _ = net.seat(Join::player(), &link(60)).unwrap());
+        net.run_until(seconds(2), |_, _, _| {});
+        net.machine(0).client_mut().quit();
+        net.run_until(seconds(5), |_, _, _| {});
+        let outcome = net.client(1).result().and_then(|result| result.outcome.clone());
+        assert_eq!(outcome, Some(Outcome::ranked([2, 1, 3])), "saved by {saver}");
+    }
+}
+
+#[test]
+fn player_who_quits_just_after_anothers_defeat_does_not_rank_behind_it() {
+    let mut table = Table::new(1, rules(60), &vec![link(60); 3]);
+    table.run_until(ms(2_100));
+    table.client(2).submit(Order::Surrender).unwrap();
+    table.run_until(ms(2_500));
+    table.client(0).quit();
+    table.finish();
+    assert_eq!(table.ending(), (Ending::Forfeit, Some(Outcome::ranked([2, 1, 2]))));
+}
+
+#[test]
+fn log_tells_of_a_player_who_is_removed_after_the_last_tick() {
+    let mut table = Table::new(1, rules(10), &[link(60), link(60)]);
+    table.run_until(seconds(5));
+    table.net.machine(0).stop_updating();
+    table.run_until(seconds(80));
+    let departure = Summary::from(&table.net.replay()).seats[0].departure;
+    assert_eq!(departure, Some(Presence::Evicted(Offence::WithheldVotes)));
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::codec::Framed;
-use crate::log::{Log, StateHash};
+use crate::log::StateHash;
 use crate::room::roster::MemberId;
+use crate::room::sequencer::Sequencer;
 use crate::room::voting::Agreements;
 use crate::wire::Download;
 use crate::{ConnectionId, Throttle, Tick};
@@ -31,13 +32,19 @@ pub(in crate::room) struct Snapshot {
 
 impl Snapshot {
     /// Makes one of an encoded state, if that is a state that a vote agreed on.
-    pub(in crate::room) fn verify(state: &[u8], agreed: &Agreements, log: &Log) -> Option<Self> {
+    pub(in crate::room) fn verify(
+        state: &[u8],
+        agreed: &Agreements,
+        sequencer: &Sequencer,
+    ) -> Option<Self> {
         // The canonical encoding starts with its tick.
         let tick = Tick::new(u32::from_le_bytes(*state.first_chunk()?));
         let hash = agreed.on_tick(tick)?.hash;
         (StateHash::of(state) == hash).then(|| {
-            let (offset, mut frame) = (log.resume_offset(tick), Vec::new());
-            Download::Snapshot { tick, hash, offset: offset as u64, state }.put_frame(&mut frame);
+            let (offset, mut frame) = (sequencer.log().resume_offset(tick), Vec::new());
+            let defeated = sequencer.eliminations().defeated_by(tick);
+            Download::Snapshot { tick, hash, offset: offset as u64, state, defeated }
+                .put_frame(&mut frame);
             Self { tick, offset, frame: frame.into() }
         })
     }

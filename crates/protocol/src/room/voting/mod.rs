@@ -83,7 +83,7 @@ impl Voting {
             voters: BTreeMap::new(),
             referee: Referee::default(),
             agreements: Agreements::new(header.first_tick()),
-            defeats: Defeats::default(),
+            defeats: Defeats { agreed: header.defeated_at_start(), ..Defeats::default() },
             lapsed: header.first_tick(),
             rerun: None,
             someone_left: false,
@@ -354,6 +354,7 @@ impl Voting {
             }
             Entry::Verdict { tick, .. } => self.lapsed = self.lapsed.max(tick),
             Entry::Presence { presence, .. } => self.someone_left |= presence.is_departure(),
+            Entry::LateDeparture { .. } => self.note_departure(),
             Entry::Defeat { players, .. } => _ = self.defeats.rule(players),
             Entry::Halt { tick } => self.halt(tick),
             Entry::End { .. } => self.close(),

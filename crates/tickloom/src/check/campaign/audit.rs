@@ -104,30 +104,8 @@ impl<'a> Audit<'a> {
         while let Some(entry) = self.reader.next(&mut rest).map_err(|error| error.to_string())? {
             let size = room.log().len() - rest.len() - self.offset;
             self.offset += size;
-            if matches!(entry, Entry::Halt { .. } | Entry::End { .. }) || !self.is_open(room) {
-                self.drop_unlogged_leavers(room)?;
-            }
             self.check_entry(&entry, size)?;
         }
-        self.drop_unlogged_leavers(room)
-    }
-
-    fn is_open(&self, room: &Room) -> bool {
-        self.reader.sealed() < self.halt.unwrap_or(room.header().last_tick())
-    }
-
-    /// The log has no tick for a departure after the last, so those are found by who is missing.
-    fn drop_unlogged_leavers(&mut self, room: &Room) -> Result<(), String> {
-        if self.offset < room.log().len() && self.is_open(room) {
-            return Ok(());
-        }
-        let held = room.players().fold(PlayerSet::EMPTY, |held, (seats, _)| held.union(seats));
-        for seat in self.plan.setup.players().filter(|&seat| !held.contains(seat)) {
-            if self.seats[seat.index()].holder.take().is_some() && self.reporters.contains(seat) {
-                self.check_reporter_stays(seat)?;
-            }
-        }
-        self.count_voters();
         Ok(())
     }
 
@@ -140,13 +118,15 @@ impl<'a> Audit<'a> {
                 self.charge(player, size)?;
                 self.check_presence(tick, player, presence)
             }
+            Entry::LateDeparture { tick, player, presence } => {
+                self.check_presence(tick + 1, player, presence)
+            }
             Entry::Dissent { tick, player } => {
                 self.charge(player, size)?;
                 let may_lose = self.player_in(player).is_some_and(|it| {
                     self.plan.trick_of(it).is_some() || self.plan.glitch_of(it).is_some()
                 });
-                let is_known = self.holder(player).is_some();
-                require(may_lose || !is_known || self.was_outvoted, || {
+                require(may_lose || self.was_outvoted, || {
                     format!("seat {player} was right, and lost the vote on tick {tick}")
                 })
             }
@@ -187,6 +167,7 @@ impl<'a> Audit<'a> {
         if presence == Presence::Joined {
             let account = &mut self.seats[seat.index()];
             account.holder = Some(account.expected.take().map_or(Holder::Newcomer, Holder::Player));
+            self.count_voters();
         } else if presence.is_departure() {
             self.departures.push(tick);
             if let Some(holder) = self.seats[seat.index()].holder.take() {

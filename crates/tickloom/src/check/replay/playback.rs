@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tickloom_protocol::log::{Eliminations, Entry, Verdict};
+use tickloom_protocol::log::{Entry, Verdict};
+use tickloom_protocol::ranks_follow_from;
 
 use super::keyframes::Keyframes;
 use super::script::Script;
@@ -35,7 +36,6 @@ pub struct Playback<G: Game> {
     /// The hashes that votes agreed on, by tick.
     agreed: Vec<(Tick, u64)>,
     result: Option<MatchResult>,
-    eliminations: Eliminations,
     last_tick: Tick,
     keyframes: Keyframes<G::State>,
     pub(super) state: G::State,
@@ -96,13 +96,10 @@ impl<G: Game> Playback<G> {
         let mut agreed: Vec<_> = replay.entries().filter_map(agreed_hash).collect();
         agreed.retain(|&(tick, _)| tick <= replay.last_tick());
         agreed.sort_by_key(|&(tick, _)| tick);
-        let mut eliminations = Eliminations::new(replay.setup());
-        replay.entries().for_each(|entry| eliminations.observe(&entry));
         Ok(Self {
             simulation,
             script: Script::new(replay),
             agreed,
-            eliminations,
             result: replay.result().cloned(),
             last_tick: replay.last_tick(),
             keyframes: Keyframes::new(replay.first_tick(), &state, DEFAULT_KEYFRAME_BYTES),
@@ -191,6 +188,7 @@ impl<G: Game> Playback<G> {
         }
         let reached_end = run_to(self, self.last_tick);
 
+        let seats = self.simulation.header().setup.player_count();
         // Any other ending is the relay's own decision, and may come after the game's last tick.
         let by_the_game =
             |result: &&MatchResult| matches!(result.ending, Ending::Finished | Ending::TimeLimit);
@@ -200,16 +198,11 @@ impl<G: Game> Playback<G> {
             Some(result) if result.outcome.is_none() && !self.has_agreed_end() => {
                 Ok(self.agreed.len())
             }
-            Some(result) if result.outcome != self.ranks_in(result) => {
+            Some(result) if !ranks_follow_from(result, self.outcome.as_ref(), seats) => {
                 Err(Mismatch::Outcome { tick: self.tick })
             }
             _ => Ok(self.agreed.len()),
         }
-    }
-
-    /// The game's outcome as the relay would log it.
-    fn ranks_in(&self, result: &MatchResult) -> Option<Outcome> {
-        self.outcome.clone().map(|it| self.eliminations.rank(it, result.tick, result.evicted))
     }
 
     fn has_agreed_end(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::Entry;
-use crate::{Outcome, PlayerId, PlayerSet, Presence, SeatKind, Setup, Tick};
+use crate::log::Entry;
+use crate::{Header, Outcome, PlayerId, PlayerSet, Presence, Seat, SeatKind, Tick};
 
-/// Follows a log's defeats and departures. The room ranks a result with it, and a replay checks that.
+/// Follows a log's defeats and departures.
 #[derive(Clone, Debug)]
-pub struct Eliminations {
+pub(super) struct Eliminations {
     seats: Vec<SeatFate>,
+    hash_interval: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -21,16 +22,27 @@ struct SeatFate {
 
 impl Eliminations {
     /// For the start of a match.
-    pub fn new(setup: &Setup) -> Self {
-        let fate = |seat: &crate::Seat| {
-            let vacant = (seat.kind() == SeatKind::DropIn).then_some(Tick::ZERO);
-            SeatFate { team: seat.team(), defeated: None, vacant }
+    pub(super) fn new(header: &Header) -> Self {
+        let fate = |(player, seat): (PlayerId, &Seat)| SeatFate {
+            team: seat.team(),
+            defeated: header.defeated_at_start().contains(player).then_some(Tick::ZERO),
+            vacant: (seat.kind() == SeatKind::DropIn).then_some(Tick::ZERO),
         };
-        Self { seats: setup.seats().iter().map(fate).collect() }
+        let seats = header.setup.players().zip(header.setup.seats()).map(fate).collect();
+        Self { seats, hash_interval: header.rules.hash_interval }
+    }
+
+    /// The seats whose defeat had been agreed by the vote on `tick`.
+    pub(super) fn defeated_by(&self, tick: Tick) -> PlayerSet {
+        let seats = (0..=u8::MAX).map(PlayerId::new).zip(&self.seats);
+        seats
+            .filter(|(_, seat)| seat.defeated.is_some_and(|on| on <= tick))
+            .map(|it| it.0)
+            .collect()
     }
 
     /// Takes the next entry of a log that has been checked.
-    pub fn observe(&mut self, entry: &Entry<'_>) {
+    pub(super) fn observe(&mut self, entry: &Entry<'_>) {
         match *entry {
             Entry::Presence { player, presence: Presence::Joined, .. } => {
                 self.seats[player.index()].vacant = None;
@@ -52,10 +64,12 @@ impl Eliminations {
     /// The `evicted` come last. If anyone was defeated, teams that share a rank are put in the order
     /// in which they went out. Leaving counts as going out, so quitting just before a defeat gains
     /// nothing.
-    pub fn rank(&self, outcome: Outcome, last_tick: Tick, evicted: PlayerSet) -> Outcome {
+    pub(super) fn rank(&self, outcome: Outcome, last_tick: Tick, evicted: PlayerSet) -> Outcome {
         let went_out = |seat: &SeatFate| {
             let ticks = seat.defeated.into_iter().chain(seat.vacant);
-            ticks.filter(|&tick| tick <= last_tick).min().unwrap_or(last_tick + 1)
+            let first = ticks.filter(|&tick| tick <= last_tick).min();
+            // A defeat is known only by the vote that shows it, so a departure counts by that too.
+            first.map_or(Tick::new(u32::MAX), |tick| tick.round_up_to(self.hash_interval))
         };
         let lasted = |player: PlayerId| {
             let team = self.seats.iter().filter(|it| it.team == self.seats[player.index()].team);
