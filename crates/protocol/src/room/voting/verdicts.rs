@@ -217,11 +217,17 @@ impl Voting {
     }
 
     fn count_defeats(&mut self, tick: Tick, ruling: Option<PlayerSet>) {
+        let reports = self.voters.values().map(|voter| voter.defeats);
+        let needs_referee = self.rules.always_referee && self.has_referee();
         let seats = match ruling {
             Some(report) => self.defeats.rule(report),
-            // Where a referee is asked about every vote, no majority speaks for it.
-            None if self.rules.always_referee && self.has_referee() && !self.is_over => return,
-            None => self.defeats.count(self.voters.values().map(|voter| voter.defeats)),
+            // Where a referee is asked about every vote, no majority speaks for it. An end that has
+            // gone ahead without it has the defeats that everyone reports.
+            None if needs_referee => {
+                let by_all = reports.reduce(PlayerSet::intersection).filter(|_| self.is_over);
+                self.defeats.rule(by_all.unwrap_or_default())
+            }
+            None => self.defeats.count(reports),
         };
         if !seats.is_empty() {
             self.effects.push_back(Effect::Defeat { tick, seats });

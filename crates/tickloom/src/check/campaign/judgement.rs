@@ -57,6 +57,7 @@ pub(super) fn judge<G: Game>(game: &Arc<G>, trial: &Trial<'_, G>) -> Result<Camp
             && audit.halt.is_none()
             && plan.trick_of(index).is_none()
             && !witness.is_off
+            && !(witness.has_quit && audit.can_time_out(index))
             && matches!(
                 net.client(index).status(),
                 Status::Ended | Status::Removed(Presence::Quit)

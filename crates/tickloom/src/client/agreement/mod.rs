@@ -245,7 +245,9 @@ impl<S: State> Agreement<S> {
 
         let held = self.open.iter().filter(|open| open.state.is_some()).count();
         let mut state = Some(state);
-        if held >= (self.memory / size.max(1)).clamp(2, MAX_OPEN_STATES) && outcome.is_none() {
+        // The final state is always kept, since no later one can take its place for a player who heals.
+        let is_final = outcome.is_some() || tick == timeline.last_tick();
+        if held >= (self.memory / size.max(1)).clamp(2, MAX_OPEN_STATES) && !is_final {
             self.states.spare.extend(state.take());
         }
         let ballot = Ballot { tick, hash: StateHash(hash), outcome };
