@@ -227,6 +227,7 @@ impl<G: Game> Timeline<G> {
     /// The match ends on `tick`, whatever the game says later.
     pub(crate) fn stop_at(&mut self, tick: Tick) {
         self.invalidate(tick + 1);
+        self.is_halted &= tick == self.last_tick;
         self.last_tick = tick;
     }
 
