@@ -50,8 +50,8 @@ pub struct Rules {
     pub promise_interval: Duration,
     /// How often the relay announces a seal when it has nothing else to send. 200 ms by default.
     pub seal_interval: Duration,
-    /// How many extra packets a command may cause before its round trip times out. More hide more
-    /// loss and cost the relay more. 2 by default, and at most 8.
+    /// How many extra packets a command may cause on a link that loses packets. More hide more
+    /// loss and cost the relay more. A clean link sends none. 2 by default, and at most 8.
     #[doc(alias = "redundancy")]
     pub repeats: u8,
     /// Whether a referee checks every vote, and not only those with no majority.
