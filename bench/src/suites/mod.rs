@@ -1,5 +1,6 @@
 //! Everything that is measured.
 
+mod bandwidth;
 mod fighter;
 mod hash;
 mod movement;
@@ -7,7 +8,6 @@ mod numbers;
 mod outposts;
 mod relay_cpu;
 mod rollback;
-mod upload;
 
 use crate::report::Row;
 use crate::{Options, Result};
@@ -65,7 +65,7 @@ pub const ALL: &[Suite] = &[
         rows: &["fighter", "fighter-ggrs", "fighter-allocations", "fighter-steps"],
         run: fighter::run,
     },
-    Suite { rows: &["upload"], run: upload::run },
+    Suite { rows: &["upload", "download"], run: bandwidth::run },
     Suite { rows: &["hash"], run: hash::run },
     Suite { rows: &["sin", "atan2"], run: numbers::floats },
     Suite { rows: &["fixed-sqrt", "fixed-sin"], run: numbers::fixed_point },

@@ -1,4 +1,4 @@
-//! The bytes that a player sends in the four-player match, counted where they leave a real socket.
+//! The bytes that a player sends and receives in the four-player match, counted at real sockets.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
@@ -36,10 +36,22 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
         Conditions::USUAL,
         Saving::EveryTick,
     )?;
-    let ggrs = sockets.tally.rate(&script);
+    let (ggrs, ours) = (sockets.tallies, play_on_a_relay(&script)?);
 
-    let ours = play_on_a_relay(&script)?.rate(&script);
-    Ok(vec![Row::new("upload", "bytes/s", ours).against("ggrs", ggrs).target(5.0)])
+    let row = |name, ours: &Tally, ggrs: &Tally| {
+        Row::new(name, "bytes/s", ours.rate(&script)).against("ggrs", ggrs.rate(&script))
+    };
+    Ok(vec![
+        row("upload", &ours.upload, &ggrs.upload).target(5.0),
+        row("download", &ours.download, &ggrs.download),
+    ])
+}
+
+/// All players' datagrams, as they were sent: those that the link then loses count too.
+#[derive(Default)]
+struct Tallies {
+    upload: Tally,
+    download: Tally,
 }
 
 /// When each datagram left, and its size with all headers.
@@ -70,14 +82,18 @@ fn loopback() -> io::Result<UdpSocket> {
 struct Sockets {
     sockets: Vec<UdpSocket>,
     mesh: Mesh,
-    tally: Tally,
+    tallies: Tallies,
 }
 
 impl Sockets {
     fn bind(machines: usize) -> io::Result<Self> {
         let sockets: Vec<_> = (0..machines).map(|_| loopback()).collect::<io::Result<_>>()?;
         sockets.iter().try_for_each(|socket| socket.set_read_timeout(Some(PATIENCE)))?;
-        Ok(Self { sockets, mesh: Mesh::new(machines, Conditions::USUAL), tally: Tally::default() })
+        Ok(Self {
+            sockets,
+            mesh: Mesh::new(machines, Conditions::USUAL),
+            tallies: Tallies::default(),
+        })
     }
 }
 
@@ -93,7 +109,8 @@ impl Network for Sockets {
             let buffer = &mut [0; 4096];
             self.sockets[machine].send_to(&datagram, self.sockets[to].local_addr()?)?;
             let size = self.sockets[to].recv(buffer)?;
-            self.tally.count(now, &buffer[..size]);
+            self.tallies.upload.count(now, &datagram);
+            self.tallies.download.count(now, &buffer[..size]);
             outbox.push(to, now, &buffer[..size]);
         }
         self.mesh.collect(now, machine, outbox)
@@ -123,14 +140,15 @@ impl Tap {
         })
     }
 
-    fn pump(&mut self, now: Duration, tally: &mut Tally) -> io::Result<()> {
+    fn pump(&mut self, now: Duration, tallies: &mut Tallies) -> io::Result<()> {
         let buffer = &mut [0; 4096];
         while let Ok((size, from)) = self.socket.recv_from(buffer) {
             if from == self.relay {
+                tallies.download.count(now, &buffer[..size]);
                 self.down.send(now, (), &buffer[..size]);
             } else {
                 self.player = Some(from);
-                tally.count(now, &buffer[..size]);
+                tallies.upload.count(now, &buffer[..size]);
                 self.up.send(now, (), &buffer[..size]);
             }
         }
@@ -167,7 +185,7 @@ impl Player {
 }
 
 /// Real sessions and a real relay, over QUIC, in real time.
-fn play_on_a_relay(script: &Script<Orders>) -> Result<Tally> {
+fn play_on_a_relay(script: &Script<Orders>) -> Result<Tallies> {
     let relay = Relay::start(Config::default())?;
     let info =
         GameInfo::new("bench", 1).with_rules(|it| it.last_tick = Some(ours::last_tick(script)));
@@ -183,14 +201,14 @@ fn play_on_a_relay(script: &Script<Orders>) -> Result<Tally> {
         players.push(Player { session, tap, next_frame: Duration::ZERO, decided: 0 });
     }
 
-    let (began, mut tally) = (Instant::now(), Tally::default());
+    let (began, mut tallies) = (Instant::now(), Tallies::default());
     while !players.iter().all(|player| player.session.is_settled()) {
         let now = began.elapsed();
         if now > script.length() + PATIENCE {
             return Err("the match does not end".into());
         }
         for player in &mut players {
-            player.tap.pump(now, &mut tally)?;
+            player.tap.pump(now, &mut tallies)?;
             if player.next_frame <= now {
                 player.frame(script)?;
             }
@@ -207,5 +225,5 @@ fn play_on_a_relay(script: &Script<Orders>) -> Result<Tally> {
             return Err("a session went around the socket that counts its bytes".into());
         }
     }
-    Ok(tally)
+    Ok(tallies)
 }
