@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use tickloom::{
     Action, Client, Game, GameInfo, Join, PlayerId, Replay, Secret, Setup, Status, Tick,
 };
-use tickloom_protocol::Quotas;
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, LocalRelay, Room};
+use tickloom_protocol::{Quotas, ReplayLog};
 
 use super::network::Star;
 use super::{Conditions, Machine, Port, Progress, Record, Script};

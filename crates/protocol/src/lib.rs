@@ -25,7 +25,7 @@ pub mod wire;
 
 pub use arrival::{Arrival, ConnectionId};
 pub use features::Features;
-pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, Side};
+pub use file::{DesyncReport, FileError, Replay, ReplayEncoder, ReplayLog, Side};
 pub use ids::{PlayerId, PlayerSet, Tick};
 pub use local_relay::LocalRelay;
 pub use outcome::{Ending, MatchResult, Outcome, ranks_follow_from};

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::GameId;
 use crate::codec::{Wire, WireError, wire_struct};
 
 /// A refusal must fit one datagram.
@@ -18,8 +17,7 @@ pub struct Refusal {
 wire_struct!(Refusal { reason, detail });
 
 impl Refusal {
-    /// A refusal for `reason`. The detail says what happened and what to do.
-    #[doc(hidden)]
+    /// A refusal for `reason`. The detail says what happened and what to do. It is cut to 512 bytes.
     pub fn new(reason: RefusalReason, detail: impl Into<String>) -> Self {
         let mut detail = detail.into();
         detail.truncate(detail.floor_char_boundary(DETAIL_BYTES));
@@ -29,29 +27,6 @@ impl Refusal {
     /// The reason, for programs.
     pub fn reason(&self) -> RefusalReason {
         self.reason
-    }
-
-    /// Refuses a `build` of a game that cannot play a match of `expected`, and says what differs.
-    #[doc(hidden)]
-    pub fn compare_games(expected: &GameId, build: &GameId) -> Result<(), Self> {
-        let content = |game: &GameId| game.content.map_or("none".into(), |it| format!("{it:016x}"));
-        let plays = || format!("the match is for {expected}; this build plays {build}");
-        let (reason, detail) = if expected.name != build.name {
-            (RefusalReason::Game, plays())
-        } else if expected.version != build.version {
-            (RefusalReason::Version, plays())
-        } else if expected.tick_rate != build.tick_rate {
-            let (theirs, ours) = (expected.tick_rate.0, build.tick_rate.0);
-            let detail = format!("the match runs at {theirs} ticks a second; this build at {ours}");
-            (RefusalReason::Version, detail)
-        } else if expected.content != build.content {
-            let (theirs, ours) = (content(expected), content(build));
-            let detail = format!("the match's content hash is {theirs}; this build's is {ours}");
-            (RefusalReason::Content, detail)
-        } else {
-            return Ok(());
-        };
-        Err(Self::new(reason, detail))
     }
 }
 

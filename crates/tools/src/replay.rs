@@ -12,6 +12,7 @@ use tickloom_cli_common::output::{
 };
 use tickloom_cli_common::{Error, Finding, files};
 use tickloom_protocol::log::Summary;
+use tickloom_protocol::{GameId, ReplayLog};
 
 use crate::Tools;
 use crate::wording::{Standing, describe_result};
@@ -70,7 +71,7 @@ pub(crate) fn open<G: Game>(
 ) -> Result<Playback<G>, Error> {
     let (recorded, info) = (&replay.header().game, tools.game.info());
     let problem = if recorded.name != info.name() {
-        format!("is for another game, {recorded}; this build plays {}", info.id())
+        format!("is for another game, {recorded}; this build plays {}", GameId::of(&info))
     } else if recorded.version != info.version() {
         format!("is for {recorded}; this build plays v{}", info.version())
     } else {

@@ -14,6 +14,7 @@ use tickloom::{Game, Replay, Tick, limits};
 use tickloom_cli_common::files::{self, PendingFile};
 use tickloom_cli_common::output::{BAD, Console, GOOD, counted, grouped, hex};
 use tickloom_cli_common::{Error, Finding, numbers};
+use tickloom_protocol::GameId;
 
 use crate::history::history_here;
 use crate::sides::{self, SideRun};
@@ -101,8 +102,9 @@ impl Synctest {
         let usual = [4].into_iter().chain(2..=limits::SEATS as u8).chain([1]);
         let counts = self.players.map_or_else(|| usual.collect(), |players| vec![players]);
         let setup = tools.setup(self.seed, &counts, self.seconds.is_some())?;
-        let ticks =
-            tools.game.info().id().tick_rate.ticks_in(self.seconds.unwrap_or(DEFAULT_LENGTH));
+        let ticks = GameId::of(&tools.game.info())
+            .tick_rate
+            .ticks_in(self.seconds.unwrap_or(DEFAULT_LENGTH));
         if ticks == 0 {
             return Err(Error::new("`--seconds` is shorter than one tick"));
         }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tickloom::{Ending, MatchResult, Outcome, PlayerId, Presence, Replay, Setup, Tick};
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::Entry;
 
 /// How a player's match ended.

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use tickloom::{Game, Secret, limits, math};
-use tickloom_protocol::Features;
 use tickloom_protocol::codec::{Frame, Framed, Wire, WireError};
 use tickloom_protocol::link::{Link, Stream, Urgency};
 use tickloom_protocol::wire::{Device, Hello, PROTOCOL, Role, Upload};
+use tickloom_protocol::{Features, GameId};
 
 use crate::choices::Choices;
 use crate::game::TestGame;
@@ -74,7 +74,7 @@ impl RawEndpoint {
 /// The greeting of an honest client of the test game.
 pub fn hello(role: Role, secret: u8) -> Hello {
     Hello {
-        game: TestGame.info().id().clone(),
+        game: GameId::of(&TestGame.info()).clone(),
         device: Device { fingerprint: math::fingerprint(), ..Device::default() },
         role,
         room: Some("hostile".into()),

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use tickloom::check::{History, Playback, Run};
 use tickloom::{Game, Join, PlayerId, Replay, Setup, State, Tick, state};
-use tickloom_protocol::Quotas;
 use tickloom_protocol::codec::{Frame, Framed, Wire};
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::wire::{Device, Role};
 use tickloom_protocol::{DesyncReport, Header, Room, SavedMatch};
+use tickloom_protocol::{Quotas, ReplayLog};
 use twox_hash::XxHash3_64;
 
 use crate::choices::{Choices, FIRST_EXTREME, chunks};

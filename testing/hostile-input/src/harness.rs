@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickloom::{Action, Client, Failure, Join, Replay, Secret, Status, Tick, limits};
 use tickloom_protocol::wire::Farewell;
-use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
+use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, ReplayLog, Room};
 
 use crate::endpoint::RawEndpoint;
 use crate::game::TestGame;

@@ -3,8 +3,8 @@
 use tickloom::check::{HistoryKind, HistoryWriter, Playback};
 use tickloom::state::{self, HashAlgorithm};
 use tickloom::{Game, Join, Tampering, Tick};
-use tickloom_protocol::Header;
 use tickloom_protocol::codec::{Framed, Wire};
+use tickloom_protocol::{Header, ReplayLog};
 
 use crate::choices::{Choices, FIRST_EXTREME, join};
 use crate::game::{TestGame, orders};

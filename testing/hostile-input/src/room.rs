@@ -5,11 +5,11 @@
 use std::time::Duration;
 
 use tickloom::{Join, PlayerId, Tick};
-use tickloom_protocol::Quotas;
 use tickloom_protocol::Room;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Hello, Request, Role, Upload, Wanted};
+use tickloom_protocol::{Quotas, ReplayLog};
 
 use crate::choices::{Choices, FIRST_EXTREME, chunks};
 use crate::game::orders;

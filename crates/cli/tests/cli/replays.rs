@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tickloom::{Replay, Setup};
-use tickloom_protocol::Header;
+use tickloom_protocol::{Header, ReplayLog};
 
 use crate::support::{Folder, counts};
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use tickloom::check::{LinkProfile, Playback};
 use tickloom::{Ending, Game, GameInfo, Join, Presence, Setup, Status, Step, Tick};
 use tickloom_net::Session;
+use tickloom_protocol::ReplayLog;
 use tickloom_relay::{Config, Relay};
 
 /// Far longer than any of these takes, for the sake of a loaded machine.

@@ -5,5 +5,5 @@ mod replay;
 mod report;
 
 pub use blocks::FileError;
-pub use replay::{Replay, ReplayEncoder};
+pub use replay::{Replay, ReplayEncoder, ReplayLog};
 pub use report::{DesyncReport, Side};

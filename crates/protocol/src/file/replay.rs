@@ -14,38 +14,10 @@ pub struct Replay {
     result: Option<MatchResult>,
 }
 
-// `tickloom` re-exports this type. The methods that deal in this crate's internal types are hidden, so
-// that the log's layout is no part of its API.
 impl Replay {
     /// Reads a replay file. One that was cut short opens up to its last whole block.
     pub fn from_bytes(file: &[u8]) -> Result<Self, FileError> {
         Self::reopen(file).map(|(replay, ..)| replay)
-    }
-
-    /// Reads a replay that is to be continued. Also returns the length to cut the file to, and the
-    /// encoder for what follows.
-    #[doc(hidden)]
-    pub fn reopen(file: &[u8]) -> Result<(Self, usize, ReplayEncoder), FileError> {
-        let mut blocks = BlockReader::open(REPLAY, file)?;
-        let header = Header::take(&mut blocks.require("header")?).map_err(FileError::content)?;
-        let mut log = Vec::new();
-        while let Some(block) = blocks.next()? {
-            log.extend_from_slice(block);
-        }
-        let encoder = ReplayEncoder(BlockWriter { next_index: blocks.next_index });
-        Ok((Self::from_log(header, log)?, blocks.offset, encoder))
-    }
-
-    /// Checks a log that is in memory.
-    #[doc(hidden)]
-    pub fn from_log(header: Header, log: Vec<u8>) -> Result<Self, FileError> {
-        let (mut reader, mut rest, mut result) = (Reader::new(&header), log.as_slice(), None);
-        while let Some(entry) = reader.next(&mut rest).map_err(FileError::content)? {
-            if let Entry::End { result: logged } = entry {
-                result = Some(logged);
-            }
-        }
-        Ok(Self { header, log, sealed: reader.sealed(), result })
     }
 
     /// The replay as a file.
@@ -90,20 +62,59 @@ impl Replay {
             _ => None,
         })
     }
+}
 
-    #[doc(hidden)]
-    pub fn header(&self) -> &Header {
+/// A replay's log. `tickloom` re-exports [`Replay`] and not this, so the log's layout is no part of
+/// its API.
+pub trait ReplayLog: Sized {
+    /// Reads a replay that is to be continued. Also returns the length to cut the file to, and the
+    /// encoder for what follows.
+    fn reopen(file: &[u8]) -> Result<(Self, usize, ReplayEncoder), FileError>;
+
+    /// Checks a log that is in memory.
+    fn from_log(header: Header, log: Vec<u8>) -> Result<Self, FileError>;
+
+    /// The terms of the match.
+    fn header(&self) -> &Header;
+
+    /// The entries, as the relay wrote them.
+    fn log(&self) -> &[u8];
+
+    /// Every entry, in the order of the log.
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>>;
+}
+
+impl ReplayLog for Replay {
+    fn reopen(file: &[u8]) -> Result<(Self, usize, ReplayEncoder), FileError> {
+        let mut blocks = BlockReader::open(REPLAY, file)?;
+        let header = Header::take(&mut blocks.require("header")?).map_err(FileError::content)?;
+        let mut log = Vec::new();
+        while let Some(block) = blocks.next()? {
+            log.extend_from_slice(block);
+        }
+        let encoder = ReplayEncoder(BlockWriter { next_index: blocks.next_index });
+        Ok((Self::from_log(header, log)?, blocks.offset, encoder))
+    }
+
+    fn from_log(header: Header, log: Vec<u8>) -> Result<Self, FileError> {
+        let (mut reader, mut rest, mut result) = (Reader::new(&header), log.as_slice(), None);
+        while let Some(entry) = reader.next(&mut rest).map_err(FileError::content)? {
+            if let Entry::End { result: logged } = entry {
+                result = Some(logged);
+            }
+        }
+        Ok(Self { header, log, sealed: reader.sealed(), result })
+    }
+
+    fn header(&self) -> &Header {
         &self.header
     }
 
-    #[doc(hidden)]
-    pub fn log(&self) -> &[u8] {
+    fn log(&self) -> &[u8] {
         &self.log
     }
 
-    /// Every entry, in the order of the log.
-    #[doc(hidden)]
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let (mut reader, mut rest) = (Reader::new(&self.header), self.log.as_slice());
         std::iter::from_fn(move || reader.next(&mut rest).ok().flatten())
     }

@@ -4,7 +4,7 @@ use super::Replay;
 use super::blocks::{BlockReader, BlockWriter, FileError, REPORT};
 use crate::codec::{Framed, Wire, frames, wire_struct};
 use crate::wire::{Ballot, Device};
-use crate::{Header, PlayerSet, Tick};
+use crate::{Header, PlayerSet, ReplayLog, Tick};
 
 /// All that a relay knows about one desync.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -89,7 +89,7 @@ impl Room {
         if matches!(self.stage, Stage::Closed { .. }) {
             return refuse(RefusalReason::RoomClosed, "the room has closed");
         }
-        Refusal::compare_games(&self.header.game, &hello.game)?;
+        self.header.game.check_build(&hello.game)?;
         hello.features.check_client(self.header.needs())?;
         let (ours, theirs) = (self.header.fingerprint, hello.device.fingerprint);
         if ours != theirs {

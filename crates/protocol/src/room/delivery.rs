@@ -10,7 +10,9 @@ use crate::codec::{Frame, Framed};
 use crate::link::{LIVE_WINDOW, Urgency};
 use crate::log::Entry;
 use crate::wire::{Ballot, ClockReading, Device, Download, Phase, Wanted};
-use crate::{DesyncReport, PlayerSet, Refusal, RefusalReason, Replay, Side, Tick, limits};
+use crate::{
+    DesyncReport, PlayerSet, Refusal, RefusalReason, Replay, ReplayLog, Side, Tick, limits,
+};
 
 /// A newcomer runs up to this much of the log sooner than wait for a newer state.
 const FRESH: Duration = Duration::from_secs(10);

@@ -10,7 +10,7 @@ use super::{Room, Stage};
 use crate::codec::{Framed, Wire, WireError, frames};
 use crate::log::{Entry, Reader};
 use crate::wire::{Ballot, Device, Secret};
-use crate::{Features, FileError, PlayerId, PlayerSet, Presence, Quotas, Replay};
+use crate::{Features, FileError, PlayerId, PlayerSet, Presence, Quotas, Replay, ReplayLog};
 
 const SEATING_VERSION: u32 = 1;
 /// Timers are stored this often while they run, so a crash sets none back by more.

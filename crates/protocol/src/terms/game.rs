@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{InvalidTerms, Rules, within};
 use crate::codec::wire_struct;
-use crate::{Tick, limits};
+use crate::{Refusal, RefusalReason, Tick, limits};
 
 const MICROS_PER_SECOND: u64 = 1_000_000;
 
@@ -70,11 +70,6 @@ impl GameInfo {
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
-
-    #[doc(hidden)]
-    pub fn id(&self) -> &GameId {
-        &self.id
-    }
 }
 
 /// The part of a [`GameInfo`] that must be equal for two builds to share a match.
@@ -93,6 +88,33 @@ pub struct GameId {
 wire_struct!(GameId { name, version, content, tick_rate });
 
 impl GameId {
+    /// The part of `game` that is compared.
+    pub fn of(game: &GameInfo) -> &Self {
+        &game.id
+    }
+
+    /// Refuses a `build` of a game that cannot play a match of this game, and says what differs.
+    pub fn check_build(&self, build: &Self) -> Result<(), Refusal> {
+        let content = |game: &Self| game.content.map_or("none".into(), |it| format!("{it:016x}"));
+        let plays = || format!("the match is for {self}; this build plays {build}");
+        let (reason, detail) = if self.name != build.name {
+            (RefusalReason::Game, plays())
+        } else if self.version != build.version {
+            (RefusalReason::Version, plays())
+        } else if self.tick_rate != build.tick_rate {
+            let (theirs, ours) = (self.tick_rate.0, build.tick_rate.0);
+            let detail = format!("the match runs at {theirs} ticks a second; this build at {ours}");
+            (RefusalReason::Version, detail)
+        } else if self.content != build.content {
+            let (theirs, ours) = (content(self), content(build));
+            let detail = format!("the match's content hash is {theirs}; this build's is {ours}");
+            (RefusalReason::Content, detail)
+        } else {
+            return Ok(());
+        };
+        Err(Refusal::new(reason, detail))
+    }
+
     /// Checks the name and the tick rate against the limits.
     pub fn validate(&self) -> Result<(), InvalidTerms> {
         within("the length of the game's name", self.name.len(), 1..=limits::NAME_BYTES)?;

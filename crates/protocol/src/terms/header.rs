@@ -46,7 +46,7 @@ impl Header {
     /// A match from tick 0 under the game's default rules.
     pub fn new(game: &GameInfo, setup: Setup) -> Self {
         let rules = game.rules().clone();
-        Self { game: game.id().clone(), setup, rules, saved: None, fingerprint: 0 }
+        Self { game: GameId::of(game).clone(), setup, rules, saved: None, fingerprint: 0 }
     }
 
     /// Checks everything against the limits. A decoded header has passed this.

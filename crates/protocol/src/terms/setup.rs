@@ -48,7 +48,6 @@ impl Setup {
     }
 
     /// The seats that the match waits for, in order.
-    #[doc(hidden)]
     pub fn required_players(&self) -> impl Iterator<Item = PlayerId> {
         self.players().filter(|player| self.seats[player.index()].kind() == SeatKind::Required)
     }

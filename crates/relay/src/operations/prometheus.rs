@@ -133,7 +133,7 @@ impl Collector for Delays {
 
 #[cfg(test)]
 mod tests {
-    use tickloom_protocol::GameInfo;
+    use tickloom_protocol::{GameId, GameInfo};
 
     use super::*;
 
@@ -141,7 +141,7 @@ mod tests {
     fn clients_can_neither_forge_lines_nor_make_many() {
         let (metrics, game) = (Metrics::default(), GameInfo::new("a\"} 1\nforged\\", 1));
         for platform in 0..10_000 {
-            metrics.count_match(game.id(), &[platform.to_string()], true);
+            metrics.count_match(GameId::of(&game), &[platform.to_string()], true);
         }
         let mut registry = Registry::default();
         registry.register_collector(Box::new(Matches(Arc::new(metrics))));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 use tickloom_fs::replace;
 use tickloom_protocol::log::Summary;
-use tickloom_protocol::{Ending, Presence, Replay};
+use tickloom_protocol::{Ending, Presence, Replay, ReplayLog};
 
 use super::webhook::Deliveries;
 use crate::store::{Finished, Folder};

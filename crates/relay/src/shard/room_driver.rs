@@ -5,8 +5,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{
-    Arrival, ConnectionId, DesyncReport, Ending, Output, PlayerSet, Replay, ReplayEncoder, Room,
-    RoomStats,
+    Arrival, ConnectionId, DesyncReport, Ending, Output, PlayerSet, Replay, ReplayEncoder,
+    ReplayLog, Room, RoomStats,
 };
 
 use crate::FinishedMatch;

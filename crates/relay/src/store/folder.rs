@@ -13,8 +13,8 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use tickloom_fs::replace;
-use tickloom_protocol::Quotas;
 use tickloom_protocol::codec::{Wire, WireError};
+use tickloom_protocol::{Quotas, ReplayLog};
 use tickloom_protocol::{Replay, ReplayEncoder, Room};
 
 use crate::{Error, hex, random, unix_time};

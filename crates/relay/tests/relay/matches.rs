@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickloom_load::{Client, Plan, Traffic};
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::wire::Role;
-use tickloom_protocol::{Ending, GameInfo, RefusalReason};
+use tickloom_protocol::{Ending, GameInfo, RefusalReason, ReplayLog};
 
 use crate::support::*;
 

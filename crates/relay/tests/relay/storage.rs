@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tickloom_load::ClientSet;
 use tickloom_protocol::wire::Farewell;
-use tickloom_protocol::{Ending, RefusalReason};
+use tickloom_protocol::{Ending, RefusalReason, ReplayLog};
 use tickloom_relay::{Config, Relay, Replay};
 
 use crate::operations::metric;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom_protocol::Header;
+use tickloom_protocol::{Header, ReplayLog};
 
 use crate::game::{Inputs, Simulation};
 use crate::{Game, Outcome, PlayerId, PlayerSet, Presence, Replay, Rules, Setup};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom_protocol::Header;
+use tickloom_protocol::{Header, ReplayLog};
 
 use super::attendance::Attendance;
 use crate::game::{Simulation, command};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickloom_protocol::codec::Enclosed;
 use tickloom_protocol::wire::{Device, Hello, Role};
-use tickloom_protocol::{Features, Header};
+use tickloom_protocol::{Features, GameId, Header};
 
 use super::saved;
 use crate::{GameInfo, Rules, Secret, Setup, StartError, math};
@@ -241,7 +241,7 @@ impl Join {
         let proposal = creates.then(|| self.header(game).map(Box::new)).transpose()?;
         let (fingerprint, rules) = (self.fingerprint(), Enclosed(self.rules_for(game)));
         let Self { role, room, pool, token, build, .. } = self;
-        let (game, device) = (game.id().clone(), Device { platform, build, fingerprint });
+        let (game, device) = (GameId::of(game).clone(), Device { platform, build, fingerprint });
         let hello = Hello {
             game,
             device,

@@ -1,6 +1,6 @@
 //! The file of a saved match: a replay that starts from a state, and has no log yet.
 
-use tickloom_protocol::{Header, Refusal, ReplayEncoder, SavedMatch};
+use tickloom_protocol::{GameId, Header, ReplayEncoder, ReplayLog, SavedMatch};
 
 use crate::{GameInfo, PlayerSet, Replay, Setup, StartError, State, Tick, state};
 
@@ -21,7 +21,7 @@ pub(super) fn read(file: &[u8], game: &GameInfo) -> Result<(Setup, SavedMatch), 
     let unreadable = |why: &dyn std::fmt::Display| StartError::SavedState(format!("it {why}"));
     let replay = Replay::from_bytes(file).map_err(|error| unreadable(&error))?;
     let Header { game: saved_game, setup, saved, .. } = replay.header();
-    Refusal::compare_games(saved_game, game.id()).map_err(StartError::Incompatible)?;
+    saved_game.check_build(GameId::of(game)).map_err(StartError::Incompatible)?;
     let saved = saved.as_ref().filter(|_| replay.log().is_empty());
     let saved = saved.ok_or_else(|| unreadable(&"is a replay, and not from `Client::save`"))?;
     Ok((setup.clone(), saved.clone()))

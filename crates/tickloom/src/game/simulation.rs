@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom_protocol::{Header, InvalidTerms, Refusal};
+use tickloom_protocol::{GameId, Header, InvalidTerms, Refusal};
 
 use super::{Game, Inputs, Step, StepResult};
 use crate::Tick;
@@ -48,7 +48,7 @@ impl<G: Game> Simulation<G> {
     /// Checks that `game` can play this match, and returns the state at its first tick too.
     pub(crate) fn start(game: Arc<G>, header: Header) -> Result<(Self, G::State), StartError> {
         header.validate()?;
-        Refusal::compare_games(&header.game, game.info().id()).map_err(StartError::Incompatible)?;
+        header.game.check_build(GameId::of(&game.info())).map_err(StartError::Incompatible)?;
         game.accept(&header.setup).map_err(StartError::Setup)?;
 
         let simulation = Self { game, header };

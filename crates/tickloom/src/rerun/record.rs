@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tickloom_protocol::Header;
 use tickloom_protocol::codec::Framed;
 use tickloom_protocol::log::Entry;
+use tickloom_protocol::{Header, ReplayLog};
 
 use crate::game::{Inputs, StepResult, command};
 use crate::{Game, PlayerId, Presence, Replay, Tick};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tickloom::check::VirtualMatch;
 use tickloom::{EventStage, Offline, Replay, Setup, StartError, Status, Step, SubmitError};
 use tickloom::{Failure, Game, GameInfo, Join, PlayerSet, Presence, RefusalReason, Seat, SeatKind};
+use tickloom_protocol::ReplayLog;
 
 use crate::ledger::Order;
 use crate::table::*;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tickloom::check::Run;
 use tickloom::{Ending, Failure, Join, Mode, Notice, Offence, Outcome, Presence, Replay};
 use tickloom::{Setup, Status, SubmitError, Tampering, Tick};
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::{Entry, Verdict};
 
 use crate::ledger::Ledger;

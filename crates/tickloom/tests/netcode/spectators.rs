@@ -1,6 +1,7 @@
 //! Spectators read the log late, and the relay sees to it.
 
 use tickloom::{Join, Status, Tick};
+use tickloom_protocol::ReplayLog;
 
 use crate::table::*;
 

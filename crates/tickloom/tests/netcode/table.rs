@@ -7,6 +7,7 @@ use std::time::Duration;
 use tickloom::check::{Direction, LinkProfile, Run, VirtualMatch};
 use tickloom::{Client, Event, Game, Join, Notice, PlayerId, Presence, Replay, Rng, Rules};
 use tickloom::{Ending, Outcome, Setup, Status, Tick};
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::Entry;
 
 use crate::ledger::{Ledger, News, Order};

@@ -9,7 +9,7 @@ use tickloom::{
 };
 use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
-use tickloom_protocol::{Header, MatchResult, PlayerSet};
+use tickloom_protocol::{Header, MatchResult, PlayerSet, ReplayLog};
 
 /// A game whose state depends on the order of all that it was told, and whose builds can differ.
 #[derive(Default)]

@@ -11,6 +11,7 @@ use tickloom_cli_common::output::{Console, counted, grouped, plain};
 use tickloom_cli_common::traffic::TrafficArgs;
 use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_net::{RelayUrl, Session};
+use tickloom_protocol::GameId;
 
 use self::recorder::Recorder;
 use self::seat_file::SeatFile;
@@ -77,7 +78,7 @@ impl Bot {
         }
         let mut actor = Actor::new(tools, part);
 
-        let rate = tools.game.info().id().tick_rate;
+        let rate = GameId::of(&tools.game.info()).tick_rate;
         let mut change_port = self.change_port.map(|time| rate.tick_at(time));
         let (began, mut progress) = (Instant::now(), console.progress());
         let (mut heard_at, mut is_announced) = (began, false);

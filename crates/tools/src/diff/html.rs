@@ -8,6 +8,7 @@ use tickloom::check::describe_command;
 use tickloom::state::Difference;
 use tickloom::{Game, Replay, Tick};
 use tickloom_cli_common::output::{grouped, plain};
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::{Entry, Verdict};
 
 use super::findings::{Findings, Party};

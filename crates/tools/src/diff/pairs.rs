@@ -6,6 +6,7 @@ use tickloom::check::{History, Playback};
 use tickloom::{Game, Replay, Tick, state};
 use tickloom_cli_common::Error;
 use tickloom_cli_common::output::{Console, grouped, hex};
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::{Entry, Verdict};
 
 use super::findings::Findings;

@@ -7,7 +7,7 @@ use tickloom::{Game, State, Tick, state};
 use tickloom_cli_common::Error;
 use tickloom_cli_common::output::{Console, grouped, hex};
 use tickloom_protocol::log::Entry;
-use tickloom_protocol::{DesyncReport, Side};
+use tickloom_protocol::{DesyncReport, ReplayLog, Side};
 
 use super::findings::{Findings, Party, Vote};
 use super::pairs::agreed_hashes;

@@ -8,7 +8,7 @@ use tickloom::check::{Direction, LinkProfile};
 use tickloom::{Client, Game, Mode, Notice, PlayerId, Rng, Rules, Status, Tampering, Tick, limits};
 use tickloom_cli_common::output::plain;
 use tickloom_cli_common::traffic::{Cue, Traffic};
-use tickloom_protocol::TickRate;
+use tickloom_protocol::{GameId, TickRate};
 
 use super::fault::{Fault, FaultArgs, FaultKind};
 use super::flags::Link;
@@ -59,7 +59,7 @@ struct Script {
 
 impl<G: Game> Actor<G> {
     pub(crate) fn new(tools: &Tools<G>, part: Part) -> Self {
-        let (bot, rate) = (tools.bot.clone(), tools.game.info().id().tick_rate);
+        let (bot, rate) = (tools.bot.clone(), GameId::of(&tools.game.info()).tick_rate);
         Self {
             bot,
             rate,

@@ -7,6 +7,7 @@ use clap::{ArgGroup, value_parser};
 use tickloom::check::{LinkProfile, Trace};
 use tickloom::{Game, Mode, Rules, Setup, Tick, limits};
 use tickloom_cli_common::{Error, files, numbers};
+use tickloom_protocol::GameId;
 
 use crate::Tools;
 
@@ -73,7 +74,7 @@ impl TermsArgs {
 
         let info = tools.game.info();
         let mut rules = info.rules().clone();
-        let ticks = info.id().tick_rate.ticks_in(self.seconds.unwrap_or(DEFAULT_LENGTH));
+        let ticks = GameId::of(&info).tick_rate.ticks_in(self.seconds.unwrap_or(DEFAULT_LENGTH));
         if ticks == 0 {
             return Err(Error::new("`--seconds` is shorter than one tick"));
         }

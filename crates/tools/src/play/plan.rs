@@ -8,7 +8,7 @@ use tickloom_cli_common::files::{PendingFile, unwritable};
 use tickloom_cli_common::output::{Console, FAINT, STRONG, counted, plain};
 use tickloom_cli_common::traffic::TrafficArgs;
 use tickloom_cli_common::{Error, Finding};
-use tickloom_protocol::DesyncReport;
+use tickloom_protocol::{DesyncReport, GameId};
 
 use super::{Exit, FaultArgs, LinkArgs, Part, Report, TermsArgs};
 use crate::Tools;
@@ -79,7 +79,7 @@ impl Plan {
         let (info, seed) = (tools.game.info(), args.terms.seed);
         let (setup, rules) = args.terms.resolve(tools, USUAL_PLAYERS)?;
         let last_tick = rules.last_tick.unwrap_or_default();
-        let length = info.id().tick_rate.time_of(last_tick);
+        let length = GameId::of(&info).tick_rate.time_of(last_tick);
         let players: Vec<_> = setup.required_players().collect();
         args.faults.check(&players, length)?;
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde_json::Value;
 use tickloom::check::{LinkProfile, VirtualMatch};
 use tickloom::{Join, Presence, Rng, Setup, Tampering, Tick};
-use tickloom_protocol::DesyncReport;
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::wire::{Rollback, RollbackRecord};
+use tickloom_protocol::{DesyncReport, ReplayLog};
 
 use crate::Folder;
 use crate::game::Counters;

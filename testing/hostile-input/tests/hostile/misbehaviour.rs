@@ -12,7 +12,7 @@ use tickloom_protocol::codec::Wire;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Farewell, Request, Role, Upload, Wanted};
-use tickloom_protocol::{Header, Quotas, Room};
+use tickloom_protocol::{Header, Quotas, ReplayLog, Room};
 
 const FRAME: Duration = Duration::from_millis(25);
 const FRAMES_PER_SECOND: u32 = 40;

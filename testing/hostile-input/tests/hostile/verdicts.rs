@@ -10,7 +10,7 @@ use tickloom_hostile_input::harness::Harness;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash, Verdict};
 use tickloom_protocol::wire::{Ballot, Farewell, Hello, Request, Role};
-use tickloom_protocol::{Features, Header, Quotas, Room};
+use tickloom_protocol::{Features, Header, Quotas, ReplayLog, Room};
 
 const FRAME: Duration = Duration::from_millis(50);
 const PLAYER: Role = Role::Player { seats: 1 };

@@ -9,7 +9,7 @@ use tickloom::{Secret, Status, Tick};
 use tickloom_protocol::codec::Frame;
 use tickloom_protocol::link::Link;
 use tickloom_protocol::wire::Farewell;
-use tickloom_protocol::{LocalRelay, Output, Quotas, Room};
+use tickloom_protocol::{LocalRelay, Output, Quotas, ReplayLog, Room};
 
 use crate::files::{fixture, replay};
 

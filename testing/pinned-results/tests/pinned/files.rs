@@ -6,7 +6,7 @@ use duel::Duel;
 use outposts::Outposts;
 use tickloom::check::{History, HistoryWriter, Playback};
 use tickloom::{Action, Client, Game, Join, Offline, PlayerId, Replay, Secret, Tick, state};
-use tickloom_protocol::{DesyncReport, LocalRelay, Output, Quotas, Room};
+use tickloom_protocol::{DesyncReport, LocalRelay, Output, Quotas, ReplayLog, Room};
 
 pub fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::GameId;
+
 use super::Campaign;
 use super::cheat::Trick;
 use super::faults::{self, BOTH_WAYS, Fault, milliseconds, pick};
@@ -105,7 +107,7 @@ impl Plan {
             true => heals_at.mul_f32(rng.f32()),
             false => (heals_at + AFTERMATH + CALM).max(caught_at),
         };
-        rules.last_tick = Some(Tick::new(game.id().tick_rate.ticks_in(length).max(1)));
+        rules.last_tick = Some(Tick::new(GameId::of(game).tick_rate.ticks_in(length).max(1)));
         let (bots_stop_at, ends_calmly) = (heals_at + AFTERMATH, !ends_early && !is_long);
         Self {
             setup,

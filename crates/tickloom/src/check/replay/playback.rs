@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::{Entry, Verdict};
 use tickloom_protocol::ranks_follow_from;
 

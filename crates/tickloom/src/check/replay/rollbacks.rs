@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::codec::WireError;
 use tickloom_protocol::wire::{Rollback, RollbackRecord};
 

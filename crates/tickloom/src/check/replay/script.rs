@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::de::DeserializeOwned;
+use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::wire::PredictedInput;
 

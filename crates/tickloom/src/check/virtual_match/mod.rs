@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use machine::Machine;
-use tickloom_protocol::Quotas;
 use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
+use tickloom_protocol::{Quotas, ReplayLog};
 
 use self::machine::Packet;
 use super::LinkProfile;
