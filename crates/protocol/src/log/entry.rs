@@ -28,9 +28,9 @@ frames! {
         14 => End { result: MatchResult },
         /// By `tick`, the game had declared these players defeated.
         15 => Defeat { tick: Tick, players: PlayerSet },
-        /// The match goes no further than `tick`, since at most one team is left. Clients vote on
-        /// that tick, and the end follows.
-        17 => Halt { tick: Tick },
+        /// The match goes no further than `tick`, since at most one team is left from the tick
+        /// `forfeit_from` on. Clients vote on `tick`, and the end follows.
+        17 => Halt { tick: Tick, forfeit_from: Tick },
         /// `player` left after `tick`, the match's last, and before its result. No step sees this.
         19 => LateDeparture { tick: Tick, player: PlayerId, presence: Presence },
     }
@@ -54,7 +54,7 @@ impl Entry<'_> {
             | Self::Resume { tick }
             | Self::Defeat { tick, .. }
             | Self::LateDeparture { tick, .. }
-            | Self::Halt { tick } => *tick,
+            | Self::Halt { tick, .. } => *tick,
             Self::End { result } => result.tick,
         }
     }

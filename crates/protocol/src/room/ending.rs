@@ -81,8 +81,8 @@ impl EndOfMatch {
     }
 
     /// Takes up a halt from the stored log.
-    pub(super) fn restore_halt(&mut self, tick: Tick) {
-        (self.forfeit_from, self.is_halted) = (Some(tick), true);
+    pub(super) fn restore_halt(&mut self, forfeit_from: Tick) {
+        (self.forfeit_from, self.is_halted) = (Some(forfeit_from), true);
     }
 
     pub(super) fn note_final_vote(&mut self, vote: FinalVote) {
@@ -93,17 +93,18 @@ impl EndOfMatch {
         self.is_disputed = true;
     }
 
-    /// Looks at who is left, after a departure or a defeat. Returns whether to halt the match now.
-    pub(super) fn review(&mut self, attendance: &Attendance) -> bool {
+    /// Looks at who is left, after a departure or a defeat. If the match is to be halted now, it
+    /// returns the tick from which it is forfeited.
+    pub(super) fn review(&mut self, attendance: &Attendance) -> Option<Tick> {
         if self.final_vote.is_some() || self.is_disputed || self.is_halted {
-            return false;
+            return None;
         }
         if self.is_forfeited(attendance) {
             self.forfeit_from.get_or_insert(attendance.tick);
         }
         self.is_halted =
             self.forfeit_from.is_some() && attendance.can_halt && !attendance.held.is_empty();
-        self.is_halted
+        self.forfeit_from.filter(|_| self.is_halted)
     }
 
     /// The seats that are not defeated and are held, played by the game, or can still be taken.

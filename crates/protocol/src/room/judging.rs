@@ -125,9 +125,11 @@ impl Room {
     }
 
     fn halt_if_forfeited(&mut self) {
-        if self.is_playing() && self.end.review(&self.attendance()) {
+        if self.is_playing()
+            && let Some(forfeit_from) = self.end.review(&self.attendance())
+        {
             let tick = self.sequencer.seal_everything(self.notice_tick().max(self.sealed() + 1));
-            self.sequencer.append(&Entry::Halt { tick });
+            self.sequencer.append(&Entry::Halt { tick, forfeit_from });
             self.voting.halt(tick);
             self.release_clock();
         }

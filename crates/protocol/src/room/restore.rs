@@ -131,7 +131,7 @@ impl Room {
         self.voting.restore_entry(&entry);
         self.stage = Stage::Playing;
         match entry {
-            Entry::Halt { tick } => self.end.restore_halt(tick),
+            Entry::Halt { forfeit_from, .. } => self.end.restore_halt(forfeit_from),
             Entry::End { result } => self.stage = Stage::Ended { at: self.now, result },
             _ => {}
         }

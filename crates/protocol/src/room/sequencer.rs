@@ -112,7 +112,7 @@ impl Sequencer {
             // It pays for the entry that ends the pause too.
             Entry::Pause { by: Some(player), .. } => self.seats[player.index()].bytes += 2 * size,
             Entry::Seal { tick } => (self.sealed, self.logged_seal) = (tick, tick),
-            Entry::Halt { tick } => self.last_tick = tick,
+            Entry::Halt { tick, .. } => self.last_tick = tick,
             Entry::Pause { by: None, .. } | Entry::Resume { .. } => {}
             Entry::Verdict { .. } | Entry::Defeat { .. } | Entry::End { .. } => {}
         }

@@ -168,7 +168,7 @@ impl<G: Game> Play<G> {
                 self.defeats.note(tick, players);
                 notices.extend(players.iter().map(|player| Notice::Defeated { player, tick }));
             }
-            Some(Entry::Halt { tick }) => self.timeline.halt_at(tick),
+            Some(Entry::Halt { tick, .. }) => self.timeline.halt_at(tick),
             Some(Entry::End { result }) => {
                 self.timeline.stop_at(result.tick);
                 self.result = Some(result);

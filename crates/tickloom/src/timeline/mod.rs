@@ -277,7 +277,10 @@ impl<G: Game> Timeline<G> {
     pub(crate) fn work(&mut self, target: Tick, budget: &mut Budget<'_, impl Clock>) -> bool {
         // A correction that comes during a spread rollback waits for its end. Starting over each
         // time could keep the working state from ever reaching the present.
-        let may_rewind = self.working.tick >= self.front.max(self.catch_up_to.min(target));
+        // But sealed ticks are put right at once, since no later correction can undo that work, and
+        // a slow machine would otherwise go without a ballot for minutes.
+        let may_rewind = self.working.tick <= self.sealed
+            || self.working.tick >= self.front.max(self.catch_up_to.min(target));
         if may_rewind && self.wrong_from.is_some() && !budget.is_spent() {
             self.rewind(budget);
         }
@@ -309,7 +312,7 @@ impl<G: Game> Timeline<G> {
             return;
         };
         let depth = self.working.tick.since(restored);
-        if !budget.covers(depth) {
+        if !budget.covers(depth) && self.stand_in.is_none() {
             let Cursor { state, tick, finish } = &self.working;
             let state = copy_reusing(self.spare.take(), state);
             self.stand_in = Some(Cursor { state, tick: *tick, finish: finish.clone() });

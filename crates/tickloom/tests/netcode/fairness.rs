@@ -231,3 +231,19 @@ fn client_gives_up_on_a_relay_that_has_gone_for_good_but_not_for_having_slept() 
     assert_eq!([0, 1, 2].map(|index| has_failed(&table, index)), [true, true, false]);
     assert!([0, 1, 3].iter().all(|&index| table.net.client(index).is_settled()));
 }
+
+#[test]
+fn slow_machine_goes_on_voting_while_it_takes_back_a_long_prediction() {
+    for seed in 0..10 {
+        let joins = [Join::player().step_budget(4), Join::player(), Join::player()];
+        let mut table =
+            Table::with_joins(seed, rules(200), joins.map(|join| (join, link(200))).into());
+        (table.chance, table.idle) = (0.5, vec![0]);
+        table.run_until(seconds(3));
+        table.net.restart_relay(seconds(20));
+        table.run_until(seconds(24));
+        table.net.machine(0).set_frame_rate(2);
+        table.run_until(seconds(150));
+        assert_eq!(table.net.room().stats().evictions, 0, "seed {seed}");
+    }
+}

@@ -185,3 +185,19 @@ fn log_tells_of_a_player_who_is_removed_after_the_last_tick() {
     let departure = Summary::from(&table.net.replay()).seats[0].departure;
     assert_eq!(departure, Some(Presence::Evicted(Offence::WithheldVotes)));
 }
+
+#[test]
+fn win_on_the_last_tick_stands_if_its_player_leaves_after_it_and_the_relay_restarts() {
+    let game =
+        || std::sync::Arc::new(Ledger { rigged: Some((player(0), 300)), ..Ledger::default() });
+    let mut table = Table::empty(1, Setup::new(1, 2), rules(10));
+    for link in [link(60), with_outage(link(60), seconds(9)..seconds(20))] {
+        table.net.seat_build(game(), Join::player(), &link).unwrap();
+    }
+    table.run_until(ms(9_900));
+    table.client(0).quit();
+    table.run_until(seconds(12));
+    table.net.restart_relay(seconds(1));
+    table.finish();
+    assert_eq!(table.ending(), (Ending::TimeLimit, Some(Outcome::winner(player(0)))));
+}

@@ -356,7 +356,7 @@ impl Voting {
             Entry::Presence { presence, .. } => self.someone_left |= presence.is_departure(),
             Entry::LateDeparture { .. } => self.note_departure(),
             Entry::Defeat { players, .. } => _ = self.defeats.rule(players),
-            Entry::Halt { tick } => self.halt(tick),
+            Entry::Halt { tick, .. } => self.halt(tick),
             Entry::End { .. } => self.close(),
             _ => {}
         }

@@ -227,6 +227,8 @@ impl Voting {
                 let by_all = reports.reduce(PlayerSet::intersection).filter(|_| self.is_over);
                 self.defeats.rule(by_all.unwrap_or_default())
             }
+            // Nor do those who are left after a halt, while it may still answer.
+            None if self.is_halted && self.has_referee() && !self.is_over => PlayerSet::EMPTY,
             None => self.defeats.count(reports),
         };
         if !seats.is_empty() {

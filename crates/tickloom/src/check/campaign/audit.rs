@@ -142,7 +142,7 @@ impl<'a> Audit<'a> {
                 let before = std::mem::replace(&mut self.unrefereed, is_unchecked.then_some(tick));
                 before.map_or(Ok(()), |tick| Err(format!("no referee has checked tick {tick}")))
             }
-            Entry::Halt { tick } => {
+            Entry::Halt { tick, .. } => {
                 self.halt = Some(tick);
                 Ok(())
             }
@@ -276,6 +276,9 @@ impl<'a> Audit<'a> {
         // The room is slower to remove one who must heal, and for whom nobody has a state.
         let may_be_stranded = self.was_outvoted
             || self.player_in(seat).is_some_and(|it| self.plan.glitch_of(it).is_some());
+        // A false ballot in a tie has the span run again, which excuses old ballots a few times.
+        let splits = self.was_tied && self.player_in(seat).is_some_and(|it| self.lies(it));
+        let reruns = limits::WITHHOLDING * if splits { 3 } else { 0 };
         let (rules, account) = (&self.plan.rules, &mut self.seats[seat.index()]);
         if account.holder.is_none() || room.phase() != Phase::Running || room.result().is_some() {
             return Ok(());
@@ -289,7 +292,7 @@ impl<'a> Audit<'a> {
         let forgotten = (2 * limits::VOTE_WINDOW) * restarts as u32;
         let holds = u32::from(rules.never_evict) + 2 * u32::from(may_be_stranded);
         let bound = limits::WITHHOLDING.max(10 * period + limits::VOTE_WINDOW)
-            + (period + rules.grace + RECONNECTION + forgotten + holds * rules.seat_hold);
+            + (period + rules.grace + RECONNECTION + forgotten + reruns + holds * rules.seat_hold);
         require(account.withheld_for <= bound, || {
             format!("seat {seat} has withheld its votes for {bound:.0?}, and is still in")
         })

@@ -68,7 +68,6 @@ impl<T: Clone> Wire<T> {
     }
 
     /// For packets that have QUIC's headers in them already, so that those are not counted twice.
-    #[doc(hidden)]
     #[must_use]
     pub fn under_quic(mut self) -> Self {
         self.overhead_bytes = UDP_OVERHEAD_BYTES;
