@@ -84,7 +84,7 @@ pub use math::Rng;
 
 // The state.
 pub mod state;
-pub use state::{Arena, Column, Id, Scratch, State, Static};
+pub use state::{Arena, Column, Id, Name, NameMap, NameSet, Scratch, State, Static};
 
 // Parts for games.
 pub mod kit;

@@ -25,6 +25,7 @@ pub(crate) fn header(choices: &mut Choices<'_>) -> Header {
         tick: first,
         state: world(first, 0),
         defeated: Default::default(),
+        log_start: None,
     });
     let rules = &mut header.rules;
     if choices.flag() {

@@ -28,9 +28,11 @@ pub struct SavedMatch {
     pub state: Vec<u8>,
     /// The seats that the game had declared defeated.
     pub defeated: PlayerSet,
+    /// For the recording of someone who joined late, the tick on which the room's log began.
+    pub log_start: Option<Tick>,
 }
 
-wire_struct!(SavedMatch { tick, state; defeated });
+wire_struct!(SavedMatch { tick, state; defeated, log_start });
 
 frames! {
     enum Field is "a header field" {
@@ -73,6 +75,11 @@ impl Header {
     /// The tick of the state that the match starts with.
     pub fn first_tick(&self) -> Tick {
         self.saved.as_ref().map_or(Tick::ZERO, |saved| saved.tick)
+    }
+
+    /// The tick from which the log counts each seat's commands.
+    pub fn log_start(&self) -> Tick {
+        self.saved.as_ref().map_or(Tick::ZERO, |saved| saved.log_start.unwrap_or(saved.tick))
     }
 
     /// The seats that were defeated before the match was saved. A new setup may have fewer seats.

@@ -86,6 +86,7 @@ fn token_with_a_setup_leaves_the_rules_to_the_game_and_takes_no_saved_match() {
         tick: Tick::new(30),
         state: vec![30, 0, 0, 0],
         defeated: Default::default(),
+        log_start: None,
     });
     let second = bearing(Client::new(None, &terms), token);
     assert_eq!(refusal(&mut clients, &relay, second), Some(RefusalReason::Malformed));

@@ -1,7 +1,9 @@
 //! A game run straight through, with no network, prediction or snapshot.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, ReplayLog};
 
 use crate::game::{Inputs, Simulation};
@@ -16,7 +18,8 @@ pub struct Run<G: Game> {
     state: G::State,
     tick: Tick,
     next: Inputs<G::Command>,
-    commands_given: u32,
+    /// The number of each seat's next command.
+    numbers: BTreeMap<PlayerId, u32>,
     events: Vec<G::Event>,
     outcome: Option<Outcome>,
     defeated: PlayerSet,
@@ -44,7 +47,14 @@ impl<G: Game> Run<G> {
     /// Starts `game` where `replay` starts: with its setup and rules, and from its saved state if it
     /// has one. None of its commands are given.
     pub fn at_start_of(game: impl Into<Arc<G>>, replay: &Replay) -> Result<Self, StartError> {
-        Self::from_header(game.into(), replay.header().clone())
+        let mut run = Self::from_header(game.into(), replay.header().clone())?;
+        // The recording of someone who joined late does not begin with the seats' first commands.
+        for entry in replay.entries() {
+            if let Entry::Command { player, number, .. } = entry {
+                run.numbers.entry(player).or_insert(number);
+            }
+        }
+        Ok(run)
     }
 
     fn from_header(game: Arc<G>, header: Header) -> Result<Self, StartError> {
@@ -56,17 +66,19 @@ impl<G: Game> Run<G> {
             state,
             tick,
             next,
-            commands_given: 0,
+            numbers: BTreeMap::new(),
             events,
             outcome: None,
             defeated: PlayerSet::EMPTY,
         })
     }
 
-    /// Gives a command for the next tick.
+    /// Gives a command for the next tick. Its [name](crate::Step::named_commands) is that of the
+    /// seat's next command in a real match.
     pub fn command(&mut self, player: PlayerId, command: G::Command) {
-        self.next.add_command(player, self.commands_given, command);
-        self.commands_given += 1;
+        let number = self.numbers.entry(player).or_default();
+        self.next.add_command(player, *number, command);
+        *number = number.saturating_add(1);
     }
 
     /// Has a player come or go on the next tick.
@@ -84,7 +96,6 @@ impl<G: Game> Run<G> {
             (self.outcome, self.defeated) = (result.outcome, self.defeated.union(result.defeated));
         }
         self.next.clear();
-        self.commands_given = 0;
         &self.events
     }
 

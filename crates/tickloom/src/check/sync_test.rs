@@ -110,6 +110,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         // Streams apart from that of a game's own `Rng::new(seed)`.
         let mut root = Rng::new(header.setup.seed());
         let (mut rng, mut moods, tick_rate) = (root.fork(), root.fork(), header.rate().0);
+        let mut numbers = vec![0; header.setup.player_count()];
 
         self.check(header, last_tick, |tick, state| {
             let mut turn = Turn::default();
@@ -124,8 +125,10 @@ impl<'a, G: Game> SyncTest<'a, G> {
                     command::encode(&given, &mut bytes)
                         .map_err(|error| unreadable(tick, player, error))?;
                     // A client's `submit` would refuse a bigger one.
-                    turn.commands
-                        .extend((bytes.len() <= limits::COMMAND_BYTES).then_some((player, bytes)));
+                    if bytes.len() <= limits::COMMAND_BYTES {
+                        turn.commands.push((player, numbers[player.index()], bytes));
+                        numbers[player.index()] += 1;
+                    }
                 }
             }
             Ok(turn)

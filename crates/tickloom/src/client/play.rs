@@ -58,7 +58,8 @@ impl<G: Game> Play<G> {
         let mut header = simulation.header().clone();
         if tick > header.first_tick() {
             let state = if options.record { state::encode(tick, &state) } else { Vec::new() };
-            header.saved = Some(SavedMatch { tick, state, defeated });
+            let log_start = Some(header.log_start());
+            header.saved = Some(SavedMatch { tick, state, defeated, log_start });
         }
         let recording = options.record.then(|| {
             let mut file = Vec::new();

@@ -10,7 +10,8 @@ pub(super) fn write(
     state: &impl State,
     defeated: PlayerSet,
 ) -> Vec<u8> {
-    let saved = Some(SavedMatch { tick, state: state::encode(tick, state), defeated });
+    let state = state::encode(tick, state);
+    let saved = Some(SavedMatch { tick, state, defeated, log_start: None });
     let mut header = Header { saved, ..header.clone() };
     // The room that goes on from it has a time limit of its own.
     header.rules.last_tick = None;
@@ -24,5 +25,5 @@ pub(super) fn read(file: &[u8], game: &GameInfo) -> Result<(Setup, SavedMatch), 
     saved_game.check_build(GameId::of(game)).map_err(StartError::Incompatible)?;
     let saved = saved.as_ref().filter(|_| replay.log().is_empty());
     let saved = saved.ok_or_else(|| unreadable(&"is a replay, and not from `Client::save`"))?;
-    Ok((setup.clone(), saved.clone()))
+    Ok((setup.clone(), SavedMatch { log_start: None, ..saved.clone() }))
 }

@@ -10,7 +10,7 @@ pub(crate) struct Inputs<C> {
 
 pub(super) struct Numbered<C> {
     pub(super) player: PlayerId,
-    number: u32,
+    pub(super) number: u32,
     pub(super) command: C,
 }
 
@@ -23,8 +23,8 @@ impl<C> Inputs<C> {
         &self.presences
     }
 
-    pub(crate) fn commands(&self) -> impl Iterator<Item = (PlayerId, &C)> {
-        self.commands.iter().map(|it| (it.player, &it.command))
+    pub(crate) fn commands(&self) -> impl Iterator<Item = (PlayerId, u32, &C)> {
+        self.commands.iter().map(|it| (it.player, it.number, &it.command))
     }
 
     /// Each command's seat and number, by which the log knows it.

@@ -3,7 +3,7 @@
 use tickloom_protocol::Header;
 
 use super::{Game, Inputs};
-use crate::{Outcome, PlayerId, PlayerSet, Presence, Setup, Tick};
+use crate::{Name, Outcome, PlayerId, PlayerSet, Presence, Setup, Tick};
 
 /// One tick's inputs, and the place for what it has to say.
 pub struct Step<'a, G: Game> {
@@ -61,6 +61,19 @@ impl<'a, G: Game> Step<'a, G> {
     #[doc(alias = "inputs")]
     pub fn commands(&self) -> impl Iterator<Item = (PlayerId, &'a G::Command)> + use<'a, G> {
         self.inputs.commands.iter().map(|it| (it.player, &it.command))
+    }
+
+    /// Like [`commands`](Self::commands), with each command's [`Name`], to give to what it makes.
+    ///
+    /// No other command has that name, not even one from before the match was saved. A command
+    /// keeps it when it comes late and moves to another tick.
+    pub fn named_commands(
+        &self,
+    ) -> impl Iterator<Item = (PlayerId, Name, &'a G::Command)> + use<'a, G> {
+        let log_start = self.header.log_start();
+        (self.inputs.commands.iter()).map(move |it| {
+            (it.player, Name::of_command(log_start, it.player, it.number), &it.command)
+        })
     }
 
     /// Tells sounds and effects that something happened. A client delivers it once, however often

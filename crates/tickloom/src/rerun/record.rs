@@ -16,12 +16,15 @@ const MAX_KEPT_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub(crate) struct Turn {
     pub presences: Vec<(PlayerId, Presence)>,
-    pub commands: Vec<(PlayerId, Vec<u8>)>,
+    /// Each with its seat and its number.
+    pub commands: Vec<(PlayerId, u32, Vec<u8>)>,
 }
 
 impl Turn {
     pub fn of<G: Game>(inputs: &Inputs<G::Command>) -> Self {
-        let encode = |(player, command)| Some((player, postcard::to_allocvec(command).ok()?));
+        let encode = |(player, number, command)| {
+            Some((player, number, postcard::to_allocvec(command).ok()?))
+        };
         Self {
             presences: inputs.presences().to_vec(),
             commands: inputs.commands().filter_map(encode).collect(),
@@ -31,9 +34,9 @@ impl Turn {
     pub fn inputs<G: Game>(&self) -> Inputs<G::Command> {
         let mut inputs = Inputs::new();
         self.presences.iter().for_each(|&(player, presence)| inputs.add_presence(player, presence));
-        for ((player, bytes), number) in self.commands.iter().zip(0..) {
+        for (player, number, bytes) in &self.commands {
             if let Some(command) = command::decode(bytes) {
-                inputs.add_command(*player, number, command);
+                inputs.add_command(*player, *number, command);
             }
         }
         inputs
@@ -44,8 +47,8 @@ pub(crate) fn turns_of(replay: &Replay) -> BTreeMap<Tick, Turn> {
     let mut turns = BTreeMap::<Tick, Turn>::new();
     for entry in replay.entries() {
         match entry {
-            Entry::Command { tick, player, bytes, .. } => {
-                turns.entry(tick).or_default().commands.push((player, bytes.to_vec()));
+            Entry::Command { tick, player, number, bytes } => {
+                turns.entry(tick).or_default().commands.push((player, number, bytes.to_vec()));
             }
             Entry::Presence { tick, player, presence } => {
                 turns.entry(tick).or_default().presences.push((player, presence));
@@ -119,17 +122,15 @@ impl<E> Record<E> {
 
     pub fn to_replay(&self, header: Header) -> Replay {
         let mut log = Vec::new();
-        let mut given = vec![0; header.setup.player_count()];
         for (Moment { turn, .. }, offset) in self.moments.iter().zip(0..).skip(1) {
             let tick = self.first_tick + offset;
             let (departures, others): (Vec<_>, _) =
                 turn.presences.iter().partition(|(_, presence)| presence.is_departure());
             let presence = |&(player, presence)| Entry::Presence { tick, player, presence };
-            let commands = turn.commands.iter().map(|(player, bytes)| {
-                let number = given[player.index()];
-                given[player.index()] += 1;
-                Entry::Command { tick, player: *player, number, bytes }
-            });
+            let commands = turn
+                .commands
+                .iter()
+                .map(|&(player, number, ref bytes)| Entry::Command { tick, player, number, bytes });
             let entries =
                 others.iter().map(presence).chain(commands).chain(departures.iter().map(presence));
             entries.chain([Entry::Seal { tick }]).for_each(|entry| entry.put_frame(&mut log));

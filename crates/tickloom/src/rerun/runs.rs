@@ -64,7 +64,7 @@ impl<G: Game> Runs<G> {
     /// Takes every run one tick further.
     pub fn advance(&mut self, turn: Turn) -> Found {
         let tick = self.tick() + 1;
-        for (player, bytes) in &turn.commands {
+        for (player, _, bytes) in &turn.commands {
             check_stable::<G::Command>(tick, *player, bytes)?;
         }
         let output = step(&self.judge.simulation, &mut self.straight, tick, &turn);

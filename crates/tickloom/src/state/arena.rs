@@ -15,7 +15,10 @@ const RETIRED: u32 = u32::MAX;
 
 /// Names a value in an [`Arena<T>`]. Once that is removed, the id names nothing, for good.
 ///
-/// Ids are the same on every machine, so they may go in commands, and their order may break ties.
+/// Ids in a final state are the same on every machine, and their order may break ties. **Keep them
+/// out of commands and the renderer:** under rollback, a late command that inserts or removes
+/// something shifts the ids of all that came after it. The id that a player saw then names another
+/// value, and no hash shows it. Use a [`Name`](super::Name) there.
 #[derive(State, Serialize, Deserialize)]
 #[state(display)]
 #[serde(bound = "")]
@@ -100,7 +103,8 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
-/// Values under generational [`Id`]s, for things that refer to each other and may die.
+/// Values under generational [`Id`]s, for things that only the state refers to. Whatever a player
+/// can select, target or see belongs in a [`NameMap`](super::NameMap).
 ///
 /// The generations and the list of free slots are part of the state, so a restored or decoded
 /// arena hands out the same ids as the original. Like a [`Column`], it saves only the slots that
@@ -318,7 +322,7 @@ impl<T: State> State for Arena<T> {
     }
 }
 
-/// Panics if the value is gone. Use [`Arena::get`] for an id from a command.
+/// Panics if the value is gone. Use [`Arena::get`] for one that may be.
 impl<T> Index<Id<T>> for Arena<T> {
     type Output = T;
 

@@ -1,6 +1,6 @@
 //! A game's state, and all that is done with one: copying, hashing, encoding and comparing.
 //!
-//! Most games need only `#[derive(State)]` and the containers [`Column`], [`Arena`], [`Static`]
+//! Most games need only `#[derive(State)]` and the containers [`NameMap`], [`Column`], [`Static`]
 //! and [`Scratch`].
 
 mod arena;
@@ -13,6 +13,7 @@ mod hashing;
 mod impls;
 mod layout;
 mod leaves;
+mod names;
 mod snapshots;
 mod unsaved;
 mod value;
@@ -27,6 +28,7 @@ pub use encoder::{Encoder, encode};
 pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash, hash_and_size};
 pub use leaves::first_nan;
 pub(crate) use leaves::for_each_leaf;
+pub use names::{Name, NameMap, NameSet};
 pub(crate) use snapshots::Snapshots;
 pub use tickloom_derive::State;
 pub use unsaved::{Scratch, Static};

@@ -15,6 +15,7 @@ mod leaving;
 mod ledger;
 mod lockstep;
 mod memory;
+mod names;
 mod narrow_links;
 mod offline;
 mod results;

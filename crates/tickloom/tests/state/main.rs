@@ -9,6 +9,7 @@ mod deriving;
 mod differences;
 mod encoding;
 mod hand_written;
+mod names;
 mod with_serde;
 
 use tickloom::state::{DecodeError, decode, diff, encode};

@@ -93,7 +93,7 @@ refuse!(
 );
 refuse!(
     UseOwnedValue,
-    "`{Refused}` cannot be part of a state: use an `Arena` and its `Id`, or `Static` for data that never changes",
+    "`{Refused}` cannot be part of a state: use a `NameMap` and its `Name`, or `Static` for data that never changes",
     "a snapshot cannot keep track of what is shared",
     [T: ?Sized] Rc<T>,
     [T: ?Sized] Arc<T>
@@ -110,7 +110,7 @@ refuse!(
 );
 refuse!(
     UseId,
-    "the pointer `{Refused}` cannot be part of a state: use an index, or an `Arena` and its `Id`",
+    "the pointer `{Refused}` cannot be part of a state: use an index, or a `NameMap` and its `Name`",
     "an address means nothing on another machine",
     [T: ?Sized] *const T,
     [T: ?Sized] *mut T,
