@@ -7,7 +7,7 @@ use tickloom::check::LinkProfile;
 use tickloom::{Action, Client, Game};
 
 use crate::clock::Clock;
-use crate::transport::{Event, Failure, Fallback, MAX_RECEIVED, Shaper, Transport};
+use crate::transport::{Event, Failure, Fallback, MAX_RECEIVED, Shaper, Shared, Transport};
 use crate::{RelayUrl, TransportKind};
 
 /// How long a relay that has never answered is tried. One that has answered is tried for ever.
@@ -18,6 +18,7 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 pub(crate) struct Online<G: Game> {
     pub(crate) client: Client<G>,
     url: RelayUrl,
+    shared: Shared,
     transport: Fallback,
     /// It stands aside while the simulated link is under the transport.
     shaper: Option<Shaper>,
@@ -36,6 +37,7 @@ impl<G: Game> Online<G> {
     pub(crate) fn new(
         client: Client<G>,
         url: RelayUrl,
+        shared: Shared,
         transports: [Box<dyn Transport>; 2],
     ) -> Self {
         let mut transport = Fallback::new(transports);
@@ -43,6 +45,7 @@ impl<G: Game> Online<G> {
         Self {
             client,
             url,
+            shared,
             transport,
             shaper: None,
             contact: Contact::NotTried,
@@ -51,8 +54,13 @@ impl<G: Game> Online<G> {
     }
 
     pub(crate) fn update(&mut self, clock: Clock) {
+        self.shared.note_update(&self.client);
         self.receive(clock.now());
         self.client.update(|| clock.now());
+        // The game may have loaded its level in there. The relay has not been silent meanwhile.
+        if clock.now() > self.received_at + LONGEST_FRAME {
+            self.receive(clock.now());
+        }
         self.send(clock.now());
     }
 

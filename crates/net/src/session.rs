@@ -22,6 +22,9 @@ const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// itself. What goes wrong later, such as a relay that cannot be reached or that refuses, shows as
 /// [`Status::Failed`](tickloom::Status::Failed).
 ///
+/// A game that stops updating for a while, as it loads, stays connected: for 5 minutes in a lobby,
+/// and for 45 s while the match runs. After that its player is away.
+///
 /// Dropping a session keeps its seats for a [`rejoin`](Self::rejoin); [`close`](Self::close) gives
 /// them up.
 #[doc(alias = "P2PSession")]
@@ -76,7 +79,9 @@ impl<G: Game> Session<G> {
             join = join.token(token);
         }
         let (client, clock) = (Client::new(game, join, secret)?, Clock::start());
-        let online = Online::new(client, url, transport::transports(clock)?);
+        let shared = transport::Shared::new(clock);
+        let transports = transport::transports(&shared)?;
+        let online = Online::new(client, url, shared, transports);
         Ok(Self { clock, mode: Mode::Online(Box::new(online)) })
     }
 

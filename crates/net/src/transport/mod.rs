@@ -3,6 +3,7 @@
 #[cfg(target_family = "wasm")]
 mod browser;
 mod fallback;
+mod inbox;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod shaped;
@@ -17,6 +18,7 @@ use crate::TransportKind;
 pub(crate) use browser::{fill_random, sleep, transports};
 use bytes::Bytes;
 pub(crate) use fallback::Fallback;
+pub(crate) use inbox::Shared;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native::{fill_random, transports};
 pub(crate) use shaped::Shaper;

@@ -1,5 +1,6 @@
 //! Sessions against a real relay on loopback.
 
+mod blocked;
 mod certificate;
 mod fallback;
 mod middleboxes;

@@ -8,6 +8,7 @@ mod buffer;
 mod bulk;
 mod congestion;
 mod incoming;
+mod keep_alive;
 mod live;
 mod outgoing;
 mod pace;
@@ -25,6 +26,7 @@ use std::time::Duration;
 
 use bulk::BulkSender;
 use incoming::Incoming;
+pub use keep_alive::KeepAlive;
 use live::LiveSender;
 pub use live::Urgency;
 pub use pace::Pace;

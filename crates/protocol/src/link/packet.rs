@@ -24,7 +24,7 @@ frames! {
     /// A datagram is a `Head` and then any of the others.
     #[derive(Debug)]
     pub(super) enum Part<'a> is "a part of a packet" {
-        /// Packets are numbered from 1. `sent_ms` is on the sender's clock.
+        /// Packets are numbered from 1, and 0 is a keep-alive. `sent_ms` is on the sender's clock.
         2 => Head { number: u64, sent_ms: u64, wants_ack: bool },
         /// The time of the newest head, which the receiver held for `held_ms`. It is sent once.
         3 => Echo { sent_ms: u64, held_ms: u32 },

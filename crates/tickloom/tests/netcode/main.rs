@@ -3,6 +3,7 @@
 mod admission;
 mod allocation;
 mod any_network;
+mod blocked_games;
 mod campaign;
 mod clocks;
 mod coming_back;

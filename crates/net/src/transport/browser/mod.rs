@@ -1,11 +1,10 @@
 //! A browser's transports: WebTransport and WebSocket, served by the page's event loop.
 //!
-//! A hidden tab gets no frames, so it says nothing, and the relay takes it for away. What arrives
-//! meanwhile waits in a bounded inbox. The first update afterwards finds the connection dead and
-//! makes a new one, like any client that was suspended.
+//! A hidden tab gets no frames, but its callbacks still run, so they answer the relay for it. Nothing
+//! runs while a script keeps the page's thread busy.
 
 mod bindings;
-mod inbox;
+mod news;
 mod web_socket;
 mod web_transport;
 
@@ -15,10 +14,9 @@ use std::time::Duration;
 pub(crate) use bindings::sleep;
 use send_wrapper::SendWrapper;
 
-use self::inbox::Inbox;
-use super::{Event, Failure, Transport};
+use self::news::News;
+use super::{Event, Failure, Shared, Transport};
 use crate::RelayUrl;
-use crate::clock::Clock;
 
 /// Browsers queue or penalise handshakes that overlap, so attempts follow one another.
 const ATTEMPT_TIME: Duration = Duration::from_secs(6);
@@ -26,9 +24,10 @@ const ATTEMPT_TIME: Duration = Duration::from_secs(6);
 const ATTEMPT_GAP: Duration = Duration::from_secs(1);
 
 /// WebTransport, and WebSocket.
-pub(crate) fn transports(clock: Clock) -> io::Result<[Box<dyn Transport>; 2]> {
+pub(crate) fn transports(session: &Shared) -> io::Result<[Box<dyn Transport>; 2]> {
     Ok([web_transport::open, web_socket::open].map(|open| {
-        Box::new(Dialer { open, clock, url: None, line: None, retry_at: Duration::ZERO }) as _
+        let session = session.clone();
+        Box::new(Dialer { open, session, url: None, line: None, retry_at: Duration::ZERO }) as _
     }))
 }
 
@@ -36,18 +35,18 @@ pub(crate) fn fill_random(bytes: &mut [u8]) -> io::Result<()> {
     bindings::get_random_values(bytes).map_err(|error| io::Error::other(bindings::describe(&error)))
 }
 
-/// One of the browser's connections, which reports to an [`Inbox`]. Dropping it hangs up.
+/// One of the browser's connections, which reports to its [`News`]. Dropping it hangs up.
 trait Socket {
     /// Sends a datagram, or drops it if too much is waiting to leave.
     fn send(&self, datagram: &[u8]);
 }
 
 /// Starts a connection, or says why this browser will not.
-type Open = fn(&RelayUrl, Inbox) -> Result<Box<dyn Socket>, String>;
+type Open = fn(&RelayUrl, News) -> Result<Box<dyn Socket>, String>;
 
 struct Dialer {
     open: Open,
-    clock: Clock,
+    session: Shared,
     /// Where a connection is wanted.
     url: Option<RelayUrl>,
     /// Engines ask for `Send`, although a page has one thread.
@@ -57,7 +56,7 @@ struct Dialer {
 
 struct Line {
     socket: Box<dyn Socket>,
-    inbox: Inbox,
+    news: News,
     /// When the handshake is given up. It is `None` once that is done.
     deadline: Option<Duration>,
 }
@@ -65,11 +64,11 @@ struct Line {
 impl Dialer {
     fn attempt(&mut self, now: Duration) -> Option<Event> {
         let url = self.url.as_ref().filter(|_| now >= self.retry_at)?;
-        let inbox = Inbox::new(self.clock);
-        match (self.open)(url, inbox.clone()) {
+        let news = News::new(self.session.clone());
+        match (self.open)(url, news.clone()) {
             Ok(socket) => {
                 let deadline = Some(now + ATTEMPT_TIME);
-                self.line = Some(SendWrapper::new(Line { socket, inbox, deadline }));
+                self.line = Some(SendWrapper::new(Line { socket, news, deadline }));
                 None
             }
             Err(cause) => Some(self.fail(now, cause)),
@@ -77,7 +76,7 @@ impl Dialer {
     }
 
     fn notice_end(&mut self) -> Option<Event> {
-        self.line.as_ref()?.inbox.end()?;
+        self.line.as_ref()?.news.end()?;
         self.disconnect();
         Some(Event::Disconnected)
     }
@@ -105,16 +104,16 @@ impl Transport for Dialer {
     }
 
     fn poll(&mut self) -> Option<Event> {
-        let now = self.clock.now();
+        let now = self.session.clock.now();
         let Some(line) = self.line.as_deref_mut() else { return self.attempt(now) };
         let Some(deadline) = line.deadline else {
-            return line.inbox.take_datagram().or_else(|| self.notice_end());
+            return line.news.take_datagram().or_else(|| self.notice_end());
         };
-        if line.inbox.has_opened() {
+        if line.news.has_opened() {
             line.deadline = None;
             return Some(Event::Connected);
         }
-        let cause = line.inbox.end().or_else(|| (now >= deadline).then(|| Failure::SILENCE.into()));
+        let cause = line.news.end().or_else(|| (now >= deadline).then(|| Failure::SILENCE.into()));
         cause.map(|cause| self.fail(now, cause))
     }
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{BinaryType, Event, MessageEvent, WebSocket};
 
 use super::bindings::describe;
-use super::{Inbox, Socket};
+use super::{News, Socket};
 use crate::RelayUrl;
 
 /// The most bytes that wait in the browser to leave. More are dropped, and sent again.
@@ -18,7 +18,7 @@ struct Connection {
     listener: Closure<dyn FnMut(Event)>,
 }
 
-pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, String> {
+pub(super) fn open(url: &RelayUrl, news: News) -> Result<Box<dyn Socket>, String> {
     // An https page may not open a plain one, except to its own machine.
     let plain = url.allows_plain.then(|| WebSocket::new(&url.with_scheme("ws")).ok()).flatten();
     let cause = if plain.is_none() && url.certificate.is_some() {
@@ -30,15 +30,17 @@ pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, Stri
     let socket = socket.map_err(|error| describe(&error))?;
     socket.set_binary_type(BinaryType::Arraybuffer);
 
+    let sender = socket.clone();
     let listener =
         Closure::<dyn FnMut(Event)>::new(move |event: Event| match event.type_().as_str() {
-            "open" => inbox.note_open(),
-            "close" => inbox.note_end(cause.into()),
+            "open" => news.note_open(),
+            "close" => news.note_end(cause.into()),
             _ => {
                 if let Some(bytes) =
                     event.unchecked_ref::<MessageEvent>().data().dyn_ref::<ArrayBuffer>()
+                    && let Some(answer) = news.note_datagram(&Uint8Array::new(bytes))
                 {
-                    inbox.note_datagram(&Uint8Array::new(bytes));
+                    send(&sender, &answer);
                 }
             }
         });
@@ -51,14 +53,16 @@ pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, Stri
     Ok(Box::new(connection))
 }
 
+fn send(socket: &WebSocket, datagram: &[u8]) {
+    if socket.ready_state() == WebSocket::OPEN && socket.buffered_amount() < MAX_BUFFERED_BYTES {
+        // It fails only on a lost connection, which the `close` event reports.
+        let _ = socket.send_with_u8_array(datagram);
+    }
+}
+
 impl Socket for Connection {
     fn send(&self, datagram: &[u8]) {
-        let socket = &self.socket;
-        if socket.ready_state() == WebSocket::OPEN && socket.buffered_amount() < MAX_BUFFERED_BYTES
-        {
-            // It fails only on a lost connection, which the `close` event reports.
-            let _ = socket.send_with_u8_array(datagram);
-        }
+        send(&self.socket, datagram);
     }
 }
 

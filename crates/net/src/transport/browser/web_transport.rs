@@ -8,7 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use super::bindings::{Chunk, WebTransport, Writer, describe, ignore, set};
-use super::{Inbox, Socket};
+use super::{News, Socket};
 use crate::RelayUrl;
 
 /// The most datagrams that wait in the browser, each way. Its own default may be 1, which would lose
@@ -21,7 +21,7 @@ struct Connection {
     writer: Rc<OnceCell<Writer>>,
 }
 
-pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, String> {
+pub(super) fn open(url: &RelayUrl, news: News) -> Result<Box<dyn Socket>, String> {
     if !Reflect::has(&js_sys::global(), &"WebTransport".into()).unwrap_or(false) {
         return Err("this browser cannot connect, or not from a plain http page,".into());
     }
@@ -29,8 +29,8 @@ pub(super) fn open(url: &RelayUrl, inbox: Inbox) -> Result<Box<dyn Socket>, Stri
     let writer = Rc::new(OnceCell::new());
     let connection = Connection { session: session.clone(), writer: writer.clone() };
     spawn_local(async move {
-        let error = run(&session, &writer, &inbox).await.err();
-        inbox.note_end(error.map_or_else(|| "it hung up".into(), |error| describe(&error)));
+        let error = run(&session, &writer, &news).await.err();
+        news.note_end(error.map_or_else(|| "it hung up".into(), |error| describe(&error)));
     });
     Ok(Box::new(connection))
 }
@@ -61,7 +61,7 @@ fn start(url: &RelayUrl) -> Result<WebTransport, JsValue> {
 async fn run(
     session: &WebTransport,
     writer: &OnceCell<Writer>,
-    inbox: &Inbox,
+    news: &News,
 ) -> Result<(), JsValue> {
     JsFuture::from(session.ready()).await?;
     let datagrams = session.datagrams();
@@ -69,20 +69,26 @@ async fn run(
         datagrams.create_writable().or_else(|error| datagrams.writable().ok_or(error))?;
     let _ = writer.set(writable.writer()?);
     let reader = datagrams.readable().reader()?;
-    inbox.note_open();
+    news.note_open();
     while let Some(bytes) = JsFuture::from(reader.read()).await?.unchecked_into::<Chunk>().value() {
-        inbox.note_datagram(&bytes);
+        if let Some(answer) = news.note_datagram(&bytes) {
+            send(writer, &answer);
+        }
     }
     Ok(())
 }
 
+fn send(writer: &OnceCell<Writer>, datagram: &[u8]) {
+    let Some(writer) = writer.get() else { return };
+    if writer.desired_size().is_some_and(|size| size > -f64::from(MAX_BUFFERED)) {
+        // It fails only on a lost session, which `run` reports.
+        ignore(&writer.write(&Uint8Array::from(datagram)));
+    }
+}
+
 impl Socket for Connection {
     fn send(&self, datagram: &[u8]) {
-        let Some(writer) = self.writer.get() else { return };
-        if writer.desired_size().is_some_and(|size| size > -f64::from(MAX_BUFFERED)) {
-            // It fails only on a lost session, which `run` reports.
-            ignore(&writer.write(&Uint8Array::from(datagram)));
-        }
+        send(&self.writer, datagram);
     }
 }
 

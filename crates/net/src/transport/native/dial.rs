@@ -4,7 +4,6 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use bytes::Bytes;
 use tokio::sync::mpsc::Sender;
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -12,8 +11,8 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 use super::addresses;
 use super::shaped_socket::PacketLink;
 use crate::RelayUrl;
-use crate::clock::Clock;
-use crate::transport::{Event, Failure};
+use crate::transport::Failure;
+use crate::transport::inbox::Inbox;
 
 /// How often a fresh attempt starts. A handshake's own retries back off too far to notice soon that
 /// a network is back.
@@ -41,7 +40,7 @@ pub(super) trait Protocol: Sized + Send + 'static {
     fn line(&self) -> Self::Line;
 
     /// Moves datagrams until the connection is lost. It may be cancelled.
-    fn carry(&mut self, inbox: &Inbox<Self::Line>) -> impl Future<Output = ()> + Send;
+    fn carry(&mut self, inbox: &Inbox) -> impl Future<Output = ()> + Send;
 
     /// Ends the connection, after what was sent has left.
     fn hang_up(self) -> impl Future<Output = ()> + Send;
@@ -57,40 +56,25 @@ pub(super) trait Line: Send + Sync + 'static {
 }
 
 pub(super) enum Signal<L> {
-    Connected(L),
-    Event(Event),
-}
-
-/// Where datagrams wait for the game's next frame.
-pub(super) struct Inbox<L> {
-    clock: Clock,
-    signals: Sender<Signal<L>>,
-}
-
-impl<L> Inbox<L> {
-    /// A full inbox loses the datagram.
-    pub(super) fn deliver(&self, bytes: Bytes) {
-        let datagram = Event::Datagram { arrival: self.clock.now(), bytes };
-        let _ = self.signals.try_send(Signal::Event(datagram));
-    }
+    Connected(L, Inbox),
+    AttemptFailed(Failure),
 }
 
 /// Connects and passes datagrams on, until the connection is lost or nobody listens any more.
 pub(super) async fn serve<P: Protocol>(
     url: RelayUrl,
     link: PacketLink,
-    clock: Clock,
+    inbox: Inbox,
     signals: Sender<Signal<P::Line>>,
 ) {
     let mut connection = tokio::select! {
         connection = keep_trying::<P>(&url, link, &signals) => connection,
         () = signals.closed() => return,
     };
-    let _ = signals.send(Signal::Connected(connection.line())).await;
-    let inbox = Inbox { clock, signals };
+    let _ = signals.send(Signal::Connected(connection.line(), inbox.clone())).await;
     tokio::select! {
         () = connection.carry(&inbox) => {}
-        () = inbox.signals.closed() => connection.hang_up().await,
+        () = signals.closed() => connection.hang_up().await,
     }
 }
 
@@ -111,7 +95,7 @@ async fn keep_trying<P: Protocol>(
             Some(Ok(Ok(outcome))) = attempts.join_next() => match outcome {
                 Ok(connection) => return connection,
                 Err(failure) => {
-                    let _ = signals.try_send(Signal::Event(Event::AttemptFailed(failure)));
+                    let _ = signals.try_send(Signal::AttemptFailed(failure));
                 }
             },
         }

@@ -18,16 +18,19 @@ use tokio::sync::mpsc;
 
 use self::dial::{Line, Protocol, Signal};
 use self::shaped_socket::PacketLink;
-use super::{Event, MAX_RECEIVED, Transport};
+use super::inbox::Inbox;
+use super::{Event, Shared, Transport};
 use crate::RelayUrl;
-use crate::clock::Clock;
+
+/// The most failed attempts that wait for the game's next frame.
+const MAX_SIGNALS: usize = 16;
 
 /// QUIC, and WebSocket.
-pub(crate) fn transports(clock: Clock) -> io::Result<[Box<dyn Transport>; 2]> {
+pub(crate) fn transports(session: &Shared) -> io::Result<[Box<dyn Transport>; 2]> {
     let background = Arc::new(Background::start()?);
     Ok([
-        Box::new(Dialer::<quic::Quic>::new(clock, background.clone())),
-        Box::new(Dialer::<web_socket::WebSocket>::new(clock, background)),
+        Box::new(Dialer::<quic::Quic>::new(session, background.clone())),
+        Box::new(Dialer::<web_socket::WebSocket>::new(session, background)),
     ])
 }
 
@@ -73,29 +76,35 @@ impl Background {
 }
 
 struct Dialer<P: Protocol> {
-    clock: Clock,
+    session: Shared,
     /// From the task that serves the present connection. Dropping it hangs up.
     signals: Option<mpsc::Receiver<Signal<P::Line>>>,
-    line: Option<P::Line>,
+    line: Option<(P::Line, Inbox)>,
     link: PacketLink,
     background: Arc<Background>,
 }
 
 impl<P: Protocol> Dialer<P> {
-    fn new(clock: Clock, background: Arc<Background>) -> Self {
-        Self { clock, signals: None, line: None, link: PacketLink::new(clock), background }
+    fn new(session: &Shared, background: Arc<Background>) -> Self {
+        let (session, link) = (session.clone(), PacketLink::new(session.clock));
+        Self { session, signals: None, line: None, link, background }
+    }
+
+    fn take_datagram(&self) -> Option<Event> {
+        self.line.as_ref().and_then(|(_, inbox)| inbox.take())
     }
 }
 
 impl<P: Protocol> Transport for Dialer<P> {
     fn connect(&mut self, url: &RelayUrl) {
-        let (sender, receiver) = mpsc::channel(MAX_RECEIVED);
+        let (sender, receiver) = mpsc::channel(MAX_SIGNALS);
         (self.signals, self.line) = (Some(receiver), None);
-        self.background.spawn(dial::serve::<P>(url.clone(), self.link.clone(), self.clock, sender));
+        let inbox = Inbox::new(self.session.clone());
+        self.background.spawn(dial::serve::<P>(url.clone(), self.link.clone(), inbox, sender));
     }
 
     fn send(&mut self, datagram: &[u8]) {
-        if let Some(line) = &self.line {
+        if let Some((line, _)) = &self.line {
             line.send(datagram);
         }
     }
@@ -106,22 +115,22 @@ impl<P: Protocol> Transport for Dialer<P> {
 
     fn poll(&mut self) -> Option<Event> {
         match self.signals.as_mut()?.try_recv() {
-            Ok(Signal::Connected(line)) => {
-                self.line = Some(line);
+            Ok(Signal::Connected(line, inbox)) => {
+                self.line = Some((line, inbox));
                 Some(Event::Connected)
             }
-            Ok(Signal::Event(event)) => Some(event),
-            Err(mpsc::error::TryRecvError::Empty) => None,
-            Err(mpsc::error::TryRecvError::Disconnected) => {
+            Ok(Signal::AttemptFailed(failure)) => Some(Event::AttemptFailed(failure)),
+            Err(mpsc::error::TryRecvError::Empty) => self.take_datagram(),
+            Err(mpsc::error::TryRecvError::Disconnected) => self.take_datagram().or_else(|| {
                 self.disconnect();
                 Some(Event::Disconnected)
-            }
+            }),
         }
     }
 
     fn rebind(&mut self) -> io::Result<()> {
         let _inside_runtime = self.background.runtime.enter();
-        self.line.as_ref().map_or(Ok(()), Line::rebind)
+        self.line.as_ref().map_or(Ok(()), |(line, _)| line.rebind())
     }
 
     fn shape_packets(&mut self, profile: &LinkProfile, seed: u64) -> bool {

@@ -14,11 +14,12 @@ use rustls::AlertDescription;
 use tickloom_io::udp::bind_toward;
 use tokio::time::sleep;
 
-use super::dial::{Inbox, Line, Protocol};
+use super::dial::{Line, Protocol};
 use super::shaped_socket::PacketLink;
 use super::tls;
 use crate::RelayUrl;
 use crate::transport::Failure;
+use crate::transport::inbox::Inbox;
 
 /// How long the last datagrams, and then the packet that closes, are given to leave.
 const LINGER: Duration = Duration::from_millis(20);
@@ -62,9 +63,11 @@ impl Protocol for Quic {
         self.clone()
     }
 
-    async fn carry(&mut self, inbox: &Inbox<Self>) {
+    async fn carry(&mut self, inbox: &Inbox) {
         while let Ok(datagram) = self.connection.read_datagram().await {
-            inbox.deliver(datagram);
+            if let Some(answer) = inbox.deliver(datagram) {
+                self.send(&answer);
+            }
         }
     }
 

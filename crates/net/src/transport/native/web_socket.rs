@@ -14,11 +14,12 @@ use tokio::sync::mpsc;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Error, HandshakeError, Message};
 
-use super::dial::{Inbox, Line, Protocol};
+use super::dial::{Line, Protocol};
 use super::shaped_socket::PacketLink;
 use super::tls;
 use crate::RelayUrl;
 use crate::transport::Failure;
+use crate::transport::inbox::Inbox;
 
 /// The most datagrams that wait for the background thread. More are dropped, and sent again.
 const MAX_UNSENT: usize = 64;
@@ -82,7 +83,7 @@ impl Protocol for WebSocket {
         self.sender.clone()
     }
 
-    async fn carry(&mut self, inbox: &Inbox<Self::Line>) {
+    async fn carry(&mut self, inbox: &Inbox) {
         loop {
             // TLS cannot read past a write that is stuck.
             let awaited = match self.socket.flush() {
@@ -107,10 +108,14 @@ impl Protocol for WebSocket {
 }
 
 impl WebSocket {
-    async fn receive(&mut self, inbox: &Inbox<<Self as Protocol>::Line>) -> Result<(), Error> {
+    async fn receive(&mut self, inbox: &Inbox) -> Result<(), Error> {
         loop {
             match self.socket.read() {
-                Ok(Message::Binary(datagram)) => inbox.deliver(datagram),
+                Ok(Message::Binary(datagram)) => {
+                    if let Some(answer) = inbox.deliver(datagram) {
+                        Line::send(&self.sender, &answer);
+                    }
+                }
                 Ok(_) => {}
                 Err(error) if would_block(&error) => return Ok(()),
                 Err(error) => return Err(error),

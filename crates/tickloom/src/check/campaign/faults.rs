@@ -15,6 +15,8 @@ pub(super) enum Fault {
     Link(LinkProfile),
     Drift(f64),
     Freeze(Duration),
+    /// The game's thread is busy, and its transport answers for it.
+    Block(Duration),
     /// The machine draws this many frames a second, until the network heals.
     Slow(u32),
     Restart(Duration),
@@ -47,7 +49,8 @@ impl Fault {
     /// For how long it keeps its player from a relay that is running.
     pub(super) fn absence(&self) -> Duration {
         match *self {
-            Self::Outage(_, lasts) | Self::Freeze(lasts) | Self::Restart(lasts) => lasts,
+            Self::Outage(_, lasts) | Self::Restart(lasts) => lasts,
+            Self::Freeze(lasts) | Self::Block(lasts) => lasts,
             _ => Duration::ZERO,
         }
     }
@@ -91,7 +94,8 @@ pub(super) fn any_fault(rng: &mut Rng) -> Fault {
         10..14 => Fault::Outage(&[Direction::Down], lasts),
         14..16 => Fault::Link(any_link(rng)),
         16..18 => Fault::Drift(0.97 + 0.06 * rng.f64()),
-        18..22 => Fault::Freeze(lasts),
+        18..20 => Fault::Freeze(lasts),
+        20..22 => Fault::Block(lasts),
         22..26 => Fault::Restart(lasts),
         26..29 => Fault::Quit,
         29 => Fault::Crash,
@@ -115,6 +119,7 @@ pub(super) fn any_long_fault(rng: &mut Rng) -> Fault {
         3 => Fault::Freeze(lasts),
         4 => Fault::Restart(lasts),
         5 => Fault::RefereeOutage(lasts),
+        6 => Fault::Block(lasts),
         _ => Fault::RelayRestart(lasts),
     }
 }

@@ -90,7 +90,7 @@ impl Plan {
         let suspended = (0..count).map(|player| {
             let own = faults.iter().filter(|(_, struck, _)| *struck == player);
             let stops = own.map(|(.., fault)| match fault {
-                Fault::Freeze(lasts) | Fault::Restart(lasts) => *lasts,
+                Fault::Freeze(lasts) | Fault::Block(lasts) | Fault::Restart(lasts) => *lasts,
                 Fault::Slow(_) => SLOW_SPELL,
                 _ => Duration::ZERO,
             });

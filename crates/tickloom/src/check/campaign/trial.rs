@@ -238,6 +238,7 @@ impl<'a, G: Game> Trial<'a, G> {
             }
             Fault::Drift(rate) => machine.set_clock_rate(*rate),
             Fault::Freeze(lasts) => machine.freeze(*lasts),
+            Fault::Block(lasts) => machine.block(*lasts),
             Fault::Slow(frames) => machine.set_frame_rate(*frames),
             Fault::Restart(downtime) if is_in => {
                 machine.restart(*downtime);

@@ -1,15 +1,19 @@
 //! One simulated machine: a client, its link, its clock and its frames.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tickloom_protocol::ConnectionId;
+use tickloom_protocol::link::KeepAlive;
 
 use crate::check::{Direction, LinkProfile, Wire};
 use crate::{Action, Client, Game, Join, Rng, StartError};
 
 /// How often a connection is attempted while there is no answer.
 const ATTEMPT_GAP: Duration = Duration::from_millis(500);
+/// The most packets that wait for a blocked game, as in `tickloom-net`.
+const MAX_RECEIVED: usize = 1_024;
 
 /// What a packet is to the transport. A connection takes a round trip to make, as a real one does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +50,10 @@ pub struct Machine<G: Game> {
     work: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
     last_update_cost: Duration,
     updates: bool,
+    blocked_until: Duration,
+    keep_alive: KeepAlive,
+    /// What has arrived for its next update.
+    inbox: VecDeque<(Duration, Packet, Vec<u8>)>,
 }
 
 impl<G: Game> Machine<G> {
@@ -75,6 +83,9 @@ impl<G: Game> Machine<G> {
             work: None,
             last_update_cost: Duration::ZERO,
             updates: true,
+            blocked_until: now,
+            keep_alive: KeepAlive::default(),
+            inbox: VecDeque::new(),
         })
     }
 
@@ -131,6 +142,12 @@ impl<G: Game> Machine<G> {
         self.next_frame = self.next_frame.saturating_add(duration);
     }
 
+    /// Blocks its game's thread for a while, as loading does. Its transport goes on answering the
+    /// relay, as that of `tickloom-net` does.
+    pub fn block(&mut self, duration: Duration) {
+        self.blocked_until = self.blocked_until.max(self.next_frame).saturating_add(duration);
+    }
+
     /// Has it go on answering the relay without ever updating, as a client that withholds its votes
     /// does.
     pub fn stop_updating(&mut self) {
@@ -151,8 +168,13 @@ impl<G: Game> Machine<G> {
         own_origin + if self.clock_rate == 1.0 { elapsed } else { elapsed.mul_f64(self.clock_rate) }
     }
 
-    /// Receives, updates and sends.
-    pub(super) fn run_frame(&mut self, now: Duration) {
+    /// Receives, updates and sends. Returns `false` if its game is blocked, and had no frame.
+    pub(super) fn run_frame(&mut self, now: Duration) -> bool {
+        if now < self.blocked_until {
+            self.answer_for_game(now);
+            return false;
+        }
+        self.keep_alive.handle_update(now, self.client.confirmed_tick(), self.client.rules());
         self.receive(now);
         let began = self.own_time(now);
         let meter = || self.work.as_ref().map_or(Duration::ZERO, |spent| spent());
@@ -163,10 +185,26 @@ impl<G: Game> Machine<G> {
         self.last_update_cost = meter() - spent_before;
         self.send(now + self.last_update_cost);
         self.next_frame = now + self.frame_period.max(self.last_update_cost);
+        true
+    }
+
+    fn answer_for_game(&mut self, now: Duration) {
+        while let Some((arrival, packet, bytes)) = self.down.receive(now) {
+            if matches!(packet, Packet::Data(id) if self.socket == Socket::Open(id))
+                && let Some(answer) = self.keep_alive.answer(now, &bytes)
+            {
+                self.up.send(now, packet, &answer);
+            }
+            self.inbox.truncate(MAX_RECEIVED - 1);
+            self.inbox.push_back((arrival, packet, bytes));
+        }
+        self.next_frame = now + self.frame_period;
     }
 
     fn receive(&mut self, now: Duration) {
-        while let Some((arrival, packet, bytes)) = self.down.receive(now) {
+        while let Some((arrival, packet, bytes)) =
+            self.inbox.pop_front().or_else(|| self.down.receive(now))
+        {
             let arrival = self.own_time(arrival);
             match (packet, self.socket) {
                 (Packet::Data(id), Socket::Open(open)) if id == open => {

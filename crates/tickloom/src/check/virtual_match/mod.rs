@@ -167,8 +167,7 @@ impl<G: Game> VirtualMatch<G> {
             self.now = self.now.max(next);
             self.run_relay(relay_due <= self.now);
             for (index, machine) in self.machines.iter_mut().enumerate() {
-                if machine.next_frame <= self.now {
-                    machine.run_frame(self.now);
+                if machine.next_frame <= self.now && machine.run_frame(self.now) {
                     frame(self.now, index, machine.client_mut());
                 }
             }
