@@ -1,5 +1,6 @@
 //! A thing that moves, and what happens when it runs into something.
 
+use super::rebound::{Pull, share};
 use super::{Contact, Hit, Shape};
 use crate::State;
 use crate::math::{Real, Vec2};
@@ -8,6 +9,9 @@ use crate::math::{Real, Vec2};
 const MAX_SLIDES: usize = 4;
 /// How often a push out of a wall is doubled, when rounding keeps swallowing it.
 const MAX_NUDGES: usize = 16;
+/// In a pile, the speed that gravity adds is handed down over several steps. Bodies that would part
+/// with less than this many steps give do not bounce, or the pile would never settle.
+const SETTLING_STEPS: i32 = 4;
 
 /// A shape with a position and a velocity. It does not rotate.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,10 +24,10 @@ pub struct Body<T> {
     pub velocity: Vec2<T>,
     /// Its shape, relative to its position.
     pub shape: Shape<T>,
-    /// How hard it is to push, above 0. It is 1 at first.
+    /// How hard it is to push, above 0. It is 1 at first. At `T::MAX`, no lighter body moves it.
     pub mass: T,
     /// The share of its speed with which it rebounds: from 0, as at first, to 1. Between two bodies
-    /// the lesser counts.
+    /// the lesser counts. At 1 a dropped body keeps its height, and below that it comes to rest.
     pub bounce: T,
     /// The sum of the normals of all that it ran into during its last step. With gravity toward -y,
     /// it stands on something if `y` is positive.
@@ -51,16 +55,16 @@ impl<T: Real> Body<T> {
 
     /// Moves by `motion`, sliding along and rebounding from the walls in its way.
     pub fn slide(&mut self, motion: Vec2<T>, walls: &[Shape<T>]) {
-        self.slide_among(motion, walls, &mut [], &[]);
+        self.slide_among(motion, Pull::NONE, walls, &mut [], &[]);
     }
 
     /// Parts two bodies that overlap, the lighter giving way more, and stops them from closing in.
     /// Neither is pushed into a wall. Returns the contact of this one with `other`, if there was one.
     pub fn resolve(&mut self, other: &mut Self, walls: &[Shape<T>]) -> Option<Contact<T>> {
         let contact = self.placed().contact(&other.placed())?;
-        self.rebound_from(other, contact.normal);
+        self.rebound_from(other, contact.normal, Pull::NONE, Vec2::ZERO);
         let push = contact.normal * contact.depth;
-        let own_push = push * other.mass / (self.mass + other.mass);
+        let own_push = share(push, self.mass, other.mass);
         self.slide(own_push, walls);
         other.slide(own_push - push, walls);
         Some(contact)
@@ -70,10 +74,12 @@ impl<T: Real> Body<T> {
     pub(super) fn slide_among(
         &mut self,
         mut motion: Vec2<T>,
+        pull: Pull<T>,
         walls: &[Shape<T>],
         bodies: &mut [Self],
         near: &[u32],
     ) {
+        let start = self.position;
         for _ in 0..MAX_SLIDES {
             if motion == Vec2::ZERO {
                 break;
@@ -84,11 +90,10 @@ impl<T: Real> Body<T> {
             };
             self.position += hit.travel;
             self.blocked += hit.normal;
+            let moved = self.position - start;
             match body {
-                Some(index) => self.rebound_from(&mut bodies[index], hit.normal),
-                None => {
-                    self.velocity -= closing(self.velocity, hit.normal) * (T::ONE + self.bounce)
-                }
+                Some(index) => self.rebound_from(&mut bodies[index], hit.normal, pull, moved),
+                None => self.rebound_from_wall(hit.normal, pull, moved),
             }
             motion = along_surface(motion - hit.travel, hit.normal);
             self.leave(walls);
@@ -104,7 +109,7 @@ impl<T: Real> Body<T> {
         near: &[u32],
     ) -> Option<(Hit<T>, Option<usize>)> {
         let shape = self.placed();
-        let walls = walls.iter().map(|&wall| (wall, None));
+        let walls = shape.sealed(motion, walls).map(|wall| (wall, None));
         let bodies = near.iter().map(|&id| (bodies[id as usize].placed(), Some(id as usize)));
         walls
             .chain(bodies)
@@ -127,11 +132,38 @@ impl<T: Real> Body<T> {
         }
     }
 
+    fn rebound_from_wall(&mut self, normal: Vec2<T>, pull: Pull<T>, moved: Vec2<T>) {
+        let (closing, gravity) = (closing(self.velocity, normal), pull.against(normal));
+        match pull.impact(self.velocity, moved, normal).map(|speed| speed * self.bounce) {
+            None => self.velocity -= closing * (T::ONE + self.bounce),
+            // A hop of under two steps is where a bouncing body comes to rest.
+            Some(speed) if speed <= gravity.abs() => self.velocity -= closing,
+            // The next step takes a whole step's gravity off, to get its velocity at halfway.
+            Some(speed) => self.velocity += normal * (speed + gravity * T::HALF) - closing,
+        }
+    }
+
     /// Trades momentum with `other`, out of which `normal` points.
-    fn rebound_from(&mut self, other: &mut Self, normal: Vec2<T>) {
-        let bounce = self.bounce.min(other.bounce);
-        let change = closing(self.velocity - other.velocity, normal) * (T::ONE + bounce);
-        let own_change = change * other.mass / (self.mass + other.mass);
+    fn rebound_from(&mut self, other: &mut Self, normal: Vec2<T>, pull: Pull<T>, moved: Vec2<T>) {
+        let (bounce, gravity) = (self.bounce.min(other.bounce), pull.against(normal));
+        let approach = closing(self.velocity - other.velocity, normal);
+        // A body that stands on something has no more speed than this step's gravity gave it.
+        let is_standing = (-gravity..=T::ZERO).contains(&other.velocity.dot(normal));
+        let change = match pull.impact(self.velocity, moved, normal) {
+            Some(speed) if is_standing && speed * bounce > gravity => {
+                self.velocity -=
+                    closing(self.velocity, normal) + normal * (speed - gravity * T::HALF);
+                -normal * speed * (T::ONE + bounce)
+            }
+            Some(_)
+                if -approach.dot(normal) * bounce
+                    <= gravity.abs() * T::from_int(SETTLING_STEPS) =>
+            {
+                approach
+            }
+            _ => approach * (T::ONE + bounce),
+        };
+        let own_change = share(change, self.mass, other.mass);
         self.velocity -= own_change;
         other.velocity += change - own_change;
     }

@@ -181,7 +181,7 @@ impl<T: Real> Grid<T> {
         layers: u32,
         accept: impl Fn(u32) -> bool,
     ) -> Option<GridPoint<T>> {
-        let mut best: Option<(T, &GridPoint<T>)> = None;
+        let mut best: Option<(T::SquaredDistance, &GridPoint<T>)> = None;
         self.search(center, radius, layers, |point, distance_squared| {
             let is_better =
                 best.is_none_or(|(least, best)| distance_squared < least || point.id < best.id);
@@ -227,18 +227,19 @@ impl<T: Real> Grid<T> {
         center: Vec2<T>,
         radius: T,
         layers: u32,
-        mut visit: impl FnMut(&'a GridPoint<T>, T) -> Option<T>,
+        mut visit: impl FnMut(&'a GridPoint<T>, T::SquaredDistance) -> Option<T::SquaredDistance>,
     ) {
         if self.points.is_empty() {
             return;
         }
         let bounds = Aabb::new(center, center).grown(radius);
         let (low, high) = (self.layout.locate(bounds.min), self.layout.locate(bounds.max));
-        let mut limit = radius * radius;
+        let mut limit = T::squared_distance_between([T::ZERO; 2], [radius, T::ZERO]);
         for row in low.y..high.y + 1 {
             let first = row * self.layout.columns;
             for point in self.candidates(first + low.x..first + high.x + 1, layers) {
-                let distance_squared = center.distance_squared(point.position);
+                let distance_squared =
+                    T::squared_distance_between(center.into(), point.position.into());
                 // In a crowd neither test can be predicted, but their conjunction is nearly always
                 // false. So they share one branch.
                 let wanted = select_unpredictable(distance_squared <= limit, layers, 0);

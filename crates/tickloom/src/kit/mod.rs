@@ -15,6 +15,8 @@ mod aabb;
 mod body;
 mod grid;
 mod physics;
+mod rebound;
+mod seams;
 mod shape;
 mod smoothing;
 mod state_machine;

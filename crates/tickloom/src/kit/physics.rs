@@ -1,5 +1,6 @@
 //! Steps bodies: gravity, then friction, then position.
 
+use super::rebound::Pull;
 use super::{Aabb, Body, Grid, GridPoint, Shape};
 use crate::math::{Real, Vec2};
 
@@ -61,7 +62,7 @@ impl<T: Real> Physics<T> {
     /// Steps one body among walls. It passes through none, at any speed.
     pub fn advance(&self, body: &mut Body<T>, walls: &[Shape<T>]) {
         let motion = self.accelerate(body);
-        body.slide(motion, walls);
+        body.slide_among(motion, self.pull(), walls, &mut [], &[]);
     }
 
     /// Steps bodies that collide with the walls and with each other.
@@ -79,7 +80,7 @@ impl<T: Real> Physics<T> {
             let mut body = bodies[index];
             grid.within(body.position, reach, u32::MAX, near);
             near.retain(|&other| other as usize != index);
-            body.slide_among(motion, walls, bodies, near);
+            body.slide_among(motion, self.pull(), walls, bodies, near);
             bodies[index] = body;
         }
         for index in 0..bodies.len() {
@@ -93,10 +94,15 @@ impl<T: Real> Physics<T> {
 
     /// Applies gravity and friction, and returns how far the body wants to go.
     fn accelerate(&self, body: &mut Body<T>) -> Vec2<T> {
-        let rate = T::from_int(self.tick_rate);
-        body.velocity = (body.velocity + self.gravity / rate) * (T::ONE - self.friction);
+        let Pull { per_step, tick_rate } = self.pull();
+        body.velocity = (body.velocity + per_step) * (T::ONE - self.friction);
         body.blocked = Vec2::ZERO;
-        body.velocity / rate
+        body.velocity / tick_rate
+    }
+
+    fn pull(&self) -> Pull<T> {
+        let tick_rate = T::from_int(self.tick_rate);
+        Pull { per_step: self.gravity / tick_rate, tick_rate }
     }
 }
 

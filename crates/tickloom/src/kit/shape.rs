@@ -104,8 +104,12 @@ impl<T: Real> Shape<T> {
     }
 }
 
-/// The unit vector along `vector`, even if that is only a few steps of a fixed-point number long.
+/// The unit vector along `vector`, with all its digits even if that is short or infinite.
 pub(super) fn direction<T: Real>(vector: Vec2<T>) -> Vec2<T> {
-    let once = vector.normalize_or_zero();
-    if vector.length() < T::ONE { once.normalize_or_zero() } else { once }
+    match vector.length() {
+        length if length > T::MAX => vector.map(|part| part.clamp(T::MIN, T::MAX)),
+        length if length > T::ZERO && length < T::ONE => vector / length,
+        _ => vector,
+    }
+    .normalize_or_zero()
 }

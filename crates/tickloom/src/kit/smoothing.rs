@@ -10,6 +10,11 @@ use crate::{Client, Game, Tick, math};
 const DEFAULT_HALF_LIFE: Duration = Duration::from_millis(60);
 /// A squared offset below this is dropped, before it decays into slow denormal numbers.
 const NEGLIGIBLE: f32 = 1e-12;
+/// In a corrected frame, a move counts as motion if its square is at most this many times that of
+/// the entity's pace. That leaves room to speed up: a body falls twice as far in its second tick.
+const PLAUSIBLE_SQUARED: f32 = 5.0;
+/// The share of the squared pace that is left after a frame of slower motion.
+const PACE_KEPT: f32 = 0.8;
 
 /// The point in a match that a frame shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -102,6 +107,8 @@ struct Track<const N: usize> {
     velocity: [f32; N],
     /// How far it last seemed to move in a tick, with any jump included.
     seen_velocity: [f32; N],
+    /// The square of how fast it has lately moved. A rest does not lower it.
+    pace_squared: f32,
     /// What is left of its jumps.
     offset: [f32; N],
     parity: bool,
@@ -111,11 +118,13 @@ impl<K: Eq + Hash, const N: usize> Smoother<K, N> {
     /// A smoother that shows at once any move of more than `snap_distance`, whether it is a
     /// correction or a teleport. Choose more than anything travels in a tick.
     pub fn new(snap_distance: f32) -> Self {
+        // An infinite jump must snap, since it would never fade.
+        let snap_squared = (snap_distance * snap_distance).clamp(0.0, f32::MAX);
         Self {
             tracks: HashMap::default(),
             half_life: DEFAULT_HALF_LIFE,
             moment: Moment::default(),
-            frame: Frame { snap_squared: snap_distance * snap_distance, ..Frame::default() },
+            frame: Frame { snap_squared, ..Frame::default() },
             placed: 0,
         }
     }
@@ -174,28 +183,49 @@ impl<K: Eq + Hash, const N: usize> Smoother<K, N> {
 
 impl<const N: usize> Track<N> {
     fn at_rest(position: [f32; N], parity: bool) -> Self {
-        Self { position, velocity: [0.0; N], seen_velocity: [0.0; N], offset: [0.0; N], parity }
+        let zero = [0.0; N];
+        Self {
+            position,
+            velocity: zero,
+            seen_velocity: zero,
+            pace_squared: 0.0,
+            offset: zero,
+            parity,
+        }
+    }
+
+    /// Updates the velocity from a move of `seen` a tick, and leaves out what seems to be a jump.
+    ///
+    /// A correction may not have touched this entity at all, so a turn, a bounce or a stop at its
+    /// usual pace is taken as it is. In a longer move, a jump shows once and a new speed shows
+    /// again, so the median tells them apart even if every frame is corrected.
+    #[inline]
+    fn measure(&mut self, seen: [f32; N], is_corrected: bool) {
+        if is_corrected && length_squared(seen) > PLAUSIBLE_SQUARED * self.pace_squared {
+            self.velocity = array::from_fn(|axis| {
+                let likely = median(self.velocity[axis], self.seen_velocity[axis], seen[axis]);
+                // It is never drawn beyond both where it was and where it is.
+                median(0.0, likely, seen[axis])
+            });
+        } else {
+            self.velocity = seen;
+        }
+        self.seen_velocity = seen;
+        let speed_squared = length_squared(self.velocity);
+        if speed_squared > 0.0 {
+            self.pace_squared = speed_squared.max(self.pace_squared * PACE_KEPT);
+        }
     }
 
     #[inline]
     fn follow(&mut self, position: [f32; N], frame: &Frame) {
-        for (axis, now) in position.into_iter().enumerate() {
-            let moved = now - self.position[axis];
-            let mut jump = moved;
-            if frame.ticks > 0.0 {
-                let seen = moved / frame.ticks;
-                // A corrected frame mixes motion with a jump. A jump shows once and a new speed
-                // shows again, so the median tells them apart even if every frame is corrected.
-                self.velocity[axis] = if frame.is_corrected {
-                    median(self.velocity[axis], self.seen_velocity[axis], seen)
-                } else {
-                    seen
-                };
-                self.seen_velocity[axis] = seen;
-                jump = (seen - self.velocity[axis]) * frame.ticks;
-            }
-            self.offset[axis] = self.offset[axis] * frame.fade - jump;
+        let mut jump: [f32; N] = array::from_fn(|axis| position[axis] - self.position[axis]);
+        if frame.ticks > 0.0 {
+            let seen = jump.map(|moved| moved / frame.ticks);
+            self.measure(seen, frame.is_corrected);
+            jump = array::from_fn(|axis| (seen[axis] - self.velocity[axis]) * frame.ticks);
         }
+        self.offset = array::from_fn(|axis| self.offset[axis] * frame.fade - jump[axis]);
         (self.position, self.parity) = (position, frame.parity);
 
         let offset = length_squared(self.offset);

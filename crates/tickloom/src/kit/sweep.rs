@@ -1,4 +1,4 @@
-//! Where a moving shape or a ray first meets a shape.
+//! Where a moving shape first meets another.
 
 use super::shape::direction;
 use super::{Aabb, Shape};
@@ -23,24 +23,13 @@ impl<T: Real> Shape<T> {
     #[inline]
     pub fn sweep(&self, motion: Vec2<T>, obstacle: &Self) -> Option<Hit<T>> {
         let forbidden = self.forbidden_offsets(obstacle);
-        let path = Aabb::new(motion.min(Vec2::ZERO), motion.max(Vec2::ZERO));
-        if !forbidden.bounds().overlaps(&path) {
+        if !forbidden.bounds().overlaps(&path_of(motion)) {
             return None;
         }
         match forbidden.escape() {
             Some(contact) => (contact.normal.dot(direction(motion)) < T::ZERO)
                 .then_some(Hit { travel: Vec2::ZERO, normal: contact.normal }),
-            None => enter(&forbidden, motion),
-        }
-    }
-
-    /// Where the ray from `origin` to `origin + reach` first meets this shape. One that starts
-    /// inside meets it at once.
-    pub fn ray_cast(&self, origin: Vec2<T>, reach: Vec2<T>) -> Option<Hit<T>> {
-        let point = Self::circle(origin, T::ZERO);
-        match point.contact(self) {
-            Some(contact) => Some(Hit { travel: Vec2::ZERO, normal: contact.normal }),
-            None => point.sweep(reach, self),
+            None => enter_at_any_scale(&forbidden, motion),
         }
     }
 }
@@ -51,6 +40,39 @@ impl<T: Real> Hit<T> {
     pub fn is_before(&self, other: &Self) -> bool {
         self.travel.manhattan_distance(Vec2::ZERO) < other.travel.manhattan_distance(Vec2::ZERO)
     }
+}
+
+/// The box that holds `motion` from the origin.
+#[inline]
+pub(super) fn path_of<T: Real>(motion: Vec2<T>) -> Aabb<T> {
+    Aabb::new(motion.min(Vec2::ZERO), motion.max(Vec2::ZERO))
+}
+
+/// `motion` in `f64`, cut to a length whose products still fit.
+pub(super) fn widened<T: Real>(motion: Vec2<T>) -> Vec2<f64> {
+    const LONGEST: f64 = 1e150;
+    let motion = motion.map(T::to_f64);
+    if motion.length() > LONGEST { direction(motion) * LONGEST } else { motion }
+}
+
+/// As [`enter`]. Where the products in `T` may have overflowed or lost their digits, it does the
+/// work again in `f64`, and takes that answer unless the two agree.
+fn enter_at_any_scale<T: Real>(shape: &Shape<T>, motion: Vec2<T>) -> Option<Hit<T>> {
+    let hit = enter(shape, motion);
+    let is_safe =
+        |it: T| it == T::ZERO || (T::LEAST_FACTOR..=T::GREATEST_FACTOR).contains(&it.abs());
+    if [motion.x, motion.y, shape.radius].into_iter().all(is_safe) {
+        return hit;
+    }
+    let core = Aabb::new(shape.core.min.map(T::to_f64), shape.core.max.map(T::to_f64));
+    let wide = enter(&Shape { core, radius: shape.radius.to_f64() }, widened(motion))?;
+    let (travel, normal) = (wide.travel.map(T::from_f64), wide.normal.map(T::from_f64));
+    let rounding = travel.length() / T::from_int(100) + T::TRUNCATION * T::from_int(4);
+    let tolerance = T::HALF_DIGITS.min(rounding);
+    let agrees = |hit: &Hit<T>| {
+        hit.travel.distance(travel) <= tolerance && hit.normal.distance(normal) <= T::HALF_DIGITS
+    };
+    hit.filter(agrees).or(Some(Hit { travel, normal }))
 }
 
 /// Where a point that starts at the origin, outside `shape`, enters it. The bounds of the shape and

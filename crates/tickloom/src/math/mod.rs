@@ -25,6 +25,7 @@ mod float_kernels;
 #[cfg(feature = "glam")]
 mod glam_states;
 mod integer_kernels;
+mod precision;
 mod real;
 mod rng;
 mod scaled;

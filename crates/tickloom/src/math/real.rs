@@ -4,6 +4,7 @@ use std::fmt::{Debug, Display};
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
+use super::precision::Precision;
 use super::{Decimal, Fixed};
 use crate::State;
 
@@ -22,7 +23,7 @@ use crate::State;
 /// assert_eq!(jump_speed(Fixed::from_int(9), Fixed::from_int(2)), Fixed::from_int(6));
 /// ```
 pub trait Real:
-    Sealed
+    Precision
     + Copy
     + Default
     + Debug
@@ -71,7 +72,7 @@ pub trait Real:
     fn max(self, other: Self) -> Self;
     /// The square root. That of a negative number is NaN for floats, and zero for fixed point.
     fn sqrt(self) -> Self;
-    /// √(x² + y²). Fixed point squares in 128 bits; floats square as they are, for speed.
+    /// √(x² + y²), also where the squares are too large or too small for the type.
     fn length_of(x: Self, y: Self) -> Self;
     /// The sine of this many radians.
     fn sin(self) -> Self;
@@ -99,8 +100,6 @@ pub trait Real:
     }
 }
 
-pub trait Sealed {}
-
 /// Implements methods of [`Real`] by the functions of the same names in a type or a module.
 macro_rules! forward {
     ($owner:tt: $($method:ident($($argument:ident),*)),*) => {$(
@@ -113,8 +112,6 @@ macro_rules! forward {
 
 macro_rules! real_floats {
     ($($float:ident),*) => {$(
-        impl Sealed for $float {}
-
         impl Real for $float {
             const ZERO: Self = 0.0;
             const HALF: Self = 0.5;
@@ -151,7 +148,9 @@ macro_rules! real_floats {
 
             #[inline]
             fn length_of(x: Self, y: Self) -> Self {
-                super::sqrt(x * x + y * y)
+                let square = x * x + y * y;
+                let fits = ($float::MIN_POSITIVE..=$float::MAX).contains(&square);
+                if fits || (x == 0.0 && y == 0.0) { square.sqrt() } else { super::hypot(x, y) }
             }
         }
     )*};
@@ -160,8 +159,6 @@ real_floats!(f32, f64);
 
 macro_rules! real_fixed_points {
     ($($name:ident),*) => {$(
-        impl Sealed for $name {}
-
         impl Real for $name {
             const ZERO: Self = $name::ZERO;
             const HALF: Self = $name::HALF;

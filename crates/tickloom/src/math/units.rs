@@ -140,7 +140,23 @@ unit! {
 }
 
 impl Vec2<Millimetres> {
-    /// The velocity of the given `speed` in this direction, or zero if this vector is zero.
+    /// The velocity of the given `speed` in this direction, or zero if this vector is zero. It is
+    /// within 2 mm/s of the true one, however short the vector is.
+    #[inline]
+    pub fn at_exact_speed(self, speed: MillimetresPerSecond) -> Vec2<MillimetresPerSecond> {
+        let longest = self.x.0.unsigned_abs().max(self.y.0.unsigned_abs());
+        let lengthened = self.widen().map(|it| it << (longest.leading_zeros() + 30));
+        let length = integer_kernels::length(lengthened.x, lengthened.y) as i64;
+        lengthened.map(|coordinate| {
+            let velocity =
+                integer_kernels::divide(i128::from(coordinate) * i128::from(speed.0), length);
+            MillimetresPerSecond(velocity.min(i32::MAX.into()) as i32)
+        })
+    }
+
+    /// Like [`at_exact_speed`](Self::at_exact_speed), but it divides by the [length](Self::length)
+    /// in whole millimetres. That is up to 0.1% too fast for a metre, and 41% for (1 mm, 1 mm).
+    /// It stays so because stored matches depend on its bits.
     #[inline]
     pub fn at_speed(self, speed: MillimetresPerSecond) -> Vec2<MillimetresPerSecond> {
         let length = self.length();

@@ -87,7 +87,7 @@ impl<T: Real> Vec2<T> {
         self.dot(self)
     }
 
-    /// The length. In fixed point it is right even where its square would not fit.
+    /// The length. It is right even where its square would not fit.
     #[inline]
     pub fn length(self) -> T {
         T::length_of(self.x, self.y)
@@ -111,11 +111,24 @@ impl<T: Real> Vec2<T> {
         (other.x - self.x).abs() + (other.y - self.y).abs()
     }
 
-    /// The unit vector in this direction, or zero if there is no such direction.
+    /// The unit vector in this direction, however short or long this one is. It is zero if this
+    /// one is zero or not finite. In [`Decimal`](super::Decimal) its length is within 1% of 1.
     #[inline]
     pub fn normalize_or_zero(self) -> Self {
-        let length = self.length();
-        if length > T::ZERO && length <= T::MAX { self / length } else { Self::ZERO }
+        let unit = self / self.length();
+        let is_unit = (unit.length_squared() - T::ONE).abs() <= T::HALF_DIGITS + T::HALF_DIGITS;
+        if is_unit { unit } else { self.normalize_extreme() }
+    }
+
+    /// For a length that has overflowed, or is only a few of the type's steps.
+    #[cold]
+    fn normalize_extreme(self) -> Self {
+        let Self { x, y } = self.abs();
+        if self == Self::ZERO || !(x <= T::MAX && y <= T::MAX) {
+            return Self::ZERO;
+        }
+        let scaled = self / x.max(y);
+        scaled / scaled.length()
     }
 
     /// This vector, shortened to `limit` if it is longer.
@@ -130,15 +143,28 @@ impl<T: Real> Vec2<T> {
         let offset = target - self;
         if offset.length() <= distance {
             target
+        } else if offset.has_overflowed() {
+            self + (target * T::HALF - self * T::HALF).normalize_or_zero() * distance
         } else {
             self + offset.normalize_or_zero() * distance
         }
     }
 
-    /// The point `fraction` of the way to `target`.
+    /// The point `fraction` of the way to `target`. In floats, 1 may miss it by a rounding error.
     #[inline]
     pub fn lerp(self, target: Self, fraction: T) -> Self {
-        self + (target - self) * fraction
+        let offset = target - self;
+        if offset.has_overflowed() {
+            self * (T::ONE - fraction) + target * fraction
+        } else {
+            self + offset * fraction
+        }
+    }
+
+    /// Whether a coordinate is infinite or has saturated.
+    #[inline]
+    fn has_overflowed(self) -> bool {
+        self.x.abs() >= T::MAX || self.y.abs() >= T::MAX
     }
 
     /// This vector after a quarter turn from the x axis toward the y axis.

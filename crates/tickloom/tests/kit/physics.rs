@@ -1,10 +1,10 @@
 //! Bodies that fall, slide and pile up.
 
-use tickloom::kit::{Aabb, Body, Physics, Shape, Solver};
+use tickloom::kit::{Body, Physics, Shape, Solver};
 use tickloom::math::{Real, Vec2};
 use tickloom::{Rng, Tick, state};
 
-use crate::{point, random_point};
+use crate::{ball, point, random_point, wall};
 
 for_every_number!(
     a_step_applies_gravity_then_friction_then_position,
@@ -14,14 +14,6 @@ for_every_number!(
     the_lighter_of_two_overlapping_bodies_gives_way,
     a_pile_up_restored_midway_equals_the_unbroken_run,
 );
-
-fn wall<T: Real>(left: f64, bottom: f64, right: f64, top: f64) -> Shape<T> {
-    Shape::from_box(Aabb::new(point(left, bottom), point(right, top)))
-}
-
-fn ball<T: Real>(x: f64, y: f64) -> Body<T> {
-    Body::new(point(x, y), Shape::circle(Vec2::ZERO, T::ONE))
-}
 
 fn a_step_applies_gravity_then_friction_then_position<T: Real>() {
     let physics = Physics::new(4).with_gravity(point(0.0, -32.0)).with_friction(T::from_f64(0.25));

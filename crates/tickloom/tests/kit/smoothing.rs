@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickloom::check::{LinkProfile, VirtualMatch};
 use tickloom::kit::{Moment, Smoother};
 use tickloom::math::Vec2;
-use tickloom::{Game, GameInfo, Join, Setup, State, Step, Tick};
+use tickloom::{Game, GameInfo, Join, Rng, Setup, State, Step, Tick};
 
 const HALF_LIFE: Duration = Duration::from_millis(100);
 const SNAP: f32 = 50.0;
@@ -94,6 +94,47 @@ fn a_stop_is_followed_even_if_every_frame_is_corrected() {
     let drawn: Vec<_> = (11..40).map(|tick| line.draw((tick, 1.0), tick.into(), 20.0)).collect();
     assert!(drawn.iter().all(|&at| at <= 22.0), "it overshot by more than a tick: {drawn:?}");
     assert_near(drawn[drawn.len() - 1], 20.0);
+}
+
+#[test]
+fn corrections_to_others_leave_an_entity_exactly_where_it_was_drawn() {
+    let paths: [fn(f32) -> [f32; 2]; 4] = [
+        |time| [(time % 40.0 - 20.0).abs() * 10.0, time],
+        |time| [(time / 3.0).cos() * 50.0, (time / 3.0).sin() * 50.0],
+        |time| [0.0, (time % 31.0) * (31.0 - time % 31.0) / 4.0],
+        |time| [(time / 20.0).floor() * 30.0 + (time % 20.0).min(5.0) * 6.0, 0.0],
+    ];
+    for (index, path) in paths.into_iter().enumerate() {
+        for frames_per_tick in [0.4, 1.0, 2.4] {
+            let (mut rng, mut corrections) = (Rng::new(1), 0);
+            let mut smoothers = [(); 2].map(|()| Smoother::new(SNAP));
+            for time in (0..300).map(|frame| 0.3 + frame as f32 / frames_per_tick) {
+                corrections += u64::from(time > 5.0 && rng.chance(0.5));
+                let moment = Moment::new(Tick::new(time as u32), time.fract());
+                let [quiet, busy] = [0, 1].map(|is_busy| {
+                    let smoother = &mut smoothers[is_busy];
+                    smoother.begin_frame(
+                        moment.with_corrections(corrections * is_busy as u64),
+                        HALF_LIFE,
+                    );
+                    smoother.place((), path(time.floor()))
+                });
+                assert_eq!(quiet, busy, "path {index} at {time}, {frames_per_tick} frames a tick");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_jump_backward_never_carries_an_entity_further_forward() {
+    assert_near(Line::moving().draw((11, 0.9), 1, 4.0), 20.0);
+}
+
+#[test]
+fn an_infinite_position_does_not_stick_even_if_nothing_snaps() {
+    let mut line = Line(Smoother::new(f32::INFINITY));
+    let drawn = [1.0, f32::INFINITY, 3.0, 3.0].map(|position| line.draw((1, 1.0), 0, position));
+    assert_eq!(drawn[3], 3.0);
 }
 
 #[test]

@@ -42,3 +42,18 @@ fn a_velocity_toward_a_point_moves_a_position() {
     assert_eq!(velocity * Milliseconds(100), Vec2::new(-30, 40).map(Millimetres));
     assert_eq!(Vec2::default().at_speed(MillimetresPerSecond(500)), Vec2::default());
 }
+
+#[test]
+fn an_exact_speed_holds_for_an_offset_of_any_length() {
+    let mut rng = tickloom::Rng::new(1);
+    let mut any = || match rng.below(9) {
+        0 => [i32::MIN, 0, i32::MAX][rng.below(3) as usize],
+        _ => rng.next_u32().cast_signed() >> rng.below(32),
+    };
+    for _ in 0..20_000 {
+        let (offset, speed) = (Vec2::new(any(), any()), any());
+        let found = offset.map(Millimetres).at_exact_speed(MillimetresPerSecond(speed));
+        let truth = offset.map(f64::from).normalize_or_zero() * f64::from(speed);
+        assert!(found.map(|it| f64::from(it.0)).distance(truth) < 2.0, "{offset:?} at {speed}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Vectors on every kind of real number.
 
+use tickloom::Rng;
 use tickloom::math::{Decimal, Fixed, Real, Vec2};
 
 fn geometry_holds<T: Real>() {
@@ -45,4 +46,51 @@ fn a_vector_that_is_not_finite_has_no_direction() {
     for x in [f32::NAN, f32::INFINITY] {
         assert_eq!(Vec2::new(x, 1.0).normalize_or_zero(), Vec2::ZERO);
     }
+}
+
+/// Vectors of every size that `T` holds, from its smallest step to its limits.
+fn of_every_size<T: Real>() -> impl Iterator<Item = Vec2<T>> {
+    let mut rng = Rng::new(1);
+    let sizes = (-1074..1024).map(|power| libm::ldexp(1.0, power));
+    let vectors = sizes.flat_map(|size| [size; 30]).map(move |size| {
+        Vec2::splat(size).map(|size| T::from_f64(rng.range(-1.0..1.0) * size).clamp(T::MIN, T::MAX))
+    });
+    vectors.filter(|&vector| vector != Vec2::ZERO)
+}
+
+/// The direction of `vector`, by a way that cannot overflow.
+fn true_direction<T: Real>(vector: Vec2<T>) -> Vec2<f64> {
+    let angle = vector.y.to_f64().atan2(vector.x.to_f64());
+    Vec2::new(angle.cos(), angle.sin())
+}
+
+fn directions_and_lengths_hold_at_every_size<T: Real>(tolerance: f64) {
+    for vector in of_every_size::<T>() {
+        let (unit, truth) = (vector.normalize_or_zero().map(T::to_f64), true_direction(vector));
+        assert!(unit.distance(truth) < tolerance, "{vector:?} gives {unit:?}");
+
+        let length = T::from_f64(vector.x.to_f64().hypot(vector.y.to_f64()));
+        let error = (vector.length() - length).abs() / length.max(T::ONE);
+        assert!(vector.length() == length || error <= T::EPSILON * T::from_int(3), "{vector:?}");
+        assert!(vector.length() > T::ZERO, "{vector:?}");
+
+        if length > T::from_int(9) {
+            let short = vector.clamp_length(T::ONE).map(T::to_f64);
+            assert!(short.distance(truth) < tolerance, "{vector:?} is cut to {short:?}");
+            // From here to there is twice the vector, which may not fit.
+            let middle = (-vector).lerp(vector, T::HALF);
+            assert!(middle.length() <= T::EPSILON * T::from_int(3), "{vector:?}: {middle:?}");
+            let quarter = (vector * T::HALF * T::HALF).length();
+            let moved = (-vector).move_toward(vector, quarter) + vector;
+            assert!(true_direction(moved).distance(truth) < tolerance, "{vector:?}: {moved:?}");
+        }
+    }
+}
+
+#[test]
+fn directions_and_lengths_hold_from_the_smallest_step_to_the_limits() {
+    directions_and_lengths_hold_at_every_size::<f32>(2e-4);
+    directions_and_lengths_hold_at_every_size::<f64>(2e-8);
+    directions_and_lengths_hold_at_every_size::<Fixed>(1e-5);
+    directions_and_lengths_hold_at_every_size::<Decimal>(0.01);
 }
