@@ -1,0 +1,7 @@
+//! Tests of navigation, against plain searches and brute force.
+
+mod fog;
+mod maps;
+mod moving_ai;
+mod paths;
+mod rollback;
