@@ -247,3 +247,22 @@ fn slow_machine_goes_on_voting_while_it_takes_back_a_long_prediction() {
         assert_eq!(table.net.room().stats().evictions, 0, "seed {seed}");
     }
 }
+
+#[test]
+fn glitch_costs_one_strike_even_if_its_verdict_arrives_with_the_next_votes_seal() {
+    for first_ms in (3_000..4_000).step_by(100) {
+        // In a quiet match, verdicts and seals share packets. After an outage they do in any.
+        let cut_off = with_outage(link(60), ms(first_ms + 1_500)..ms(first_ms + 3_500));
+        for last_link in [link(60), cut_off] {
+            let mut table = Table::new(first_ms, rules(20), &[link(60), link(60), last_link]);
+            table.chance = 0.0;
+            for time in [first_ms, first_ms + 7_000] {
+                table.run_until(ms(time));
+                table.client(2).corrupt(Tampering::Once);
+            }
+            table.finish();
+            table.assert_in_sync(0..3);
+            assert_eq!(table.net.reports().len(), 2, "first glitch at {first_ms} ms");
+        }
+    }
+}

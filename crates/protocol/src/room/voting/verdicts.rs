@@ -158,10 +158,15 @@ impl Voting {
         let retractions = losers.len();
         let wrong = self.ballots_in(vote).filter(|(_, cast)| cast.ballot != agreed.ballot);
         losers.extend(wrong.map(|(member, _)| (member, vote)));
-        if losers.len() > retractions {
+        if losers[retractions..].iter().any(|&(member, _)| self.is_new_fault(member, vote)) {
             self.report(vote, self.copy_ballots_in(vote), Some(&agreed.ballot));
         }
         losers
+    }
+
+    /// A ballot that an earlier fault has spoiled is not worth a report, and its state is gone.
+    fn is_new_fault(&self, member: MemberId, vote: Tick) -> bool {
+        !self.voters[&member].strikes.pardons(vote)
     }
 
     /// Notes that a member's ballot in `vote` differed from the agreed state at `tick`.
@@ -201,7 +206,9 @@ impl Voting {
             });
             let winners = won.map(|(&winner, _)| (winner, agreed.clone()));
             let ballots = std::iter::once((member, cast.ballot.clone())).chain(winners).collect();
-            self.report(vote, ballots, Some(&agreed));
+            if self.is_new_fault(member, vote) {
+                self.report(vote, ballots, Some(&agreed));
+            }
             self.lose(member, vote, tick, now);
         }
     }

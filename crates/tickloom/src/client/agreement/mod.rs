@@ -178,24 +178,31 @@ impl<S: State> Agreement<S> {
         if self.rerun.as_ref().is_some_and(|rerun| rerun.stage == RerunStage::Asked) {
             self.begin_rerun(timeline);
         }
-        let mut has_hashed = false;
-        while let Some(state) = timeline.next_final() {
-            if !self.is_borrowing() {
-                self.hash(state, timeline);
-                has_hashed = true;
+        // One fault spoils every later state, and the room pardons only the ballots that were cast
+        // before its verdict could be read. So that verdict is acted on before the next is hashed.
+        let (mut has_hashed, mut is_all_hashed) = (false, false);
+        loop {
+            // A ballot is cast before it is compared, so that a late one still counts.
+            if let Some(link) = &mut link {
+                self.cast(link, timeline.last_tick());
+            }
+            while !self.is_borrowing()
+                && let Some(&(tick, hash)) = self.verdicts.front()
+                && (is_all_hashed || self.open.back().is_some_and(|it| it.ballot.tick >= tick))
+                && self.compare(tick, hash, timeline, notices)
+            {
+                self.verdicts.pop_front();
+            }
+            match timeline.next_final() {
+                None if is_all_hashed || self.verdicts.is_empty() => return has_hashed,
+                None => is_all_hashed = true,
+                Some(_) if self.is_borrowing() => {}
+                Some(state) => {
+                    self.hash(state, timeline);
+                    has_hashed = true;
+                }
             }
         }
-        // A ballot is cast before it is compared, so that a late one still counts.
-        if let Some(link) = &mut link {
-            self.cast(link, timeline.last_tick());
-        }
-        while !self.is_borrowing()
-            && let Some(&(tick, hash)) = self.verdicts.front()
-            && self.compare(tick, hash, timeline, notices)
-        {
-            self.verdicts.pop_front();
-        }
-        has_hashed
     }
 
     /// Goes back to the base, unless the client is running from there or healing already.
