@@ -71,6 +71,7 @@ impl Client {
             rules: Enclosed(terms.rules.clone()),
             proposal: Some(Box::new(terms.clone())),
             features: Default::default(),
+            download: Default::default(),
         };
         Self {
             hello,

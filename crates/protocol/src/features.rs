@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const RERUN = 1 << 1;
         /// A client votes on the tick on which a match is halted.
         const HALT = 1 << 2;
+        /// States travel in compressed [pieces](crate::pieces).
+        const PIECES = 1 << 3;
     }
 }
 

@@ -15,6 +15,7 @@ pub mod link;
 mod local_relay;
 pub mod log;
 mod outcome;
+pub mod pieces;
 mod presence;
 mod quotas;
 mod refusal;

@@ -99,7 +99,7 @@ impl Scenario {
             }
             0xf6 => self.relay.send_raw(endpoint::stream(choices), &choices.blob()),
             0xf7 | 0xf8 => {
-                choices.frame(48, frames);
+                choices.frame(60, frames);
                 self.relay.send_raw(endpoint::stream(choices), frames);
             }
             0xf9 => self.client.handle_datagram(self.now, &farewell(choices)),
@@ -222,6 +222,13 @@ impl Scenario {
         let (state, offset) = (&terms::world(tick, 0), choices.near(0, 9));
         let hash = StateHash::of(state);
         let defeated = PlayerId::new(offset as u8).into();
+        let mut state = &state[..];
+        if choices.flag() {
+            terms::pieces(state, choices, |piece| {
+                self.relay.send(Stream::Bulk, &Download::Piece { piece });
+            });
+            state = &[];
+        }
         self.relay.send(Stream::Bulk, &Download::Snapshot { tick, hash, offset, state, defeated });
     }
 
@@ -231,7 +238,11 @@ impl Scenario {
         let (wanted, max_bytes) =
             (choices.pick(&[Wanted::Agreed, evidence]), choices.near(1 << 20, 0));
         let cast = self.author.ballot.as_ref().map(|ballot| ballot.hash);
-        self.relay.send(Stream::Live, &Notification::WantState { wanted, max_bytes, cast });
+        let pieces = choices.flag().then(|| terms::mark(choices));
+        self.relay.send(Stream::Live, &Notification::WantState { wanted, max_bytes, cast, pieces });
+        if choices.byte() % 4 == 3 {
+            self.relay.send(Stream::Live, &Notification::StopUpload);
+        }
     }
 }
 

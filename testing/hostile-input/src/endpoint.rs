@@ -85,6 +85,7 @@ pub fn hello(role: Role, secret: u8) -> Hello {
         rules: Default::default(),
         proposal: None,
         features: Features::all(),
+        download: Default::default(),
     }
 }
 

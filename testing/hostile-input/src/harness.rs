@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tickloom::{Action, Client, Failure, Join, Replay, Secret, Status, Tick, limits};
+use tickloom_protocol::link::Stream;
 use tickloom_protocol::wire::Farewell;
 use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, ReplayLog, Room};
 
@@ -55,6 +56,8 @@ pub struct Attacker {
     pub drops_incoming: bool,
     /// The bodies of the frames that it has read, if it is to [keep them](Self::keeps_received).
     pub received: Vec<u8>,
+    /// Their streams and kinds.
+    pub kinds_received: Vec<(Stream, u64)>,
     /// Whether it keeps what it reads.
     pub keeps_received: bool,
 }
@@ -92,6 +95,7 @@ impl Harness {
             farewell: None,
             drops_incoming: false,
             received: Vec::new(),
+            kinds_received: Vec::new(),
             keeps_received: false,
         })
     }
@@ -144,9 +148,10 @@ impl Harness {
                     let received = attacker.endpoint.link.handle_datagram(now, datagram);
                     let farewell = received.ok().and_then(|received| received.farewell);
                     attacker.farewell = farewell.map(|it| *it).or(attacker.farewell.take());
-                    attacker.endpoint.read(|_, frame| {
+                    attacker.endpoint.read(|stream, frame| {
                         if attacker.keeps_received {
                             attacker.received.extend(frame.body);
+                            attacker.kinds_received.push((stream, frame.kind));
                         }
                     });
                 }

@@ -9,7 +9,7 @@ use tickloom_protocol::Room;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Hello, Request, Role, Upload, Wanted};
-use tickloom_protocol::{Quotas, ReplayLog};
+use tickloom_protocol::{Features, Quotas, ReplayLog};
 
 use crate::choices::{Choices, FIRST_EXTREME, chunks};
 use crate::game::orders;
@@ -90,7 +90,9 @@ fn greeting(harness: &Harness, choices: &mut Choices<'_>) -> Hello {
     let hello = endpoint::hello(role, choices.byte() % 4);
     let logged = harness.relay.room().log().len() as u64;
     let resume = choices.flag().then(|| choices.near(logged.saturating_sub(3), 4));
-    Hello { resume, proposal: choices.flag().then(|| Box::new(terms::header(choices))), ..hello }
+    let proposal = choices.flag().then(|| Box::new(terms::header(choices)));
+    let features = choices.pick(&[Features::all(), Features::empty()]);
+    Hello { resume, proposal, features, download: terms::mark(choices), ..hello }
 }
 
 /// Sends a message that decodes.
@@ -122,6 +124,12 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
             } else {
                 terms::world(vote, terms::variant(choices))
             };
+            if choices.flag() {
+                return terms::pieces(&state, choices, |piece| {
+                    let upload = Upload::Piece { wanted, piece, rollbacks: &[] };
+                    harness.attackers[index].endpoint.send(Stream::Bulk, &upload);
+                });
+            }
             let (state, rollbacks) = (Some(&state[..]).filter(|it| !it.is_empty()), choices.rest());
             let upload = Upload::State { wanted, state, rollbacks };
             return harness.attackers[index].endpoint.send(Stream::Bulk, &upload);
@@ -162,7 +170,7 @@ fn garble(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices
         0xf6 | 0xf7 => attacker.endpoint.send_raw(endpoint::stream(choices), &choices.blob()),
         0xf8..0xfb => {
             let mut frame = Vec::new();
-            choices.frame(48, &mut frame);
+            choices.frame(60, &mut frame);
             attacker.endpoint.send_raw(endpoint::stream(choices), &frame);
         }
         _ => harness.send(id, &endpoint::forged_packet(choices)),

@@ -6,6 +6,7 @@ use tickloom::{Ending, Game, MatchResult, Mode, Offence, Outcome, PlayerId, Pres
 use tickloom::{SeatKind, Setup, Tick, math, state};
 use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
+use tickloom_protocol::pieces::{Mark, PIECE_BYTES, Packer, Piece};
 use tickloom_protocol::wire::Ballot;
 use tickloom_protocol::{Header, SavedMatch};
 
@@ -64,6 +65,23 @@ pub(crate) fn world(tick: Tick, variant: u8) -> Vec<u8> {
     let mut world = TestGame.start(&Setup::new(7, 1));
     world.mix(variant.into());
     state::encode(tick, &world)
+}
+
+/// Sends `state` in pieces, maybe with more behind it, and with some of their fields false.
+pub(crate) fn pieces(state: &[u8], choices: &mut Choices<'_>, mut send: impl FnMut(Piece<'_>)) {
+    let padding = vec![0; choices.pick(&[0, 0, 0, 2 * PIECE_BYTES])];
+    let mut packer = Packer::new([state, &padding].concat());
+    while let Some(Piece { size, index, packed }) = packer.pack() {
+        let garbage = (choices.byte() % 8 == 7).then(|| choices.blob());
+        let packed = garbage.as_deref().unwrap_or(packed);
+        send(Piece { size: choices.near(size, 0), index: choices.near_u32(index, 0), packed });
+    }
+}
+
+pub(crate) fn mark(choices: &mut Choices<'_>) -> Mark {
+    let mut mark = Mark::default();
+    mark.pieces = choices.near_u32(0, 2);
+    mark
 }
 
 pub(crate) fn variant(choices: &mut Choices<'_>) -> u8 {

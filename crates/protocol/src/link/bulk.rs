@@ -12,6 +12,9 @@ use super::{BULK_WINDOW, MAX_BULK_WINDOW, Path};
 
 /// Probes back off until they are this far apart.
 const MAX_PROBE_GAP: Duration = Duration::from_secs(1);
+/// Whoever feeds the stream comes back within this time, so that much is kept ready to send.
+const FEED_GAP: Duration = Duration::from_millis(250);
+const MAX_READY_BYTES: usize = 1024 * 1024;
 
 #[derive(Debug, Default)]
 pub(super) struct BulkSender {
@@ -45,6 +48,21 @@ impl BulkSender {
         self.frames.len() - self.frames.partition_point(|&(end, _)| end <= entered)
     }
 
+    pub(super) fn is_idle(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    /// How many more bytes should be queued. If it is none, there is a [`backlog`](Self::backlog).
+    pub(super) fn room(&self, path: &Path) -> usize {
+        let round_trip = path.round_trip().unwrap_or(FEED_GAP).max(Duration::from_micros(1));
+        let wanted = (self.window.bytes() * FEED_GAP.div_duration_f32(round_trip)) as usize;
+        wanted.clamp(2 * BULK_WINDOW, MAX_READY_BYTES).saturating_sub(self.unsent() as usize)
+    }
+
+    fn unsent(&self) -> u64 {
+        self.end - self.outgoing.sent()
+    }
+
     pub(super) fn handle_credit(&mut self, end: u64) {
         self.credit = self.credit.max(end);
     }
@@ -57,7 +75,12 @@ impl BulkSender {
         if self.is_blocked {
             self.pacer.resume(now);
         }
-        self.outgoing.settle(echoed, path, |fate| self.window.handle_fate(now, fate, path));
+        // A state that is passed on comes only as fast as its donor sends it. A window that grew
+        // meanwhile would say nothing about this path (RFC 7661).
+        let in_use = (self.outgoing.in_flight() + self.unsent()) as f32;
+        let may_grow = 2.0 * in_use >= self.window.bytes();
+        self.outgoing
+            .settle(echoed, path, |fate| self.window.handle_fate(now, fate, may_grow, path));
         let acknowledged = self.outgoing.acknowledged();
         self.frames.drain(..self.frames.partition_point(|&(end, _)| end <= acknowledged));
         if self.frames.is_empty() {

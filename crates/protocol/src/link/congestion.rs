@@ -17,6 +17,8 @@ const MAX_WINDOW: f32 = 2.0 * 1024.0 * 1024.0;
 
 /// The queue that bulk data may cause, beyond the jitter.
 const TARGET_QUEUE: Duration = Duration::from_millis(20);
+/// The time that a full packet needs at about 115 kbit/s.
+const MAX_PACKET_TIME: Duration = Duration::from_millis(80);
 /// A cut leaves this share of what the path holds, so that the queue drains completely.
 const CUT: f32 = 0.9;
 /// The share by which the window grows in a round at full speed, which is how a transfer begins.
@@ -77,11 +79,15 @@ impl Default for CongestionWindow {
 }
 
 impl CongestionWindow {
+    pub(super) fn bytes(&self) -> f32 {
+        self.bytes
+    }
+
     pub(super) fn has_room(&self, in_flight: u64) -> bool {
         in_flight == 0 || in_flight as f32 + PACKET / 2.0 <= self.bytes
     }
 
-    pub(super) fn handle_fate(&mut self, now: Duration, fate: Fate, path: &Path) {
+    pub(super) fn handle_fate(&mut self, now: Duration, fate: Fate, may_grow: bool, path: &Path) {
         // What left before a cut tells of the congestion that the cut has answered.
         if Some(fate.sent_at) <= self.cut_at {
             return;
@@ -95,11 +101,11 @@ impl CongestionWindow {
         round.shortest_round_trip = round.shortest_round_trip.min(path.standing_round_trip());
 
         let queue = self.own_queue(path);
-        let is_congested = queue > TARGET_QUEUE + path.jitter() || self.is_overflowing();
+        let is_congested = queue > self.allowed_queue(path) || self.is_overflowing();
         if is_congested && !self.is_taking_baseline() {
             let overdue = if fate.is_lost { path.reordering_window() } else { Duration::ZERO };
             self.cut(now, fate, queue + overdue);
-        } else if !fate.is_lost {
+        } else if may_grow && !fate.is_lost {
             // As in CUBIC, it lingers near the size at which it was cut, and then speeds up.
             let speed = self.rounds_since_cut as f32 / FULL_SPEED_ROUNDS as f32;
             let growth = FULL_GROWTH * speed * speed.sqrt();
@@ -124,6 +130,12 @@ impl CongestionWindow {
         }
         self.rounds_since_cut = (self.rounds_since_cut + 1).min(FULL_SPEED_ROUNDS);
         self.round = Round::new(now);
+    }
+
+    /// On a narrow link, one full packet takes longer to leave than the target allows for a queue.
+    fn allowed_queue(&self, path: &Path) -> Duration {
+        let packet_time = path.standing_round_trip().mul_f32(PACKET / self.bytes);
+        packet_time.clamp(TARGET_QUEUE, MAX_PACKET_TIME) + path.jitter()
     }
 
     fn own_queue(&self, path: &Path) -> Duration {

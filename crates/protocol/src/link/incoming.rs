@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::buffer::Buffer;
 use super::packet::{Part, Stream};
 use super::runs::Runs;
-use crate::codec::{Frame, Framed, WireError};
+use crate::codec::{Frame, Framed, Wire, WireError};
 
 /// The most runs beyond a gap that one packet reports.
 const RUNS_REPORTED: usize = 12;
@@ -90,6 +90,13 @@ impl Incoming {
             let length = (run.end - run.start) as u32;
             Part::Held { stream, start: run.start, length }.put_frame(packet);
         }
+    }
+
+    /// The share of the next frame that has arrived.
+    pub(super) fn frame_share(&self) -> f32 {
+        let ready = &mut self.buffer.slice(self.buffer.start()..self.arrived());
+        let length = u64::take(ready).and_then(|_kind| u64::take(ready));
+        length.map_or(0.0, |length| ready.len() as f32 / length.max(1) as f32)
     }
 
     /// Moves the next whole frame into `into`.

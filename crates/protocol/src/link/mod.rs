@@ -167,6 +167,21 @@ impl Link {
         self.bulk_out.backlog()
     }
 
+    /// How many more bulk bytes are worth queueing now, to keep the path busy for a moment.
+    pub fn bulk_room(&self) -> usize {
+        self.bulk_out.room(&self.path)
+    }
+
+    /// Whether every bulk frame has been acknowledged.
+    pub fn is_bulk_delivered(&self) -> bool {
+        self.bulk_out.is_idle()
+    }
+
+    /// The share of the next bulk frame that has arrived.
+    pub(crate) fn bulk_frame_share(&self) -> f32 {
+        self.bulk_in.frame_share()
+    }
+
     /// The bulk bytes that have arrived so far.
     pub(crate) fn bulk_progress(&self) -> u64 {
         self.bulk_in.arrived()

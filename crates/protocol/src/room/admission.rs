@@ -39,6 +39,7 @@ impl Room {
         match decision {
             Ok((kind, hello)) => {
                 self.peers[index].kind = kind;
+                self.peers[index].note_hello(hello);
                 self.welcome(index, hello);
                 self.hear(index);
                 self.judge(true);
@@ -208,7 +209,7 @@ impl Room {
         if member.is_some() && self.roster.allowance_of(seats).is_zero() {
             link.send(&Notification::AllowanceSpent, Urgency::Lazy);
         }
-        if let Some(member) = member.filter(|_| is_fresh) {
+        if let Some(member) = member.filter(|_| is_fresh && !self.resumes_download(index)) {
             self.voting.note_load(member);
         }
         match (snapshot, hello.resume) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::peers::{Peer, PeerKind};
-use super::transfers::{Offer, PeerStatus, Snapshot, Snapshots, Transfer};
+use super::transfers::{Answer, Ask, Label, Offer, PeerStatus, Snapshots, Transfer};
 use super::voting::Desync;
 use super::{Output, Room};
 use crate::codec::{Frame, Framed};
@@ -113,42 +113,68 @@ impl Room {
         } else {
             Tick::new(u32::MAX) // It is told that there is none, and can ask again.
         };
+        let is_new = !self.resumes_download(index);
         self.request_snapshot(index, at_least);
         let peer = &self.peers[index];
-        if let Some(member) = peer.member().filter(|_| peer.denied_at != Some(self.now)) {
+        if let Some(member) = peer.member().filter(|_| is_new && peer.denied_at != Some(self.now)) {
             self.voting.note_load(member);
         }
     }
 
+    /// Whether a player has come back to go on with a download that is getting somewhere.
+    pub(super) fn resumes_download(&mut self, index: usize) -> bool {
+        let peer = &self.peers[index];
+        peer.member().is_some_and(|it| self.snapshots.note_resume(it, peer.earlier_download))
+    }
+
     pub(super) fn request_snapshot(&mut self, index: usize, at_least: Tick) {
-        self.snapshots.request(self.now, self.peers[index].id, at_least);
+        let peer = &mut self.peers[index];
+        let mark = std::mem::take(&mut peer.earlier_download);
+        // A newcomer would sooner finish the state that it has begun than start on a fresher one.
+        let begun = self.snapshots.resumable_tick(mark).filter(|_| peer.cursor.is_none());
+        self.snapshots.request(self.now, peer.id, begun.unwrap_or(at_least), mark);
         self.move_snapshots();
     }
 
-    pub(super) fn take_snapshot(&mut self, index: usize, state: Option<&[u8]>) {
-        let verify = |state| Snapshot::verify(state, self.voting.agreements(), &self.sequencer);
-        self.snapshots.receive(self.peers[index].id, state.and_then(verify));
-        self.move_snapshots();
+    /// Takes a state that was asked for, or a piece of one.
+    pub(super) fn take_state(
+        &mut self,
+        index: usize,
+        wanted: Wanted,
+        answer: Answer<'_>,
+        rollbacks: &[u8],
+    ) {
+        let from = self.peers[index].id;
+        if answer.is_last() {
+            self.peers[index].receive_state(wanted);
+        }
+        match wanted {
+            Wanted::Agreed => {
+                let label = |state: &_| Label::of(state, self.voting.agreements(), &self.sequencer);
+                self.snapshots.receive(from, answer, label);
+                self.move_snapshots();
+            }
+            Wanted::Evidence { vote } => {
+                self.evidence.receive(from, vote, answer, rollbacks);
+                self.finish_report(false);
+            }
+        }
     }
 
     pub(super) fn move_snapshots(&mut self) {
         if self.snapshots.is_idle() {
             return;
         }
-        let statuses: Vec<_> = self.peers.open().map(|peer| self.status_of(peer)).collect();
-        for transfer in self.snapshots.poll(self.now, &statuses) {
-            let (Transfer::Fetch(id) | Transfer::Send(id, _) | Transfer::Deny(id)) = transfer;
-            let Some(index) = self.peers.position(id) else { continue };
+        let (statuses, max_bytes) = (self.statuses(), self.quotas.snapshot_bytes);
+        for transfer in self.snapshots.poll(self.now, &statuses, max_bytes) {
+            let Some(index) = self.peers.position(transfer.connection()) else { continue };
             match transfer {
-                Transfer::Fetch(_) => {
-                    // The request must follow the verdict that makes the donor's state an agreed one.
-                    self.feed_log(index);
-                    let max_bytes = self.quotas.snapshot_bytes;
-                    self.peers[index].ask_for_state(Wanted::Agreed, max_bytes, None);
-                }
-                Transfer::Send(_, snapshot) => {
-                    self.start_reader(index, snapshot.tick, snapshot.offset);
-                    self.peers[index].link.send_bulk(snapshot.frame.clone());
+                Transfer::Ask(ask) => self.ask_for_state(ask),
+                Transfer::Stop(_) => self.peers[index].stop_upload(),
+                Transfer::Pass(_, frame) => self.peers[index].link.send_bulk(frame),
+                Transfer::Complete(_, frame, label) => {
+                    self.start_reader(index, label.tick, label.offset);
+                    self.peers[index].link.send_bulk(frame);
                     self.stats.snapshots += 1;
                 }
                 Transfer::Deny(_) => {
@@ -162,6 +188,19 @@ impl Room {
         }
     }
 
+    fn ask_for_state(&mut self, ask: Ask) {
+        let Some(index) = self.peers.position(ask.to) else { return };
+        if ask.wanted == Wanted::Agreed {
+            // The request must follow the verdict that makes the donor's state an agreed one.
+            self.feed_log(index);
+        }
+        self.peers[index].ask_for_state(ask);
+    }
+
+    fn statuses(&self) -> Vec<PeerStatus> {
+        self.peers.open().map(|peer| self.status_of(peer)).collect()
+    }
+
     fn status_of(&self, peer: &Peer) -> PeerStatus {
         let newest = match peer.kind {
             PeerKind::Player(member) => self.voting.agreed_state_of(member),
@@ -170,13 +209,17 @@ impl Room {
         };
         let is_heard = self.now < peer.link.heard_at() + limits::AWAY_AFTER;
         let round_trip = peer.link.path().round_trip().unwrap_or(Duration::MAX);
-        let offer = |tick| Offer { member: peer.member(), tick, round_trip };
+        let offer = |tick| Offer { tick, round_trip };
         PeerStatus {
             id: peer.id,
+            member: peer.member(),
             visible: self.visible_tick(peer),
-            is_busy: peer.link.bulk_backlog() > 0,
+            takes_pieces: peer.takes_pieces,
+            is_busy: peer.is_busy(),
+            room: peer.link.bulk_room(),
+            frame_share: peer.link.bulk_frame_share(),
             uploaded: peer.link.bulk_progress(),
-            offer: newest.filter(|_| is_heard && !peer.owes_state()).map(offer),
+            offer: newest.filter(|_| is_heard && peer.can_donate()).map(offer),
         }
     }
 
@@ -199,30 +242,36 @@ impl Room {
         for (id, ballot) in casters {
             if sides.iter().all(|(side, _)| side.ballot != *ballot) {
                 let (member, peer) = (&self.roster[*id], self.peers.of(*id));
-                sides.push((side(member.seats, &member.device, ballot), peer.map(|it| it.id)));
+                let status = peer.map(|peer| self.status_of(peer));
+                sides.push((side(member.seats, &member.device, ballot), status));
             }
         }
         sides.extend(self.peers.open().rev().find_map(|peer| {
             let PeerKind::Referee(device) = &peer.kind else { return None };
-            Some((side(PlayerSet::EMPTY, device, desync.ruling.as_ref()?), Some(peer.id)))
+            Some((
+                side(PlayerSet::EMPTY, device, desync.ruling.as_ref()?),
+                Some(self.status_of(peer)),
+            ))
         }));
         sides.sort_by_key(|(side, _)| !side.upheld);
 
         let share = self.quotas.report_bytes / sides.len().max(1);
-        let (wanted, max_bytes) =
-            (Wanted::Evidence { vote: desync.vote }, self.quotas.snapshot_bytes);
-        for peer in self.peers.iter_mut() {
-            if let Some((side, _)) = sides.iter().find(|(_, asked)| *asked == Some(peer.id)) {
-                peer.ask_for_state(wanted, max_bytes.min(share), Some(side.ballot.hash));
-            }
+        let max_bytes = self.quotas.snapshot_bytes.min(share);
+        for ask in self.evidence.begin(self.now, desync.vote, sides, max_bytes) {
+            self.ask_for_state(ask);
         }
-        self.evidence.begin(self.now, desync.vote, sides);
     }
 
     /// Hands out the report that is being made, once nothing more will come for it.
     pub(super) fn finish_report(&mut self, is_closing: bool) {
-        let is_open = |id| !is_closing && self.peers.open().any(|peer| peer.id == id);
-        let Some((vote, sides)) = self.evidence.poll(self.now, is_open) else { return };
+        if self.evidence.is_idle() {
+            return;
+        }
+        let may_return = |member| self.roster.holders().any(|(id, it)| id == member && !it.done);
+        for ask in self.evidence.watch(self.now, &self.statuses(), may_return) {
+            self.ask_for_state(ask);
+        }
+        let Some((vote, sides)) = self.evidence.take_report(is_closing) else { return };
         self.sequencer.log_seal();
         if let Ok(replay) = Replay::from_log(self.header.clone(), self.log().to_vec()) {
             let report = DesyncReport { room: self.name.clone(), vote, replay, sides };

@@ -35,8 +35,9 @@ impl Room {
         }
         let (moment, Self { now, roster, peers, snapshots, voting, .. }) =
             (self.moment(), &mut *self);
-        let is_loading =
-            |peer: &Peer| snapshots.is_awaited_by(peer.id) || peer.is_downloading(*now);
+        let is_loading = |peer: &Peer| {
+            (snapshots.is_awaited_by(peer.id) && !peer.is_busy()) || peer.is_downloading(*now)
+        };
         voting.wait(played, moment, |member| match peers.of(member) {
             _ if !roster[member].is_present() => Activity::Away,
             Some(peer) if is_loading(peer) => Activity::Loading,

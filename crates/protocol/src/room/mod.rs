@@ -209,7 +209,7 @@ impl Room {
             if self.now > self.peers[peer].link.heard_at() + limits::CONNECTION_IDLE {
                 self.peers[peer].link.close(None);
             }
-            self.peers[peer].watch_download(self.now);
+            self.peers[peer].watch_transfers(self.now);
             // Requests that had to wait for their budget.
             self.read_requests(peer);
         }

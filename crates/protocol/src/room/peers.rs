@@ -3,14 +3,17 @@
 use std::time::Duration;
 
 use super::roster::MemberId;
+use super::transfers::Ask;
 use crate::link::{FRAME_ALLOWANCE, Link, Urgency};
-use crate::log::StateHash;
-use crate::wire::{Device, Farewell, Notification, Wanted};
-use crate::{ConnectionId, Throttle};
+use crate::pieces::Mark;
+use crate::wire::{Device, Farewell, Hello, Notification, Wanted};
+use crate::{ConnectionId, Features, Offence, Presence, Throttle};
 
 /// A download counts as moving while this many bytes of it arrive in every [`DOWNLOAD_STALL`].
 const DOWNLOAD_STEP: u64 = 4 * 1024;
 const DOWNLOAD_STALL: Duration = Duration::from_secs(10);
+/// How long a player who is evicted for a lost vote may stay, to send its evidence.
+const PARTING_TIME: Duration = Duration::from_secs(5);
 
 /// What a connection was admitted as.
 #[derive(Debug)]
@@ -18,7 +21,7 @@ pub(super) enum PeerKind {
     Player(MemberId),
     Spectator,
     Referee(Device),
-    /// It stays only to be told why it was refused.
+    /// It stays only to be told why it was refused or evicted.
     Refused,
 }
 
@@ -36,6 +39,13 @@ pub(super) struct Peer {
     pub(super) done: bool,
     /// The states that it was asked for and has not sent.
     states_owed: u32,
+    /// The agreed state is one of them.
+    owes_snapshot: bool,
+    pub(super) takes_pieces: bool,
+    /// How much of a snapshot it came with, until it asks for one.
+    pub(super) earlier_download: Mark,
+    /// It is sent away with this once it owes no state, or at this time.
+    parting: Option<(Farewell, Duration)>,
     /// The bulk bytes that it had acknowledged when its download last moved, and when that was.
     download: Option<(u64, Duration)>,
 }
@@ -51,8 +61,17 @@ impl Peer {
             denied_at: None,
             done: false,
             states_owed: 0,
+            owes_snapshot: false,
+            takes_pieces: false,
+            earlier_download: Mark::default(),
+            parting: None,
             download: None,
         }
+    }
+
+    pub(super) fn note_hello(&mut self, hello: &Hello) {
+        self.takes_pieces = hello.features.contains(Features::PIECES);
+        self.earlier_download = hello.download;
     }
 
     pub(super) fn member(&self) -> Option<MemberId> {
@@ -72,33 +91,68 @@ impl Peer {
     }
 
     /// Asks for a state. Only now may the peer send anything large.
-    pub(super) fn ask_for_state(
-        &mut self,
-        wanted: Wanted,
-        max_bytes: usize,
-        cast: Option<StateHash>,
-    ) {
+    pub(super) fn ask_for_state(&mut self, Ask { wanted, max_bytes, cast, after, .. }: Ask) {
         self.states_owed = self.states_owed.saturating_add(1);
+        self.owes_snapshot |= wanted == Wanted::Agreed;
         self.link.raise_max_bulk_frame(max_bytes + FRAME_ALLOWANCE);
-        let request = Notification::WantState { wanted, max_bytes: max_bytes as u64, cast };
-        self.link.send(&request, Urgency::Urgent);
+        let (max_bytes, pieces) = (max_bytes as u64, self.takes_pieces.then_some(after));
+        self.link
+            .send(&Notification::WantState { wanted, max_bytes, cast, pieces }, Urgency::Urgent);
     }
 
-    /// Notes that a state has come. Returns whether one was asked for.
-    pub(super) fn receive_state(&mut self) -> bool {
-        let Some(still_owed) = self.states_owed.checked_sub(1) else { return false };
-        self.states_owed = still_owed;
-        if still_owed == 0 {
+    /// Has it cut the agreed state short, if it can.
+    pub(super) fn stop_upload(&mut self) {
+        if self.owes_snapshot && self.takes_pieces {
+            self.link.send(&Notification::StopUpload, Urgency::Urgent);
+        }
+    }
+
+    /// Notes that the end of a state has come.
+    pub(super) fn receive_state(&mut self, wanted: Wanted) {
+        self.states_owed = self.states_owed.saturating_sub(1);
+        self.owes_snapshot &= wanted != Wanted::Agreed;
+        if self.states_owed == 0 {
             self.link.reset_max_bulk_frame();
         }
-        true
     }
 
     pub(super) fn owes_state(&self) -> bool {
         self.states_owed > 0
     }
 
-    pub(super) fn watch_download(&mut self, now: Duration) {
+    /// Whether it can be asked for the agreed state. Its pieces would overtake those of evidence.
+    pub(super) fn can_donate(&self) -> bool {
+        !self.owes_snapshot && (self.takes_pieces || !self.owes_state())
+    }
+
+    pub(super) fn is_parting(&self) -> bool {
+        self.parting.is_some()
+    }
+
+    /// Whether something large is still waiting to be sent to it.
+    pub(super) fn is_busy(&self) -> bool {
+        self.link.bulk_backlog() > 0
+    }
+
+    fn dismiss(&mut self, farewell: Option<Farewell>) {
+        let lost = Farewell::Removed { presence: Presence::Evicted(Offence::LostVotes) };
+        if self.owes_state() && farewell.as_ref() == Some(&lost) {
+            (self.kind, self.cursor) = (PeerKind::Refused, None);
+            self.parting = Some((lost, self.link.heard_at() + PARTING_TIME));
+        } else {
+            self.link.close(farewell);
+        }
+    }
+
+    fn part_if_due(&mut self, now: Duration) {
+        if let Some((farewell, _)) = self.parting.take_if(|it| now >= it.1 || self.states_owed == 0)
+        {
+            self.link.close(Some(farewell));
+        }
+    }
+
+    pub(super) fn watch_transfers(&mut self, now: Duration) {
+        self.part_if_due(now);
         let delivered = self.link.bulk_delivered();
         if delivered >= self.download.map_or(0, |(before, _)| before) + DOWNLOAD_STEP {
             self.download = Some((delivered, now));
@@ -148,7 +202,7 @@ impl Peers {
     /// Closes a member's connection, if it has one.
     pub(super) fn dismiss(&mut self, member: MemberId, farewell: Option<Farewell>) {
         if let Some(peer) = self.of_mut(member) {
-            peer.link.close(farewell);
+            peer.dismiss(farewell);
         }
     }
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::Room;
 use super::roster::MemberId;
+use super::transfers::Answer;
 use super::voting::Caster;
 use crate::codec::{Framed, WireError};
 use crate::link::{LIVE_WINDOW, Stream, Urgency};
-use crate::wire::{Ballot, Farewell, Notification, Request, Upload, Wanted};
+use crate::wire::{Ballot, Farewell, Notification, Request, Upload};
 use crate::{PlayerId, PlayerSet, Presence, Refusal, RefusalReason, Tick, limits};
 
 /// How far commands may run ahead of their rate.
@@ -37,7 +38,9 @@ impl Room {
         while self.may_read(peer)
             && let Some(frame) = self.peers[peer].link.read(Stream::Live, buffer)?
         {
-            if let Some(request) = Request::from_frame(frame)? {
+            if let Some(request) = Request::from_frame(frame)?
+                && !self.peers[peer].is_parting()
+            {
                 self.stats.malformed += u64::from(self.handle_request(peer, request).is_err());
             }
         }
@@ -94,19 +97,14 @@ impl Room {
     }
 
     fn handle_upload(&mut self, peer: usize, upload: Upload<'_>) -> Result<(), Malformed> {
-        match upload {
-            Upload::State { wanted, state, rollbacks } if self.peers[peer].receive_state() => {
-                match wanted {
-                    Wanted::Agreed => self.take_snapshot(peer, state),
-                    Wanted::Evidence { vote } => {
-                        self.evidence.receive(self.peers[peer].id, vote, state, rollbacks);
-                        self.finish_report(false);
-                    }
-                }
-                Ok(())
-            }
-            Upload::State { .. } | Upload::Hello { .. } => Err(Malformed),
-        }
+        let (wanted, answer, rollbacks) = match upload {
+            Upload::Hello { .. } => return Err(Malformed),
+            _ if !self.peers[peer].owes_state() => return Err(Malformed),
+            Upload::State { wanted, state, rollbacks } => (wanted, Answer::Whole(state), rollbacks),
+            Upload::Piece { wanted, piece, rollbacks } => (wanted, Answer::Piece(piece), rollbacks),
+        };
+        self.take_state(peer, wanted, answer, rollbacks);
+        Ok(())
     }
 
     /// An honest client can be past the horizon, if it played on while cut off from a match that was

@@ -5,6 +5,7 @@ use std::fmt;
 use subtle::ConstantTimeEq;
 
 use crate::codec::{Enclosed, wire_enum, wire_struct};
+use crate::pieces::Mark;
 use crate::terms::within;
 use crate::{Features, GameId, Header, InvalidTerms, Rules, limits};
 
@@ -36,10 +37,12 @@ pub struct Hello {
     pub proposal: Option<Box<Header>>,
     /// What the client can do.
     pub features: Features,
+    /// How much of a snapshot it has from an earlier connection.
+    pub download: Mark,
 }
 
 wire_struct!(Hello {
-    game, device, role, room, pool, token, secret, resume, rules, proposal; features
+    game, device, role, room, pool, token, secret, resume, rules, proposal; features, download
 });
 
 impl Hello {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::codec::{PerSeat, frames, wire_enum, wire_struct};
 use crate::log::StateHash;
+use crate::pieces::{Mark, Piece};
 use crate::{Features, Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
 
 frames! {
@@ -41,7 +42,10 @@ frames! {
         33 => Chat { from: PlayerId, team_only: bool, bytes: &'a [u8] },
         /// Upload a state, unless it is larger than `max_bytes`. For evidence, `cast` is the hash in
         /// the client's ballot, since a client that has healed has run that tick more than once.
-        34 => WantState { wanted: Wanted, max_bytes: u64; cast: Option<StateHash> },
+        /// With `pieces` it is to come in pieces: after that mark if the client still has that state.
+        34 => WantState { wanted: Wanted, max_bytes: u64; cast: Option<StateHash>, pieces: Option<Mark> },
+        /// The agreed state is wanted no more. An upload that is not complete ends with no state.
+        41 => StopUpload,
         /// This vote is split. Run the log again from the last agreed state, and vote again.
         35 => Rerun { vote: Tick },
         /// This client has spent its allowance, and cannot pause any more.
@@ -58,6 +62,8 @@ frames! {
         /// The answer to [`Notification::WantState`]: the encoded state, if the client has it.
         /// Evidence comes with an encoded [`RollbackRecord`](super::RollbackRecord).
         34 => State { wanted: Wanted, state: Option<&'a [u8]>; rollbacks: &'a [u8] },
+        /// Part of such an answer. The rollbacks come with the last.
+        48 => Piece { wanted: Wanted, rollbacks: &'a [u8], piece: Piece<'a> },
     }
 }
 
@@ -68,10 +74,13 @@ frames! {
         /// The client is in.
         32 => Welcome { welcome: Box<Welcome> },
         /// The agreed state at `tick`. A client that is still to begin reads the log from `offset`,
-        /// and so misses the entries that say who was `defeated` by then.
+        /// and so misses the entries that say who was `defeated` by then. An empty `state` stands
+        /// for the pieces that came before.
         34 => Snapshot { tick: Tick, hash: StateHash, offset: u64, state: &'a [u8]; defeated: PlayerSet },
         /// Nobody had a good state. A client that is still to begin reads the log from its start.
         36 => NoSnapshot,
+        /// Part of a state that a snapshot may then name. The relay has not checked it yet.
+        48 => Piece { piece: Piece<'a> },
     }
 }
 

@@ -254,6 +254,7 @@ impl Join {
             rules,
             proposal,
             features: Features::all(),
+            download: Default::default(),
         };
         hello.validate()?;
         Ok(hello)

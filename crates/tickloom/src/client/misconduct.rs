@@ -1,11 +1,11 @@
 //! What the fault campaign needs of a client to make a dishonest player of it, and to watch one.
 
 use tickloom_protocol::link::Urgency;
-use tickloom_protocol::wire::Request;
+use tickloom_protocol::wire::{Request, Upload};
 
-use super::{Client, Join};
-use crate::Game;
+use super::{Client, Join, uploads};
 use crate::timeline::Timeline;
+use crate::{Game, Tick};
 
 impl Join {
     /// Keeps the client's votes for [`Client::take_diverted_votes`], and sends none.
@@ -26,6 +26,23 @@ impl<G: Game> Client<G> {
         if let Some(link) = self.connection.room_link() {
             link.send(request, Urgency::Urgent);
         }
+    }
+
+    /// Whether the relay has asked for the agreed state since the last call. From the first call on,
+    /// the client does not answer that.
+    pub(crate) fn take_diverted_ask(&mut self) -> bool {
+        self.uploads.diverted.replace(Vec::new()).is_some_and(|asks| !asks.is_empty())
+    }
+
+    /// Uploads anything at all, if there is a connection.
+    pub(crate) fn upload_raw(&mut self, upload: &Upload<'_>) {
+        if let Some(link) = self.connection.room_link() {
+            link.send_bulk(uploads::frame(upload));
+        }
+    }
+
+    pub(crate) fn agreed_tick(&self) -> Tick {
+        self.play.as_ref().map_or(Tick::ZERO, |play| play.agreement.agreed().0)
     }
 
     pub(crate) fn timeline(&self) -> Option<&Timeline<G>> {

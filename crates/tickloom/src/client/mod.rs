@@ -13,6 +13,7 @@ mod receive;
 mod saved;
 mod status;
 mod transport;
+mod uploads;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,8 +24,8 @@ pub use offline::Offline;
 pub use status::{Failure, Notice, Stats, Status, SubmitError};
 use tickloom_protocol::Throttle;
 use tickloom_protocol::link::Urgency;
-use tickloom_protocol::log::StateHash;
-use tickloom_protocol::wire::{Phase, Request, Role, Wanted};
+use tickloom_protocol::pieces::Unpacker;
+use tickloom_protocol::wire::{Phase, Request, Role};
 
 use self::clock::MatchClock;
 use self::connection::Connection;
@@ -32,6 +33,7 @@ use self::join::Options;
 use self::outbox::Outbox;
 use self::pacing::Pacing;
 use self::play::Play;
+use self::uploads::Uploads;
 use crate::game::{Simulation, command};
 use crate::timeline::{Clock, Event, Tampering};
 use crate::{Game, MatchResult, PlayerId, PlayerSet, Presence, Rules, Secret, Setup};
@@ -55,8 +57,9 @@ pub struct Client<G: Game> {
     play: Option<Play<G>>,
     status: Status,
     notices: Vec<Notice>,
-    /// The states that the relay has asked for in this update, with the most bytes for each.
-    wanted: Vec<(Wanted, u64, Option<StateHash>)>,
+    uploads: Uploads,
+    /// The pieces of a snapshot so far. They outlast a connection.
+    download: Unpacker,
     goodbye_sent: bool,
     has_spent_allowance: bool,
     requests: Throttle,
@@ -86,7 +89,8 @@ impl<G: Game> Client<G> {
             play: None,
             status: Status::Joining,
             notices: Vec::new(),
-            wanted: Vec::new(),
+            uploads: Uploads::default(),
+            download: Unpacker::default(),
             goodbye_sent: false,
             has_spent_allowance: false,
             requests: Throttle::default(),
@@ -162,7 +166,7 @@ impl<G: Game> Client<G> {
         if !self.status.is_over() {
             self.keep_pace(self.now, clock);
         }
-        self.upload_states();
+        self.upload_states(elapsed);
         if self.status.is_over() {
             self.say_goodbye();
         }

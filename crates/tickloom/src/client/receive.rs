@@ -5,15 +5,14 @@ use std::time::Duration;
 use tickloom_protocol::codec::Framed;
 use tickloom_protocol::link::{Pace, Stream};
 use tickloom_protocol::log::{Entry, StateHash};
-use tickloom_protocol::wire::{Download, Farewell, Notification, Upload, Welcome};
+use tickloom_protocol::wire::{Download, Farewell, Notification, Welcome};
 
 use super::play::Play;
+use super::uploads::Ask;
 use super::{Client, Failure, Notice, Status};
 use crate::game::Simulation;
 use crate::{Game, PlayerSet, Refusal, RefusalReason, Tick, limits};
 
-/// The most uploads that may wait. An honest relay asks for two at most.
-const MAX_UPLOADS: usize = 4;
 /// How long a relay may be down, beyond the time for which it would have held the client's seat.
 const RELAY_OUTAGE: Duration = Duration::from_secs(5 * 60);
 
@@ -40,10 +39,18 @@ impl<G: Game> Client<G> {
             match Download::from_frame(frame).map_err(Failure::protocol)? {
                 Some(Download::Welcome { welcome }) => self.handle_welcome(*welcome)?,
                 Some(Download::Snapshot { tick, hash, offset, state, defeated }) => {
+                    let pieces = std::mem::take(&mut self.download);
+                    let state = if state.is_empty() { pieces.bytes() } else { state };
                     let snapshot = self.decode_snapshot(tick, hash, state)?;
                     self.handle_snapshot(now, Some((snapshot, offset, defeated)));
                 }
-                Some(Download::NoSnapshot) => self.handle_snapshot(now, None),
+                Some(Download::NoSnapshot) => {
+                    self.download = Default::default();
+                    self.handle_snapshot(now, None);
+                }
+                Some(Download::Piece { piece }) => {
+                    self.download.unpack(piece, limits::STATE_BYTES).map_err(Failure::protocol)?;
+                }
                 None => {}
             }
         }
@@ -64,12 +71,10 @@ impl<G: Game> Client<G> {
                 Some(Notification::Chat { from, team_only, bytes }) => {
                     self.notices.push(Notice::Chat { from, team_only, message: bytes.to_vec() });
                 }
-                Some(Notification::WantState { wanted, max_bytes, cast }) => {
-                    if self.wanted.len() + link.bulk_backlog() >= MAX_UPLOADS {
-                        return Err(Failure::protocol("it asks for states without end"));
-                    }
-                    self.wanted.push((wanted, max_bytes, cast));
+                Some(Notification::WantState { wanted, max_bytes, cast, pieces }) => {
+                    self.uploads.handle_ask(Ask { wanted, max_bytes, cast, pieces })?;
                 }
+                Some(Notification::StopUpload) => self.uploads.handle_stop(),
                 Some(Notification::Rerun { vote }) => play.agreement.handle_rerun(vote),
                 Some(Notification::AllowanceSpent) => self.has_spent_allowance = true,
                 None => {}
@@ -80,19 +85,14 @@ impl<G: Game> Client<G> {
 
     /// Answers requests for states. It runs after the verdicts before them have been acted on.
     #[inline]
-    pub(super) fn upload_states(&mut self) {
-        for (wanted, max_bytes, cast) in self.wanted.drain(..) {
-            let Some((play, link)) = self.play.as_ref().zip(self.connection.room_link()) else {
-                return;
-            };
-            let state =
-                play.agreement.encode(wanted).filter(|state| state.len() as u64 <= max_bytes);
-            let record = cast.and_then(|hash| play.timeline.rollback_log.leading_to(hash));
-            let rollbacks = &record.map_or_else(Vec::new, |record| record.to_bytes());
-            let mut frame = Vec::new();
-            Upload::State { wanted, state: state.as_deref(), rollbacks }.put_frame(&mut frame);
-            link.send_bulk(frame.into());
-        }
+    pub(super) fn upload_states(&mut self, elapsed: Duration) {
+        let play = self.play.as_ref().filter(|_| !self.uploads.is_idle());
+        let Some((play, link)) = play.zip(self.connection.room_link()) else { return };
+        self.uploads.answer(|ask| {
+            let record = ask.cast.and_then(|hash| play.timeline.rollback_log.leading_to(hash));
+            (play.agreement.encode(ask.wanted), record.map_or_else(Vec::new, |it| it.to_bytes()))
+        });
+        self.uploads.send(self.now, elapsed, link);
     }
 
     fn handle_welcome(&mut self, welcome: Welcome) -> Result<(), Failure> {

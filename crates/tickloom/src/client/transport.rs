@@ -18,12 +18,13 @@ impl<G: Game> Client<G> {
         let resume = self.play.as_ref().map(|play| play.offset).filter(|_| self.has_started());
         let hello = &mut self.connection.hello;
         hello.resume = resume;
+        hello.download = self.download.mark();
         if resume.is_some() {
             hello.proposal = None;
         }
         self.connection.open(now);
         self.clock.handle_new_connection();
-        self.wanted.clear();
+        self.uploads.handle_new_connection(now);
         self.traffic.connections += 1;
     }
 

@@ -101,3 +101,12 @@ fn dishonest_players_gain_nothing() {
     let (total, count) = play(campaign, 400, |_| Ledger::default(), Setup::new, playing_to_win);
     assert!(total.cheats >= count && total.evictions >= count / 20, "{total:?}");
 }
+
+#[test]
+fn states_of_many_pieces_arrive_through_faults_and_false_donors() {
+    let mut campaign = small();
+    campaign.dishonest = true;
+    let game = |_| Ledger { ballast: 30_000, ..Ledger::default() };
+    let (total, count) = play(campaign, 60, game, Setup::new, taking_notes);
+    assert!(total.reconnections >= count / 2, "{total:?}");
+}

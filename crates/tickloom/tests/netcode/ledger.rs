@@ -37,6 +37,8 @@ pub struct Ledger {
     pub steps: Arc<AtomicU64>,
     /// A modified build lets this player win on this tick.
     pub rigged: Option<(PlayerId, u32)>,
+    /// How many more cells there are, which hold noise.
+    pub ballast: usize,
 }
 
 impl Books {
@@ -59,10 +61,12 @@ impl Game for Ledger {
     }
 
     fn start(&self, setup: &Setup) -> Books {
+        let mut rng = Rng::new(0);
+        let noise = std::iter::repeat_with(|| rng.next_u32()).take(self.ballast);
         Books {
             digest: 0,
             notes: vec![(0, 0); setup.player_count()],
-            cells: vec![0; 512].into(),
+            cells: std::iter::repeat_n(0, 512).chain(noise).collect(),
             claimed_by: None,
             rng: Rng::new(setup.seed()),
         }

@@ -3,6 +3,7 @@
 mod admission;
 mod allocation;
 mod any_network;
+mod big_states;
 mod blocked_games;
 mod campaign;
 mod clocks;

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
+use super::PeerStatus;
+use super::upload::{Answer, Ask, Sender, UPLOAD_TIME, Upload};
 use crate::log::StateHash;
-use crate::wire::RollbackRecord;
+use crate::pieces::Mark;
+use crate::room::roster::MemberId;
+use crate::wire::{RollbackRecord, Wanted};
 use crate::{ConnectionId, Side, Tick};
 
 /// A client that keeps desyncing tells nothing new after its first few reports.
 const MAX_REPORTS: u32 = 3;
-/// How long the sides have to send their states.
+/// How long a side may send nothing.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
@@ -20,9 +24,8 @@ pub(in crate::room) struct Evidence {
 #[derive(Debug)]
 struct Collection {
     vote: Tick,
-    deadline: Duration,
-    /// Each with the connection that its state is awaited from.
-    sides: Vec<(Side, Option<ConnectionId>)>,
+    /// Each with its state's upload, while that is awaited.
+    sides: Vec<(Side, Option<Upload>)>,
 }
 
 impl Evidence {
@@ -31,47 +34,85 @@ impl Evidence {
         self.open.is_none() && self.opened < MAX_REPORTS
     }
 
-    /// Begins a report. Each side comes with the connection that has been asked for its state.
+    pub(in crate::room) fn is_idle(&self) -> bool {
+        self.open.is_none()
+    }
+
+    /// Begins a report, and says whom to ask. Each side comes with its connection, if it has one.
     pub(in crate::room) fn begin(
         &mut self,
         now: Duration,
         vote: Tick,
-        sides: Vec<(Side, Option<ConnectionId>)>,
-    ) {
+        sides: Vec<(Side, Option<PeerStatus>)>,
+        max_bytes: usize,
+    ) -> Vec<Ask> {
+        let (wanted, mut asks) = (Wanted::Evidence { vote }, Vec::new());
+        let sides = sides.into_iter().map(|(side, peer)| {
+            let (cast, after) = (Some(side.ballot.hash), Mark::default());
+            let upload = peer.map(|peer| {
+                let ask = Ask { to: peer.id, wanted, max_bytes, cast, after };
+                asks.push(ask);
+                Upload::new(now, ask, &peer)
+            });
+            (side, upload)
+        });
+        self.open = Some(Collection { vote, sides: sides.collect() });
         self.opened += 1;
-        self.open = Some(Collection { vote, deadline: now + PATIENCE, sides });
+        asks
     }
 
-    /// Takes an upload. A state that is not the one that its sender voted for is left out.
+    /// Takes what a side has sent. A state that is not the one that it voted for is left out.
     pub(in crate::room) fn receive(
         &mut self,
         from: ConnectionId,
         vote: Tick,
-        state: Option<&[u8]>,
+        answer: Answer<'_>,
         rollbacks: &[u8],
     ) {
         let Some(open) = self.open.as_mut().filter(|open| open.vote == vote) else { return };
         for (side, awaited) in &mut open.sides {
-            if awaited.take_if(|id| *id == from).is_some() {
-                let genuine = state.filter(|state| StateHash::of(state) == side.ballot.hash);
-                side.state = genuine.map(<[u8]>::to_vec);
-                if rollbacks.len() <= RollbackRecord::MAX_BYTES {
-                    side.rollbacks = rollbacks.to_vec();
-                }
+            let Some(upload) = awaited.as_mut().filter(|it| it.connection() == from) else {
+                continue;
+            };
+            let state = match answer {
+                Answer::Whole(state) => state.map(<[u8]>::to_vec),
+                Answer::Piece(piece) if !upload.unpack(piece) => None,
+                Answer::Piece(piece) if piece.is_last() => upload.unpacker.take_whole(),
+                Answer::Piece(_) => continue,
+            };
+            side.state = state.filter(|state| StateHash::of(state) == side.ballot.hash);
+            if rollbacks.len() <= RollbackRecord::MAX_BYTES {
+                side.rollbacks = rollbacks.to_vec();
             }
+            *awaited = None;
         }
     }
 
-    /// The vote and the sides of a report for which nothing more will come.
-    pub(in crate::room) fn poll(
+    /// Gives up the sides that have stopped, and says which to ask again on a new connection.
+    pub(in crate::room) fn watch(
         &mut self,
         now: Duration,
-        is_open: impl Fn(ConnectionId) -> bool,
-    ) -> Option<(Tick, Vec<Side>)> {
-        let Collection { vote, sides, .. } = self.open.take_if(|open| {
-            let mut awaited = open.sides.iter().filter_map(|(_, awaited)| *awaited);
-            now >= open.deadline || !awaited.any(&is_open)
-        })?;
+        peers: &[PeerStatus],
+        may_return: impl Fn(MemberId) -> bool,
+    ) -> Vec<Ask> {
+        let mut asks = Vec::new();
+        for (_, awaited) in self.open.iter_mut().flat_map(|open| &mut open.sides) {
+            awaited.take_if(|upload| {
+                match upload.watch(now, peers) {
+                    Sender::Reconnected(ask) => asks.push(ask),
+                    Sender::Absent if !upload.member.is_some_and(&may_return) => return true,
+                    Sender::Connected(_) | Sender::Absent => {}
+                }
+                now >= (upload.moved_at + PATIENCE).min(upload.began + UPLOAD_TIME)
+            });
+        }
+        asks
+    }
+
+    /// The vote and the sides of a report for which nothing more will come.
+    pub(in crate::room) fn take_report(&mut self, is_closing: bool) -> Option<(Tick, Vec<Side>)> {
+        let is_complete = |open: &Collection| open.sides.iter().all(|(_, it)| it.is_none());
+        let Collection { vote, sides } = self.open.take_if(|it| is_closing || is_complete(it))?;
         Some((vote, sides.into_iter().map(|(side, _)| side).collect()))
     }
 }
@@ -94,9 +135,20 @@ mod tests {
                 state: None,
                 rollbacks: Vec::new(),
             };
-            evidence.begin(Duration::ZERO, tick, vec![(side, Some(id))]);
-            evidence.receive(id, tick, state, &vec![0; size]);
-            evidence.poll(Duration::ZERO, |_| true).unwrap().1[0].rollbacks.len()
+            let peer = PeerStatus {
+                id,
+                member: None,
+                visible: tick,
+                takes_pieces: false,
+                is_busy: false,
+                room: 0,
+                uploaded: 0,
+                frame_share: 0.0,
+                offer: None,
+            };
+            evidence.begin(Duration::ZERO, tick, vec![(side, Some(peer))], 100);
+            evidence.receive(id, tick, Answer::Whole(state), &vec![0; size]);
+            evidence.take_report(false).unwrap().1[0].rollbacks.len()
         };
         let most = RollbackRecord::MAX_BYTES;
         assert_eq!([kept(Some(b"cast"), most), kept(None, most)], [most, most]);

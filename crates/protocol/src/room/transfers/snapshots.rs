@@ -1,114 +1,44 @@
 //! Fetches an agreed state from one client, the donor, for another that joins late or must heal.
 //!
-//! Each upload is checked against the agreed hash, so a donor that lies only costs the time to ask
-//! the next.
+//! Pieces are passed on as they arrive, and count once the whole has matched the agreed hash. So a
+//! donor that lies only costs time, and a second donor races one that takes long.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::codec::Framed;
-use crate::log::StateHash;
+use super::PeerStatus;
+use super::donation::Donation;
+use super::request::Request;
+use super::snapshot::{Label, Snapshot};
+use super::transfer::Transfer;
+use super::upload::{Answer, Ask, Sender, UPLOAD_TIME, Upload};
+use crate::pieces::Mark;
 use crate::room::roster::MemberId;
-use crate::room::sequencer::Sequencer;
-use crate::room::voting::Agreements;
-use crate::wire::Download;
+use crate::wire::Wanted;
 use crate::{ConnectionId, Throttle, Tick};
 
-/// How long a donor may send nothing.
-const DONOR_STALL: Duration = Duration::from_secs(4);
-/// How long a donor may take in all.
-const DONOR_PATIENCE: Duration = Duration::from_secs(40);
-/// No further donor is asked for a request that is this old.
+/// How long a donor uploads alone. The wait for each further one is twice as long.
+const DONOR_PATIENCE: Duration = Duration::from_secs(20);
+/// The most donors that upload at once.
+const MAX_DONORS: usize = 4;
+/// No further donor is asked for a request on which none has sent anything for this long.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(60);
-
-/// An agreed state, ready to send.
-#[derive(Debug)]
-pub(in crate::room) struct Snapshot {
-    pub(in crate::room) tick: Tick,
-    /// Where its reader starts in the log.
-    pub(in crate::room) offset: usize,
-    pub(in crate::room) frame: Arc<[u8]>,
-}
-
-impl Snapshot {
-    /// Makes one of an encoded state, if that is a state that a vote agreed on.
-    pub(in crate::room) fn verify(
-        state: &[u8],
-        agreed: &Agreements,
-        sequencer: &Sequencer,
-    ) -> Option<Self> {
-        // The canonical encoding starts with its tick.
-        let tick = Tick::new(u32::from_le_bytes(*state.first_chunk()?));
-        let hash = agreed.on_tick(tick)?.hash;
-        (StateHash::of(state) == hash).then(|| {
-            let (offset, mut frame) = (sequencer.log().resume_offset(tick), Vec::new());
-            let defeated = sequencer.eliminations().defeated_by(tick);
-            Download::Snapshot { tick, hash, offset: offset as u64, state, defeated }
-                .put_frame(&mut frame);
-            Self { tick, offset, frame: frame.into() }
-        })
-    }
-}
-
-/// What the transfers need to know about an open connection.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::room) struct PeerStatus {
-    pub(in crate::room) id: ConnectionId,
-    /// The last tick that it may know anything about.
-    pub(in crate::room) visible: Tick,
-    /// Something large is still waiting to be sent to it.
-    pub(in crate::room) is_busy: bool,
-    /// The bulk bytes that have come from it.
-    pub(in crate::room) uploaded: u64,
-    pub(in crate::room) offer: Option<Offer>,
-}
-
-/// Says that a connection could upload a state now.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::room) struct Offer {
-    /// `None` is the referee.
-    pub(in crate::room) member: Option<MemberId>,
-    /// The newest agreed state that it is likely to hold.
-    pub(in crate::room) tick: Tick,
-    pub(in crate::room) round_trip: Duration,
-}
-
-/// One thing for the room to do.
-#[derive(Debug)]
-pub(in crate::room) enum Transfer {
-    /// Ask this connection for its newest agreed state.
-    Fetch(ConnectionId),
-    Send(ConnectionId, Arc<Snapshot>),
-    /// Tell this connection that nobody has a good state.
-    Deny(ConnectionId),
-}
-
-#[derive(Debug)]
-struct Request {
-    from: ConnectionId,
-    at_least: Tick,
-    since: Duration,
-    /// The state that it will get, once that is old enough for it to see.
-    reserved: Option<Arc<Snapshot>>,
-}
-
-#[derive(Debug)]
-struct Upload {
-    donor: ConnectionId,
-    began: Duration,
-    progress: u64,
-    progressed_at: Duration,
-}
 
 #[derive(Debug, Default)]
 pub(in crate::room) struct Snapshots {
     /// At most one for each connection.
     requests: Vec<Request>,
     newest: Option<Arc<Snapshot>>,
-    upload: Option<Upload>,
-    /// The donors that have failed the present requests. They are kept by member, so that
-    /// reconnecting does not earn another turn.
+    /// Oldest first. They go on without a request, since its client may be reconnecting.
+    donations: Vec<Donation>,
+    /// When a donor last sent anything.
+    moved_at: Duration,
+    /// The donors that have been asked for the present requests. They are kept by member, so that
+    /// reconnecting does not earn another turn. `None` is the referee.
     tried: Vec<Option<MemberId>>,
+    /// The state and the piece from which each member has last gone on, since the newest came.
+    resumed: BTreeMap<MemberId, (Tick, u32)>,
     fetches: Throttle,
 }
 
@@ -119,10 +49,37 @@ impl Snapshots {
     pub(in crate::room) const BURST: u32 = 6;
 
     /// Notes that a connection wants a state of `at_least` or later, unless it waits for one already.
-    pub(in crate::room) fn request(&mut self, now: Duration, from: ConnectionId, at_least: Tick) {
+    /// It has come as far as `sent` with one.
+    pub(in crate::room) fn request(
+        &mut self,
+        now: Duration,
+        from: ConnectionId,
+        at_least: Tick,
+        sent: Mark,
+    ) {
         if !self.is_awaited_by(from) {
-            self.requests.push(Request { from, at_least, since: now, reserved: None });
+            let reserved = self.resumable(sent).filter(|it| it.label.tick >= at_least).cloned();
+            self.requests.push(Request { from, at_least, since: now, sent, reserved });
         }
+    }
+
+    fn resumable(&self, mark: Mark) -> Option<&Arc<Snapshot>> {
+        let reserved = self.requests.iter().filter_map(|request| request.reserved.as_ref());
+        self.newest.iter().chain(reserved).find(|snapshot| snapshot.pieces.begin_with(mark))
+    }
+
+    /// The tick of the state that a download can go on with from `mark`.
+    pub(in crate::room) fn resumable_tick(&self, mark: Mark) -> Option<Tick> {
+        let arriving = || self.donations.iter().find(|it| it.pieces.begin_with(mark))?.label;
+        self.resumable(mark).map(|it| it.label).or_else(arriving).map(|label| label.tick)
+    }
+
+    /// Notes that a member goes on from `mark`. Returns whether it has come further with the same
+    /// state than when it last did.
+    pub(in crate::room) fn note_resume(&mut self, member: MemberId, mark: Mark) -> bool {
+        let Some(tick) = self.resumable_tick(mark) else { return false };
+        let last = self.resumed.insert(member, (tick, mark.pieces));
+        last.is_some_and(|(last_tick, pieces)| last_tick == tick && pieces < mark.pieces)
     }
 
     pub(in crate::room) fn is_awaited_by(&self, id: ConnectionId) -> bool {
@@ -130,84 +87,138 @@ impl Snapshots {
     }
 
     pub(in crate::room) fn is_idle(&self) -> bool {
-        self.requests.is_empty()
+        self.requests.is_empty() && self.donations.is_empty()
     }
 
-    /// Takes a donor's answer, which is `None` if it had no good state.
-    pub(in crate::room) fn receive(&mut self, from: ConnectionId, snapshot: Option<Snapshot>) {
-        self.upload.take_if(|upload| upload.donor == from);
-        let newest = self.newest.as_ref().map(|newest| newest.tick);
-        if let Some(snapshot) = snapshot.filter(|snapshot| Some(snapshot.tick) > newest) {
-            self.newest = Some(Arc::new(snapshot));
-        }
-    }
-
-    /// What should happen now, with these connections open.
-    pub(in crate::room) fn poll(&mut self, now: Duration, peers: &[PeerStatus]) -> Vec<Transfer> {
-        let mut transfers = Vec::new();
-        let status = |id| peers.iter().find(|peer| peer.id == id);
-        self.requests.retain_mut(|request| {
-            let Some(peer) = status(request.from) else { return false };
-            if request.reserved.is_none() {
-                request.reserved = self.newest.clone().filter(|it| it.tick >= request.at_least);
+    /// Takes what a donor has sent. `label` says which agreed state some bytes claim to begin.
+    pub(in crate::room) fn receive(
+        &mut self,
+        from: ConnectionId,
+        answer: Answer<'_>,
+        label: impl FnOnce(&[u8]) -> Option<Label>,
+    ) {
+        let mut donations = self.donations.iter_mut();
+        let donation = donations.find(|it| it.upload.connection() == from && !it.is_over);
+        let asked = donation.as_ref().map(|it| (it.upload.member, it.at_least));
+        let snapshot = match answer {
+            Answer::Piece(piece) => donation.and_then(|it| it.receive(piece, label)),
+            // It counts even if its donor has been given up.
+            Answer::Whole(state) => {
+                donation.into_iter().for_each(|donation| donation.is_over = true);
+                state.and_then(|state| Snapshot::from_whole(label(state)?, state))
             }
-            let ready = request.reserved.take_if(|it| it.tick <= peer.visible && !peer.is_busy);
-            ready.map(|snapshot| transfers.push(Transfer::Send(peer.id, snapshot))).is_none()
-        });
-
-        let unmet = self.requests.iter().filter(|request| request.reserved.is_none());
-        let at_least = unmet.clone().map(|request| request.at_least).min();
-        let Some((at_least, since)) = at_least.zip(unmet.map(|request| request.since).min()) else {
-            self.tried.clear();
-            return transfers;
         };
-        if self.is_upload_alive(now, peers) {
-            return transfers;
+        let Some(snapshot) = snapshot.map(Arc::new) else { return };
+        let tick = snapshot.label.tick;
+        if let Some((donor, _)) = asked.filter(|(_, at_least)| *at_least <= tick) {
+            self.tried.retain(|tried| *tried != donor);
         }
-        match self.find_donor(at_least, peers).filter(|_| now < since + REQUEST_PATIENCE) {
-            Some((donor, offer)) if self.fetches.try_charge(now, Self::GAP, Self::BURST) => {
-                let (donor, progress) = (donor.id, donor.uploaded);
-                self.tried.push(offer.member);
-                self.upload = Some(Upload { donor, began: now, progress, progressed_at: now });
-                transfers.push(Transfer::Fetch(donor));
-            }
-            Some(_) => {}
-            None => {
-                self.tried.clear();
-                let is_denied = |request: &mut Request| {
-                    request.reserved.is_none() && status(request.from).is_some_and(|it| !it.is_busy)
-                };
-                let denied = self.requests.extract_if(.., is_denied);
-                transfers.extend(denied.map(|request| Transfer::Deny(request.from)));
-            }
+        self.donations.iter_mut().for_each(|other| other.is_over |= other.at_least <= tick);
+        for request in self.requests.iter_mut().filter(|request| request.at_least <= tick) {
+            request.reserved.get_or_insert_with(|| snapshot.clone());
         }
+        if self.newest.as_ref().is_none_or(|newest| newest.label.tick < tick) {
+            self.newest = Some(snapshot);
+            self.resumed.clear();
+        }
+    }
+
+    /// What should happen now, with these connections open, and states of up to `max_bytes`.
+    pub(in crate::room) fn poll(
+        &mut self,
+        now: Duration,
+        peers: &[PeerStatus],
+        max_bytes: usize,
+    ) -> Vec<Transfer> {
+        let mut transfers = Vec::new();
+        self.watch_donors(now, peers, &mut transfers);
+        self.requests.retain_mut(|request| {
+            let Some(peer) = peers.iter().find(|it| it.id == request.from) else { return false };
+            if request.reserved.is_none() {
+                request.reserved =
+                    self.newest.clone().filter(|it| it.label.tick >= request.at_least);
+            }
+            !request.serve(peer, &self.donations, &mut transfers)
+        });
+        self.ask_next_donor(now, peers, max_bytes, &mut transfers);
         transfers
     }
 
-    fn is_upload_alive(&mut self, now: Duration, peers: &[PeerStatus]) -> bool {
-        self.upload.take_if(|upload| {
-            let Some(donor) = peers.iter().find(|peer| peer.id == upload.donor) else {
-                return true;
-            };
-            if donor.uploaded > upload.progress {
-                (upload.progress, upload.progressed_at) = (donor.uploaded, now);
+    fn watch_donors(&mut self, now: Duration, peers: &[PeerStatus], out: &mut Vec<Transfer>) {
+        self.donations.retain_mut(|donation| {
+            let sender = donation.upload.watch(now, peers);
+            let (connection, began) = (donation.upload.connection(), donation.upload.began);
+            if donation.upload.moved_at > began {
+                self.moved_at = self.moved_at.max(donation.upload.moved_at);
             }
-            now >= upload.progressed_at + DONOR_STALL || now >= upload.began + DONOR_PATIENCE
+            let goes_on = match sender {
+                _ if donation.is_over => false,
+                Sender::Connected(peer) => !donation.has_failed(now, peer.frame_share),
+                // Nothing would be lost, or it has restarted and needs a state itself.
+                _ if donation.pieces.is_empty() => false,
+                _ if self.requests.iter().any(|request| request.from == connection) => false,
+                _ => !donation.has_failed(now, 0.0),
+            };
+            match sender {
+                _ if !goes_on => out.push(Transfer::Stop(connection)),
+                Sender::Reconnected(ask) => out.push(Transfer::Ask(ask)),
+                Sender::Connected(_) | Sender::Absent => {}
+            }
+            goes_on
         });
-        self.upload.is_some()
+    }
+
+    /// Asks a donor if one is needed, or denies the requests if none is left.
+    fn ask_next_donor(
+        &mut self,
+        now: Duration,
+        peers: &[PeerStatus],
+        max_bytes: usize,
+        out: &mut Vec<Transfer>,
+    ) {
+        let unmet = self.requests.iter().filter(|request| request.reserved.is_none());
+        let at_least = unmet.clone().map(|request| request.at_least).min();
+        let Some((at_least, since)) = at_least.zip(unmet.map(|request| request.since).min()) else {
+            return self.tried.clear();
+        };
+        if !self.needs_donor(now, at_least) {
+            return;
+        }
+        let deadline = (since.max(self.moved_at) + REQUEST_PATIENCE).min(since + UPLOAD_TIME);
+        match self.find_donor(at_least, peers).filter(|_| now < deadline) {
+            Some(donor) if self.fetches.try_charge(now, Self::GAP, Self::BURST) => {
+                let (to, wanted, after) = (donor.id, Wanted::Agreed, Mark::default());
+                let ask = Ask { to, wanted, max_bytes, cast: None, after };
+                self.tried.push(donor.member);
+                self.donations.push(Donation::new(Upload::new(now, ask, donor), at_least));
+                out.push(Transfer::Ask(ask));
+            }
+            None if self.donations.is_empty() => {
+                self.tried.clear();
+                let is_free = |id| peers.iter().any(|peer| peer.id == id && !peer.is_busy);
+                let denied =
+                    self.requests.extract_if(.., |it| it.reserved.is_none() && is_free(it.from));
+                out.extend(denied.map(|request| Transfer::Deny(request.from)));
+            }
+            Some(_) | None => {}
+        }
+    }
+
+    fn needs_donor(&self, now: Duration, at_least: Tick) -> bool {
+        let Some(latest) = self.donations.last() else { return true };
+        let patience = DONOR_PATIENCE * (1 << (self.donations.len() - 1));
+        let is_moving = self.donations.iter().any(|it| it.is_promising(now, at_least));
+        self.donations.len() < MAX_DONORS && (!is_moving || now >= latest.upload.began + patience)
     }
 
     /// The untried client with the shortest round trip, among those likely to have a good state.
-    fn find_donor<'a>(
-        &self,
-        at_least: Tick,
-        peers: &'a [PeerStatus],
-    ) -> Option<(&'a PeerStatus, Offer)> {
+    fn find_donor<'a>(&self, at_least: Tick, peers: &'a [PeerStatus]) -> Option<&'a PeerStatus> {
         let offers = peers.iter().filter_map(|peer| Some((peer, peer.offer?)));
         let usable = offers.filter(|(peer, offer)| {
-            let is_free = !self.is_awaited_by(peer.id) && !self.tried.contains(&offer.member);
-            is_free && offer.tick >= at_least
+            let is_free = !self.is_awaited_by(peer.id) && !self.tried.contains(&peer.member);
+            let is_asked = self.donations.iter().any(|it| it.upload.connection() == peer.id);
+            is_free && !is_asked && offer.tick >= at_least
         });
-        usable.min_by_key(|(_, offer)| offer.round_trip)
+        usable.min_by_key(|(_, offer)| offer.round_trip).map(|(peer, _)| peer)
     }
 }

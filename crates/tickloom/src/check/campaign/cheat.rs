@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::wire::{Ballot, Request};
+use tickloom_protocol::pieces::{PIECE_BYTES, Packer};
+use tickloom_protocol::wire::{Ballot, Request, Upload, Wanted};
 
 use super::faults::pick;
 use crate::{Client, Game, Outcome, PlayerSet, Rng, Tampering, Tick};
@@ -32,6 +33,8 @@ pub(super) enum Trick {
     Reconnect,
     /// It sends all the commands, pauses, chat and requests for states that it can.
     Flood,
+    /// Asked for the agreed state, it trickles a false one of this many pieces.
+    DonateJunk(u8),
     /// It quits, or pulls the plug, as soon as it sees that it is losing or time is running out.
     LeaveBeforeLosing {
         says_so: bool,
@@ -49,6 +52,7 @@ impl Trick {
             7 => Self::Replay,
             8 => Self::Reconnect,
             9 => Self::Flood,
+            10 => Self::DonateJunk(pick(rng, [1, 8, 40])),
             _ => Self::LeaveBeforeLosing { says_so: rng.chance(0.7) },
         }
     }
@@ -89,6 +93,8 @@ pub(super) struct Cheat {
     acts_at: Duration,
     old_ballots: Vec<(Ballot, PlayerSet)>,
     has_struck: bool,
+    /// The false state that it is uploading, and on which of its connections.
+    junk: Option<(Packer, u64)>,
     /// It has said that the match is over, and so owes no ballot.
     pub(super) has_reported_end: bool,
     pub(super) restarts: u32,
@@ -102,6 +108,7 @@ impl Cheat {
             acts_at: from,
             old_ballots: Vec::new(),
             has_struck: false,
+            junk: None,
             has_reported_end: false,
             restarts: 0,
         }
@@ -145,6 +152,7 @@ impl Cheat {
                     .for_each(|it| client.send_raw(it));
                 return Some(Move::FillQueue);
             }
+            Trick::DonateJunk(pieces) => self.donate_junk(pieces, client, rng),
             Trick::LeaveBeforeLosing { says_so } if is_about_to_lose(client) => {
                 if !says_so {
                     return Some(Move::SwitchOff);
@@ -189,6 +197,20 @@ impl Cheat {
         }
         self.has_reported_end |= ballot.outcome.is_some() || Some(ballot.tick) == last_tick(client);
         client.send_raw(&Request::Vote { ballot, defeated });
+    }
+
+    fn donate_junk<G: Game>(&mut self, pieces: u8, client: &mut Client<G>, rng: &mut Rng) {
+        let connection = client.stats().connections;
+        if client.take_diverted_ask() {
+            // It begins with the tick of the true one, so the relay passes it on.
+            let mut junk = vec![0; usize::from(pieces) * PIECE_BYTES];
+            junk[..4].copy_from_slice(&client.agreed_tick().get().to_le_bytes());
+            self.junk = Some((Packer::new(junk), connection));
+        }
+        let packer = self.junk.as_mut().filter(|(_, on)| *on == connection && rng.chance(0.3));
+        if let Some(piece) = packer.and_then(|(packer, _)| packer.pack()) {
+            client.upload_raw(&Upload::Piece { wanted: Wanted::Agreed, piece, rollbacks: &[] });
+        }
     }
 
     fn replay<G: Game>(&mut self, client: &mut Client<G>, rng: &mut Rng, false_share: f32) {
