@@ -2,6 +2,7 @@
 
 mod bandwidth;
 mod fighter;
+mod frontier;
 mod hash;
 mod movement;
 mod numbers;
@@ -85,6 +86,10 @@ pub const ALL: &[Suite] = &[
         run: outposts::scaling,
     },
     Suite { rows: &["outposts-capacity"], run: outposts::capacity },
+    Suite {
+        rows: &["frontier-step-1k", "frontier-step-10k", "frontier-p99", "frontier-p99-battle"],
+        run: frontier::run,
+    },
     Suite { rows: &["referee"], run: outposts::referee },
     Suite { rows: &["relay-cpu"], run: relay_cpu::run },
 ];

@@ -1,18 +1,21 @@
 //! The sample games, and the choice between them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgMatches, ValueEnum, value_parser};
 use duel::Duel;
+use frontier::{Faction, Frontier, Map};
 use outposts::Outposts;
-use tickloom::{Game, GameInfo, Replay};
+use tickloom::{Game, GameInfo, Replay, Seat, Setup};
 use tickloom_cli_common::output::Console;
 use tickloom_cli_common::{Error, conclude, files};
+use tickloom_nav::moving_ai;
 use tickloom_protocol::DesyncReport;
 use tickloom_tools::{Command, Tools};
 
 const UNITS: &str = "units";
+const MAP: &str = "map";
 /// The changes of a fighter's controller in a second.
 const DUEL_RATE: f32 = 12.0;
 
@@ -20,6 +23,7 @@ const DUEL_RATE: f32 = 12.0;
 pub(crate) enum Name {
     Outposts,
     Duel,
+    Frontier,
 }
 
 /// Gives the games' own flags to each subcommand that sets a match up.
@@ -29,7 +33,12 @@ pub(crate) fn add_flags(command: clap::Command) -> clap::Command {
         .long(UNITS)
         .value_name("N")
         .value_parser(value_parser!(u32).range(i64::from(*range.start())..=i64::from(*range.end())))
-        .help("For outposts: about this many units alive, throughout the match [default: 5000]");
+        .help("For outposts: about this many units alive [default: 5000]. For frontier: this many at the start [default: 400]");
+    let map = Arg::new(MAP)
+        .long(MAP)
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help("For frontier: a map in the Moving AI format [default: the built-in one]");
     command.mut_subcommands(|subcommand| {
         let players = subcommand.get_arguments().find(|flag| flag.get_id() == "players");
         let heading = players.map(|players| players.get_help_heading().is_some());
@@ -37,7 +46,8 @@ pub(crate) fn add_flags(command: clap::Command) -> clap::Command {
             .filter(|_| <Command as clap::Subcommand>::has_subcommand(subcommand.get_name()))
         {
             Some(is_grouped) => {
-                subcommand.arg(units.clone().help_heading(is_grouped.then_some("Match")))
+                let heading = is_grouped.then_some("Match");
+                subcommand.args([&units, &map].map(|flag| flag.clone().help_heading(heading)))
             }
             None => subcommand,
         }
@@ -50,13 +60,23 @@ pub(crate) fn run(
     command: &Command,
     console: Console,
 ) -> ExitCode {
-    let units = matches.subcommand().and_then(|(_, flags)| flags.try_get_one(UNITS).ok()?.copied());
+    let flags = matches.subcommand().map(|(_, flags)| flags);
+    let units = flags.and_then(|flags| flags.try_get_one(UNITS).ok()?.copied());
+    let map = flags.and_then(|flags| flags.try_get_one::<PathBuf>(MAP).ok()?);
+    let refuse = |error| conclude(console, || Err(error));
     match chosen.or_else(|| named_in(command.recording()?)).unwrap_or(Name::Outposts) {
+        Name::Outposts | Name::Duel if map.is_some() => {
+            refuse(Error::new("`--map` is only for frontier; add `--game frontier`"))
+        }
         Name::Outposts => command.run(&outposts(units), console.is_json()),
         Name::Duel if units.is_some() => {
-            conclude(console, || Err(Error::new("`--units` is only for outposts")))
+            refuse(Error::new("`--units` is only for outposts and frontier"))
         }
         Name::Duel => command.run(&duel(), console.is_json()),
+        Name::Frontier => match map.map(|path| read_map(path, console)).transpose() {
+            Ok(map) => command.run(&frontier(units, map), console.is_json()),
+            Err(error) => refuse(error),
+        },
     }
 }
 
@@ -64,6 +84,7 @@ pub(crate) fn info(chosen: Option<Name>) -> GameInfo {
     match chosen.unwrap_or(Name::Outposts) {
         Name::Outposts => Outposts.info(),
         Name::Duel => Duel.info(),
+        Name::Frontier => Frontier.info(),
     }
 }
 
@@ -87,4 +108,31 @@ fn duel() -> Tools<Duel> {
         let options = duel::Options::default().with_endless(request.fills_time);
         request.setup().with_options(options.encode())
     })
+}
+
+/// Each bot is a team, and the factions take turns.
+fn frontier(units: Option<u32>, map: Option<Map>) -> Tools<Frontier> {
+    let mut options = frontier::Options::default();
+    (options.units, options.map) = (units.unwrap_or(options.units), map);
+    Tools::new(Frontier, frontier::bot).with_setup(move |request| {
+        let factions = [Faction::Settlers, Faction::Raiders].into_iter().cycle();
+        let seats = (0..request.players).zip(factions);
+        let seats = seats.map(|(team, faction)| Seat::new(team).with_loadout(faction.encode()));
+        let options = options.clone().with_endless(request.fills_time);
+        Setup::from_seats(request.seed, seats).with_options(options.encode())
+    })
+}
+
+fn read_map(path: &Path, console: Console) -> Result<Map, Error> {
+    let terrain = moving_ai::read_map(&files::read_text("map", path)?)
+        .map_err(|error| Error::in_file("map", path, format_args!("has a fault on {error}")))?;
+    let map = Map::new(&terrain);
+    let (width, height) = map.size();
+    if (width, height) != (terrain.width(), terrain.height()) {
+        console.note(format_args!(
+            "The map has too much detail to fit in a match's options, so it is shrunk to {width} \
+             by {height} tiles."
+        ));
+    }
+    Ok(map)
 }

@@ -94,3 +94,16 @@ fn a_name_in_a_file_cannot_steer_the_terminal() {
     rewrite(&folder, |header| header.game.name = "\u{1b}[2J".into());
     assert!(folder.text("replay info changed.tkr").starts_with("\\u{1b}[2J"));
 }
+
+#[test]
+fn a_replay_of_frontier_needs_no_map_file() {
+    let folder = Folder::new();
+    let rows =
+        format!("{0}TT{0}\n", ".".repeat(39)).repeat(70) + &format!("{:.<80}\n", "").repeat(10);
+    folder.write("wall.map", format!("type octile\nheight 80\nwidth 80\nmap\n{rows}"));
+    let line = "sim --game frontier --units 100 --seconds 3 --rtt 80";
+    let played = folder.json(&format!("{line} --map wall.map --record m.tkr"), 0);
+    assert_ne!(played["hash"], folder.json(line, 0)["hash"]);
+    std::fs::remove_file(folder.path("wall.map")).unwrap();
+    assert_eq!(folder.json("replay verify m.tkr", 0)["hash"], played["hash"]);
+}

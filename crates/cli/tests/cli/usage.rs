@@ -10,6 +10,9 @@ fn bad_usage_names_the_cause() {
     for (line, cause) in [
         ("sim --players 9", "2 to 8 players"),
         ("sim --game duel --units 500", "only for outposts"),
+        ("sim --map late.csv", "only for frontier"),
+        ("sim --game frontier --map late.csv", "`late.csv` has a fault on line 1"),
+        ("sim --game frontier --units 60000", "100 to 50000 units"),
         ("sim --seconds 0", "shorter than one tick"),
         ("sim --seconds NaN", "from 0 to 86400"),
         ("sim --loss 100", "from 0 to 90"),
