@@ -17,8 +17,8 @@ const BAND: u32 = STRAIGHT << STEP_BITS;
 const QUEUES: usize = 512;
 /// A label in a later band could overflow when a step is added.
 const MAX_BANDS: u32 = u32::MAX / BAND - QUEUES as u32;
-/// For each of [`STEPS`], the place of the one that undoes it.
-const BACK: [u32; 8] = [2, 3, 0, 1, 6, 7, 4, 5];
+/// The bit in which the places of two opposite [`STEPS`] differ.
+const BACK: u32 = 2;
 
 /// The cheapest way to one goal from every tile, on the terrain as it was when the field was made.
 ///
@@ -67,6 +67,31 @@ impl FlowField {
         self.cost_within(tile, self.bands())
     }
 
+    /// The place in [`STEPS`] of the step from the tile at `index`, which lies in a finished band.
+    /// `None` at the goal. A straight step is preferred to a diagonal one that is as good on `layer`, unless
+    /// `prefers_diagonal` is set.
+    #[inline]
+    pub(crate) fn step_from(
+        &self,
+        layer: &Layer,
+        index: usize,
+        prefers_diagonal: bool,
+    ) -> Option<usize> {
+        let label = !self.labels[index];
+        let mut best = label as usize % STEPS.len();
+        if prefers_diagonal {
+            for diagonal in [4 + best % 4, 4 + (best + 3) % 4] {
+                let neighbor = layer.neighbor(index, STEPS[diagonal]);
+                let cost = DIAGONAL * u32::from(layer.cost_of_open(neighbor));
+                let is_as_good = (!self.labels[neighbor] >> STEP_BITS) + cost == label >> STEP_BITS;
+                if is_as_good & (layer.exits(index) >> diagonal & 1 == 1) {
+                    best = diagonal;
+                }
+            }
+        }
+        (label > 0).then_some(best)
+    }
+
     /// A field with no band finished.
     pub(crate) fn begin(layer: Arc<Layer>, goal: Tile) -> Self {
         let (mut labels, mut queues) = (vec![0; layer.costs.len()], vec![Vec::new(); QUEUES]);
@@ -109,20 +134,30 @@ impl FlowField {
     fn expand_band(&mut self) {
         let band = self.bands();
         let mut tiles = std::mem::take(&mut self.queues[band as usize % QUEUES]);
-        let layer = &*self.layer;
+        let (layer, labels) = (&*self.layer, &mut self.labels[..]);
+        let offsets = STEPS.map(|step| layer.neighbor(0, step));
+        let can_prune = layer.is_uniform() && band > 0;
         for index in tiles.iter().map(|&index| index as usize) {
-            let label = !self.labels[index];
-            if label / BAND != band {
+            let label = !labels[index];
+            if label < band * BAND {
                 continue;
             }
-            for (place, step) in STEPS.into_iter().enumerate() {
+            let cost = u32::from(layer.cost_of_open(index));
+            let mut places = layer.exits(index);
+            if can_prune {
+                places &=
+                    ONWARD[label as usize % STEPS.len()][usize::from(layer.surroundings[index])];
+            }
+            while places != 0 {
+                let place = places.trailing_zeros() as usize % STEPS.len();
+                places &= places - 1;
                 let length = if place < 4 { STRAIGHT } else { DIAGONAL };
-                let cost = (label >> STEP_BITS) + length * u32::from(layer.costs[index]);
-                let (neighbor, offer) =
-                    (layer.neighbor(index, step), cost << STEP_BITS | BACK[place]);
-                let known = !self.labels[neighbor];
-                if offer < known && layer.allows(index, step) {
-                    self.labels[neighbor] = !offer;
+                let offer =
+                    ((label >> STEP_BITS) + length * cost) << STEP_BITS | place as u32 ^ BACK;
+                let neighbor = index.wrapping_add(offsets[place]);
+                let known = !labels[neighbor];
+                if offer < known {
+                    labels[neighbor] = !offer;
                     if offer / BAND != known / BAND {
                         self.queues[(offer / BAND) as usize % QUEUES].push(neighbor as u32);
                         self.queued += 1;
@@ -139,4 +174,34 @@ impl FlowField {
             *heir = tiles;
         }
     }
+}
+
+/// [`onward`] for every step and all surroundings.
+static ONWARD: [[u8; 256]; STEPS.len()] = {
+    let (mut table, mut entry) = ([[0; 256]; STEPS.len()], 0);
+    while entry < 256 * STEPS.len() {
+        table[entry / 256][entry % 256] = onward(entry / 256, entry as u8);
+        entry += 1;
+    }
+    table
+};
+
+/// The steps by which a field must grow from a tile whose own step is `back`, where all tiles cost
+/// the same. As in a jump point search, every other neighbour has a way as short without this tile.
+const fn onward(back: usize, surroundings: u8) -> u8 {
+    // Diagonal 4 + n lies between the straight steps n and n + 1.
+    let [back_bit, left, ahead, right] =
+        [1 << (back % 4), 1 << ((back + 1) % 4), 1 << ((back + 2) % 4), 1 << ((back + 3) % 4)];
+    if back >= 4 {
+        return ahead | ahead << 4 | right;
+    }
+    // A straight way turns off only round the end of a wall.
+    let mut steps = ahead;
+    if surroundings & back_bit << 4 == 0 {
+        steps |= left | left << 4;
+    }
+    if surroundings & right << 4 == 0 {
+        steps |= right | ahead << 4;
+    }
+    steps
 }

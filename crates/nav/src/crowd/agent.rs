@@ -48,10 +48,9 @@ pub struct Agent {
     pub(super) beyond: f32,
     /// The least that was left of its way so far.
     pub(super) record: f32,
-    /// The ticks since it last beat that record, or for which it has waited for a way.
+    /// The ticks since it last beat that record, or for which it has waited for a way. With no
+    /// order, how much it has been jolted of late.
     pub(super) stalled: u16,
-    /// Whether it is at rest and clear of all others, so that a step can pass over it.
-    pub(super) is_asleep: bool,
 }
 
 /// How an agent gets to its target.
@@ -97,7 +96,6 @@ impl Agent {
             beyond: 0.0,
             record: f32::MAX,
             stalled: 0,
-            is_asleep: false,
         }
     }
 
@@ -206,7 +204,6 @@ impl Agent {
 
     pub(super) fn forget_way(&mut self) {
         (self.way, self.aim, self.record, self.stalled) = (Way::Unknown, None, f32::MAX, 0);
-        self.is_asleep = false;
     }
 
     /// The goal that it gathers at with others, if that is its order or was its last.
@@ -244,14 +241,9 @@ impl Agent {
 
 /// Like `clamp`, but a NaN gives `low`.
 #[inline]
-fn bound(value: f32, low: f32, high: f32) -> f32 {
-    if value > high {
-        high
-    } else if value > low {
-        value
-    } else {
-        low
-    }
+pub(super) fn bound(value: f32, low: f32, high: f32) -> f32 {
+    let value = if value > low { value } else { low };
+    if value < high { value } else { high }
 }
 
 fn on_any_map(point: Vec2<f32>) -> Vec2<f32> {

@@ -1,77 +1,124 @@
-//! Decides when an order has been carried out, or cannot be.
+//! Decides when an order has been carried out, or cannot be, and when an agent comes to rest.
 //!
 //! A group cannot all stand on its goal. An agent has arrived when it touches one that has, inside
-//! the disc that those fill. Outside that disc it pushes on, and so the group ends up round its goal
+//! a disc with room for those. Outside that disc it pushes on, and so the group ends up round its goal
 //! and not in a trail along the way that it came.
 
 use std::collections::BTreeMap;
+use std::f32::consts::PI;
+
+use tickloom::math::Vec2;
 
 use super::agent::{Agent, Status};
 use crate::Tile;
 
 /// After this many ticks without headway, an agent on its target's tile gets no nearer to the goal.
 const SETTLE_TICKS: u16 = 6;
+/// After this many, an agent outside the disc joins its group where it is, as in a dead end.
+const JOIN_TICKS: u16 = 40;
 /// After this many, an agent stops at whatever is in its way and will not leave.
 const GIVE_UP_TICKS: u16 = 120;
+/// The disc has this many times the area that its agents need, because a group comes
+/// from one side, and its goal may be beside a wall.
+const ROOM: f32 = 1.6;
+
+/// An agent with no order ignores a push that is shorter than this, in tiles.
+const LEAST_PUSH: f32 = 0.001;
+/// That rises by this much each time a push starts it or turns it, and falls again while it is left
+/// in peace. So all come to rest, even where they cannot all have room.
+const TIRING: f32 = 0.0002;
 
 /// What an agent touched in a step.
-#[derive(Default)]
-pub(super) struct Contacts {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Touches {
     /// One with the same goal that has arrived.
     pub arrived: bool,
     pub holding: bool,
+    /// One that is on its way.
+    pub moving: bool,
+    /// One that is on its way to another goal.
+    pub crossing: bool,
 }
 
-/// For each goal, how many have arrived there, and the sum of their distances from it.
+/// Those that have arrived at each goal.
 #[derive(Default)]
-pub(super) struct Gatherings(BTreeMap<Tile, (f32, f32)>);
+pub(super) struct Gatherings(BTreeMap<Tile, Gathering>);
+
+#[derive(Clone, Copy, Default)]
+struct Gathering {
+    /// The sum of the squares of their widths.
+    area: f32,
+    /// Whether one on its way is pushing in among them.
+    is_growing: bool,
+}
 
 impl Gatherings {
-    pub fn of(agents: &[&mut Agent]) -> Self {
-        let mut gatherings = Self::default();
-        for agent in agents.iter().filter(|it| it.status == Status::Arrived) {
-            if let Some(goal) = agent.group() {
-                let (count, sum) = gatherings.0.entry(goal).or_default();
-                *count += 1.0;
-                *sum += agent.position.distance(agent.standing_at(agent.target));
+    #[inline]
+    pub fn count(&mut self, agent: &Agent, touches: Touches) {
+        let has_arrived = agent.status == Status::Arrived;
+        if (has_arrived || touches.arrived)
+            && let Some(goal) = agent.group()
+        {
+            let gathering = self.0.entry(goal).or_default();
+            if has_arrived {
+                gathering.area += 4.0 * agent.radius() * agent.radius();
+            } else {
+                gathering.is_growing = true;
             }
         }
-        gatherings
     }
 
-    /// The points of a disc are on average two thirds of its radius from its middle. The same holds
-    /// for the half or quarter disc that a group fills beside a wall or in a corner.
+    fn of(&self, agent: &Agent) -> Gathering {
+        agent.group().and_then(|goal| self.0.get(&goal)).copied().unwrap_or_default()
+    }
+
     fn radius(&self, agent: &Agent) -> f32 {
-        let gathering = agent.group().and_then(|goal| self.0.get(&goal));
-        gathering.map_or(0.0, |(count, sum)| 1.5 * sum / count)
+        (ROOM * self.of(agent).area / PI).sqrt()
     }
 
-    /// Notes the headway of an agent that has tried to walk `stride`, and ends its order if it is time.
+    /// Whether an agent with no order gives way to a push.
     #[inline]
-    pub fn review(&self, agent: &mut Agent, stride: f32, contacts: &Contacts) {
+    pub fn stirs(&self, agent: &mut Agent, push: Vec2<f32>, touches: Touches) -> bool {
+        let length = push.length_squared().sqrt();
+        if length < LEAST_PUSH {
+            agent.stalled = agent.stalled.saturating_sub(1);
+            return false;
+        }
+        let stirs = length >= LEAST_PUSH + TIRING * f32::from(agent.stalled);
+        let is_steady = push.dot(agent.velocity) > 0.8 * length * agent.velocity.length();
+        if touches.moving || self.of(agent).is_growing {
+            agent.stalled = 1;
+        } else if stirs && !is_steady {
+            agent.stalled = agent.stalled.saturating_add(1);
+        }
+        stirs
+    }
+
+    /// Notes the headway of an agent that had `left` to go and has tried to walk `stride`, and ends
+    /// its order if it is time.
+    #[inline]
+    pub fn review(&self, agent: &mut Agent, left: f32, stride: f32, touches: Touches) {
         if agent.within.is_some_and(|within| agent.position.distance(agent.goal) <= within) {
             return agent.rest(Status::Arrived);
         }
-        agent.stalled = agent.stalled.saturating_add(1);
-        let Some(aim) = agent.aim_point() else { return };
-        let left = agent.beyond + aim.distance(agent.position);
-        if left < agent.record - 0.5 * stride {
-            (agent.record, agent.stalled) = (left, 0);
-        }
+        let has_headway = left < agent.record - 0.5 * stride;
+        agent.record = if has_headway { left } else { agent.record };
+        agent.stalled = if has_headway { 0 } else { agent.stalled.saturating_add(1) };
+        let Some(aim) = agent.aim else { return };
 
-        let is_at_target = agent.aim == Some(agent.target)
-            && (aim.distance(agent.position) < 1e-3
+        let is_at_target = aim == agent.target
+            && (agent.aim_point().is_some_and(|aim| aim.distance(agent.position) < 1e-3)
                 || agent.stalled >= SETTLE_TICKS && agent.checked == agent.target);
-        let has_given_up = agent.stalled >= GIVE_UP_TICKS;
+        let has_no_room = agent.stalled >= JOIN_TICKS && !touches.crossing;
         if is_at_target {
             let is_near_enough =
                 agent.within.is_none() || agent.position.distance(agent.goal) < 1e-3;
             agent.rest(if is_near_enough { Status::Arrived } else { Status::Stuck });
-        } else if contacts.arrived
-            && (has_given_up || left < self.radius(agent) + 2.5 * agent.radius())
+        } else if touches.arrived
+            && (has_no_room || left < self.radius(agent) + 2.0 * agent.radius())
         {
             agent.rest(Status::Arrived);
-        } else if contacts.holding && has_given_up {
+        } else if touches.holding && agent.stalled >= GIVE_UP_TICKS {
             agent.rest(Status::Stuck);
         }
     }

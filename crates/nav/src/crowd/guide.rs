@@ -4,25 +4,23 @@
 use std::cmp::Reverse;
 
 use super::agent::{Agent, LATER_CORNERS, Status, Way};
+use super::aim::{self, Sight};
 use super::cache::Cache;
+use super::density::Density;
 use super::routes::{Budget, Demand, Routes};
-use crate::terrain::Layer;
-use crate::{FlowField, Path, Pathfinder, Size, Terrain, Tile};
+use crate::{Pathfinder, Size, Terrain, Tile};
 
 /// The fewest agents with one goal that share a flow field.
 const MIN_GROUP: usize = 12;
 /// A goal in plain sight within this many tiles needs no search.
 const NEAR: u32 = 24;
-/// How many tiles of its way an agent looks ahead.
-const LOOK_AHEAD: usize = 6;
-/// An agent checks its aim on each new tile, and this often while it makes no headway.
-const CHECK_TICKS: u16 = 8;
 /// The work of finding the nearest reachable tile, for each row that it is away from the goal.
 const WORK_PER_ROW: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Guide {
     cache: Cache,
+    density: Density,
     pathfinder: Pathfinder,
     demands: Vec<Demand>,
     requests: Vec<Request>,
@@ -47,6 +45,7 @@ impl Guide {
         budget: u32,
     ) {
         routes.begin(terrain, &mut self.demands);
+        self.density.measure(terrain, agents);
         self.requests.clear();
         self.waiting.clear();
         for (index, agent) in agents.iter_mut().enumerate() {
@@ -66,8 +65,13 @@ impl Guide {
             let Way::Route(slot) = agent.way else { continue };
             let demand = &self.demands[usize::from(slot)];
             let Some((place, bands)) = demand.field else { continue };
-            let sight =
-                look_down(self.cache.field(place), bands, terrain.layer(agent.size()), agent);
+            let sight = aim::down_field(
+                self.cache.field(place),
+                bands,
+                &self.density,
+                terrain.layer(agent.size()),
+                agent,
+            );
             if sight == Sight::Unreached && demand.is_exhausted {
                 agent.forget_way();
             }
@@ -79,10 +83,10 @@ impl Guide {
     fn follow(&mut self, terrain: &Terrain, routes: &Routes, agent: &mut Agent, index: usize) {
         let (size, tile) = (agent.size(), agent.corner_tile(agent.position));
         let layer = terrain.layer(size);
-        let is_due = agent.aim.is_none()
-            || agent.checked != tile
-            || agent.stalled % CHECK_TICKS == CHECK_TICKS - 1;
-        agent.checked = tile;
+        let is_due = aim::is_due(layer, agent, tile);
+        if is_due {
+            agent.checked = tile;
+        }
         match agent.way {
             Way::Route(slot) if routes.leads(slot, agent.target, size) => {
                 let demand = &mut self.demands[usize::from(slot)];
@@ -90,7 +94,7 @@ impl Guide {
                     .field
                     .get_or_insert_with(|| routes.field(slot, terrain, &mut self.cache));
                 let sight = if is_due {
-                    look_down(self.cache.field(place), bands, layer, agent)
+                    aim::down_field(self.cache.field(place), bands, &self.density, layer, agent)
                 } else {
                     Sight::Clear
                 };
@@ -107,7 +111,7 @@ impl Guide {
             Way::Path { .. } if !is_due => return,
             _ => {}
         }
-        if look_along(layer, agent) {
+        if aim::along_path(layer, agent) {
             return;
         }
         (agent.way, agent.aim) = (Way::Unknown, None);
@@ -173,7 +177,7 @@ impl Guide {
                     );
                     budget.spend(work);
                     match path {
-                        Some(path) => take_path(layer, agent, &path),
+                        Some(path) => aim::take_path(layer, agent, &path),
                         // A field can be grown over several ticks, which a search cannot.
                         None => slot = routes.add(terrain, target, size, budget),
                     }
@@ -187,73 +191,4 @@ impl Guide {
         }
         self.requests = requests;
     }
-}
-
-#[derive(PartialEq)]
-enum Sight {
-    Clear,
-    /// The field leads into a wall that is newer than it.
-    Obstructed,
-    /// The field has not grown as far as the agent.
-    Unreached,
-}
-
-/// Aims at a tile some way down the field that the agent can walk straight to.
-fn look_down(field: &FlowField, bands: u32, layer: &Layer, agent: &mut Agent) -> Sight {
-    agent.aim = None;
-    if field.cost_within(agent.checked, bands).is_none() {
-        return Sight::Unreached;
-    }
-    let (mut ahead, mut steps) = ([agent.checked; LOOK_AHEAD + 1], 0);
-    let (mut sight, mut cheapest) = (Sight::Clear, u8::MAX);
-    while let Some(next) = field.next(ahead[steps]).filter(|_| steps < LOOK_AHEAD) {
-        let (from, to) = (ahead[steps].signed(), next.signed());
-        if !layer.allows(layer.index(ahead[steps]), (to.0 - from.0, to.1 - from.1)) {
-            sight = Sight::Obstructed;
-            break;
-        }
-        steps += 1;
-        (ahead[steps], cheapest) = (next, cheapest.min(layer.cost(next)));
-    }
-    let from = agent.on_layer(agent.position);
-    while steps > 1 && !layer.is_clear(from, ahead[steps], cheapest, u32::MAX) {
-        steps /= 2;
-    }
-    agent.aim = (steps > 0 || sight == Sight::Clear).then_some(ahead[steps]);
-    agent.beyond = field.cost_within(ahead[steps], bands).unwrap_or(0.0);
-    sight
-}
-
-fn take_path(layer: &Layer, agent: &mut Agent, path: &Path) {
-    let mut waypoints = path.waypoints(layer);
-    let aim = waypoints.next().unwrap_or(agent.target);
-    let mut last = aim;
-    let corners = std::array::from_fn(|_| {
-        last = waypoints.next().unwrap_or(last);
-        last
-    });
-    let ahead = path.tiles().skip(1).take_while(|&tile| tile != last).chain([last]);
-    let max_cost = ahead.map(|tile| layer.cost(tile)).fold(1, u8::max);
-    (agent.way, agent.aim) = (Way::Path { corners, max_cost }, Some(aim));
-    agent.beyond = path.cost() as f32 - agent.checked.center().distance(aim.center());
-}
-
-/// Turns to the next corner of the agent's path when it is time. False if it needs a new path.
-fn look_along(layer: &Layer, agent: &mut Agent) -> bool {
-    let (from, tile) = (agent.on_layer(agent.position), agent.checked);
-    let (Way::Path { corners, max_cost }, Some(aim)) = (&mut agent.way, &mut agent.aim) else {
-        return false;
-    };
-    let is_clear = |from, to| layer.is_clear(from, to, *max_cost, 2 * LOOK_AHEAD as u32);
-    if tile.x.abs_diff(aim.x) <= 1 && tile.y.abs_diff(aim.y) <= 1 && *aim != agent.target {
-        if corners[0] == *aim {
-            return false;
-        } else if tile == *aim || is_clear(from, corners[0]) {
-            agent.beyond -= aim.center().distance(corners[0].center());
-            *aim = corners[0];
-            corners.copy_within(1.., 0);
-        }
-    }
-    // If the line from the middle of its tile is clear, it can slide along whatever it brushes.
-    is_clear(from, *aim) || layer.is_uniform() && is_clear(tile.center(), *aim)
 }

@@ -1,11 +1,14 @@
 //! Moves many agents at once. A step finds their ways, and then moves each as far as the rest allow.
 
 mod agent;
+mod aim;
 mod arrival;
+mod body;
 mod cache;
+mod density;
 mod guide;
 mod motion;
-mod neighbors;
+mod pairs;
 mod routes;
 mod walls;
 

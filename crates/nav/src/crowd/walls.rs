@@ -16,15 +16,11 @@ const MIN_CLEARANCE: f32 = 1.0 / 64.0;
 
 /// Moves an agent that is inside a wall or off the map to the nearest tile at which it fits. False
 /// if there is none.
+#[inline]
 pub(super) fn free(terrain: &Terrain, agent: &mut Agent) -> bool {
     let point = agent.on_layer(agent.position);
     let layer = terrain.layer(agent.size());
     if point.x >= 0.0 && point.y >= 0.0 && layer.is_open(Tile::at(point)) {
-        // A new wall may cut into its edge.
-        agent.is_asleep = agent.is_asleep && {
-            let walls = Walls::new(layer, agent.size().inset(), agent.radius());
-            walls.push_out(Tile::at(point), point).distance_squared(point) < 1e-5
-        };
         return true;
     }
     let open = terrain.nearest_open(Tile::at(point), agent.size());
@@ -40,8 +36,9 @@ pub(super) struct Walls<'a> {
 
 impl<'a> Walls<'a> {
     #[inline]
-    pub fn new(layer: &'a Layer, inset: f32, radius: f32) -> Self {
-        let clearance = (radius - inset).clamp(MIN_CLEARANCE, 0.5);
+    pub fn of(terrain: &'a Terrain, agent: &Agent) -> Self {
+        let (layer, inset) = (terrain.layer(agent.size()), agent.size().inset());
+        let clearance = (agent.radius() - inset).clamp(MIN_CLEARANCE, 0.5);
         Self { layer, inset: Vec2::splat(inset), clearance }
     }
 

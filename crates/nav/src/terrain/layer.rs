@@ -7,6 +7,7 @@ use tickloom::math::Vec2;
 use super::regions::Regions;
 use crate::Tile;
 use crate::bits::BitRows;
+use crate::tile::STEPS;
 
 /// A line is traced in whole numbers, with this many to a tile.
 const SUBTILES: i32 = 256;
@@ -16,6 +17,8 @@ pub(crate) struct Layer {
     pub height: u16,
     /// Row by row inside a blocked border, so that every tile has eight neighbours.
     pub costs: Vec<u8>,
+    /// In the same order, a bit for each of [`STEPS`] that ends on a passable tile.
+    pub surroundings: Vec<u8>,
     /// The passable tiles.
     pub rows: BitRows,
     /// The same, with x and y exchanged.
@@ -30,6 +33,7 @@ impl Clone for Layer {
     fn clone(&self) -> Self {
         Self {
             costs: self.costs.clone(),
+            surroundings: self.surroundings.clone(),
             rows: self.rows.clone(),
             columns: self.columns.clone(),
             regions: OnceLock::new(),
@@ -40,10 +44,12 @@ impl Clone for Layer {
 
 impl Layer {
     pub(super) fn blocked(width: u16, height: u16) -> Self {
+        let tiles = (usize::from(width) + 2) * (usize::from(height) + 2);
         Self {
             width,
             height,
-            costs: vec![0; (usize::from(width) + 2) * (usize::from(height) + 2)],
+            costs: vec![0; tiles],
+            surroundings: vec![0; tiles],
             rows: BitRows::new(width, height),
             columns: BitRows::new(height, width),
             costly_tiles: 0,
@@ -58,11 +64,16 @@ impl Layer {
         if (old > 0) != (cost > 0) {
             self.rows.set(tile.x, tile.y, cost > 0);
             self.columns.set(tile.y, tile.x, cost > 0);
+            for (bit, (x, y)) in STEPS.into_iter().enumerate() {
+                let neighbor = self.neighbor(index, (-x, -y));
+                self.surroundings[neighbor] ^= 1 << bit;
+            }
             self.regions.take();
         }
     }
 
     /// Whether every passable tile costs 1.
+    #[inline]
     pub fn is_uniform(&self) -> bool {
         self.costly_tiles == 0
     }
@@ -95,9 +106,30 @@ impl Layer {
         self.costs[self.index(tile)]
     }
 
+    /// The cost of the open tile at `index`. On most maps, that needs no look at memory.
+    #[inline]
+    pub fn cost_of_open(&self, index: usize) -> u8 {
+        if self.is_uniform() { 1 } else { self.costs[index].max(1) }
+    }
+
     #[inline]
     pub fn is_open(&self, tile: Tile) -> bool {
-        self.cost(tile) > 0
+        self.rows.get(tile.x, tile.y)
+    }
+
+    /// Whether all eight neighbours of the tile at `index` are open.
+    #[inline]
+    pub fn is_amid_open(&self, index: usize) -> bool {
+        self.surroundings[index] == u8::MAX
+    }
+
+    /// A bit for each of [`STEPS`] that a unit on the open tile at `index` may take.
+    #[inline]
+    pub fn exits(&self, index: usize) -> u8 {
+        // Diagonal 4 + n lies between the straight steps n and n + 1.
+        let open = self.surroundings[index];
+        let next = (open & 0b1110) >> 1 | (open & 1) << 3;
+        open & (0b1111 | (open & next) << 4)
     }
 
     /// Whether a unit on the open tile at `index` may take `step`. A diagonal cuts no corner.

@@ -1,5 +1,6 @@
 //! Tests of navigation, against plain searches and brute force.
 
+mod crowd;
 mod fog;
 mod maps;
 mod moving_ai;
