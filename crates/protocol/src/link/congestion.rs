@@ -13,12 +13,16 @@ const PACKET: f32 = PAYLOAD as f32;
 const INITIAL_WINDOW: f32 = 4.0 * PACKET;
 /// Below one packet, the pacer leaves whole round trips empty.
 const MIN_WINDOW: f32 = PACKET / 2.0;
+const DENSE_WINDOW: f32 = 24.0 * PACKET;
 const MAX_WINDOW: f32 = 2.0 * 1024.0 * 1024.0;
 
 /// The queue that bulk data may cause, beyond the jitter.
 const TARGET_QUEUE: Duration = Duration::from_millis(20);
-/// The time that a full packet needs at about 115 kbit/s.
-const MAX_PACKET_TIME: Duration = Duration::from_millis(80);
+/// The longest wait that is put down to a burst. One full packet needs this at 115 kbit/s.
+const MAX_BURST_TIME: Duration = Duration::from_millis(80);
+/// A burst is taken to drain this much faster than the window's rate, so that steady sending
+/// explains no queue.
+const DRAIN_GAIN: f32 = 1.25;
 /// A cut leaves this share of what the path holds, so that the queue drains completely.
 const CUT: f32 = 0.9;
 /// The share by which the window grows in a round at full speed, which is how a transfer begins.
@@ -48,6 +52,25 @@ pub(super) struct CongestionWindow {
     round: Round,
     base_round_trip: Duration,
     base_loss: f32,
+    burst: Burst,
+}
+
+/// How long a packet waits behind those that left with it, on a path that just holds the window.
+///
+/// A client sends once a frame, so at 30 frames a second the last packet of a frame waits 33 ms on
+/// a path that is not overloaded at all. The commands go first, and never meet that queue.
+#[derive(Debug, Default)]
+struct Burst {
+    sent_at: Duration,
+    wait: Duration,
+}
+
+impl Burst {
+    fn add(&mut self, sent_at: Duration, crossing_time: Duration) {
+        let drained = sent_at.saturating_sub(self.sent_at).min(MAX_BURST_TIME).mul_f32(DRAIN_GAIN);
+        self.wait = (self.wait.saturating_sub(drained) + crossing_time).min(MAX_BURST_TIME);
+        self.sent_at = self.sent_at.max(sent_at);
+    }
 }
 
 /// What was settled in one round trip.
@@ -74,6 +97,7 @@ impl Default for CongestionWindow {
             round: Round::new(Duration::ZERO),
             base_round_trip: Duration::ZERO,
             base_loss: 0.0,
+            burst: Burst::default(),
         }
     }
 }
@@ -101,6 +125,7 @@ impl CongestionWindow {
         round.shortest_round_trip = round.shortest_round_trip.min(path.standing_round_trip());
 
         let queue = self.own_queue(path);
+        self.burst.add(fate.sent_at, path.standing_round_trip().mul_f32(bytes / self.bytes));
         let is_congested = queue > self.allowed_queue(path) || self.is_overflowing();
         if is_congested && !self.is_taking_baseline() {
             let overdue = if fate.is_lost { path.reordering_window() } else { Duration::ZERO };
@@ -132,10 +157,10 @@ impl CongestionWindow {
         self.round = Round::new(now);
     }
 
-    /// On a narrow link, one full packet takes longer to leave than the target allows for a queue.
+    /// A dense flow takes so many samples that it meets the worst of the jitter in every round.
     fn allowed_queue(&self, path: &Path) -> Duration {
-        let packet_time = path.standing_round_trip().mul_f32(PACKET / self.bytes);
-        packet_time.clamp(TARGET_QUEUE, MAX_PACKET_TIME) + path.jitter()
+        let jitters = if self.bytes >= DENSE_WINDOW { 3 } else { 1 };
+        TARGET_QUEUE.max(self.burst.wait) + jitters * path.jitter()
     }
 
     fn own_queue(&self, path: &Path) -> Duration {

@@ -110,6 +110,29 @@ fn twenty_megabytes_take_under_twice_the_links_time_and_hold_no_command_up() {
 }
 
 #[test]
+fn state_is_not_slowed_by_long_frames_or_by_a_hitch_in_every_second() {
+    for (frame_rate, hitch) in [(30, ms(0)), (60, ms(50))] {
+        let mut net = begin(noise(5_000_000), [&narrow(200, 5_000); 3]);
+        (0..3).for_each(|index| net.machine(index).set_frame_rate(frame_rate));
+        net.run_until(CRASH, |_, _, _| {});
+        net.machine(NEEDY).restart(Duration::ZERO);
+        // The link needs 8 s.
+        for _ in 0..15 {
+            (0..NEEDY).for_each(|index| net.machine(index).block(hitch));
+            net.run_until(net.now() + seconds(1), |_, _, _| {});
+        }
+        assert!(net.client(NEEDY).state().is_some(), "{frame_rate} frames a second, {hitch:?}");
+    }
+}
+
+#[test]
+fn jitter_is_not_taken_for_congestion() {
+    let link = narrow(200, 5_000).with_jitter(ms(30));
+    let took = rejoin(&mut begin(noise(5_000_000), [&link; 3]));
+    assert!(took < seconds(16), "{took:?}");
+}
+
+#[test]
 fn state_of_small_numbers_travels_at_a_third_of_its_size() {
     let mut net = begin(Ballast { bytes: 3_000_000, mask: 0xff }, [&link(60); 3]);
     rejoin(&mut net);
