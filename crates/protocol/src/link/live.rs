@@ -12,8 +12,8 @@ use super::{LIVE_WINDOW, Pace, Path};
 
 /// Probes back off in size and not in time, so that the end of an outage is found within this.
 const PROBE_GAP: Duration = Duration::from_millis(100);
-/// How often a probe is halved, down to a few dozen bytes.
-const PROBE_HALVINGS: u32 = 4;
+/// How often a probe is halved. It must still reach past what arrived just before an outage.
+const PROBE_HALVINGS: u32 = 3;
 /// How often an answer is asked for when the other end's heartbeat is too rare to go by.
 const ASK_GAP: Duration = Duration::from_millis(200);
 
@@ -42,6 +42,7 @@ pub(super) struct LiveSender {
     sent_at: Duration,
     spacing: Spacing,
     probe_at: Duration,
+    probed_at: Duration,
 }
 
 impl LiveSender {
@@ -57,6 +58,7 @@ impl LiveSender {
             sent_at: now,
             spacing: Spacing::default(),
             probe_at: Duration::MAX,
+            probed_at: now,
         }
     }
 
@@ -156,6 +158,9 @@ impl LiveSender {
         if wants_ack {
             self.outgoing.note_ask(now, is_probe);
         }
+        if is_probe {
+            self.probed_at = now;
+        }
         self.recent_starts.rotate_right(1);
         self.recent_starts[0] = first;
         self.repeats_left = if is_first_try {
@@ -226,7 +231,11 @@ impl LiveSender {
             0 => path.timeout(),
             _ => PROBE_GAP.max(self.outgoing.patience(path)),
         };
-        let answer = self.outgoing.answer_due_at(self.pace.peer_heartbeat);
+        // New commands ask too, but may not put a probe off for ever. Only a probe carries the
+        // oldest bytes, and after an outage nothing can be read before those.
+        let heartbeat = self.pace.peer_heartbeat;
+        let latest = self.outgoing.oldest_sent_at().map(|at| self.probed_at.max(at + heartbeat));
+        let answer = self.outgoing.answer_due_at(heartbeat).min(latest);
         self.probe_at = answer.map_or(Duration::MAX, |due| due + wait());
     }
 }

@@ -107,8 +107,13 @@ impl Outgoing {
     /// When the answer that is awaited should have left, on a path with no delay. Unless it was
     /// asked, the other end may wait for its heartbeat.
     pub(super) fn answer_due_at(&self, peer_heartbeat: Duration) -> Option<Duration> {
-        let sent_at = self.flights.front()?.sent_at;
+        let sent_at = self.oldest_sent_at()?;
         Some(if self.asked_at >= sent_at { self.asked_at } else { sent_at + peer_heartbeat })
+    }
+
+    /// When the oldest bytes left that are on their way.
+    pub(super) fn oldest_sent_at(&self) -> Option<Duration> {
+        self.flights.front().map(|flight| flight.sent_at)
     }
 
     /// Takes the other end's word that `range` has arrived.

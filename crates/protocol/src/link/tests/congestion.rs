@@ -85,6 +85,18 @@ fn resends_back_off_in_an_outage_and_commands_flow_as_soon_as_it_ends() {
 }
 
 #[test]
+fn commands_that_are_given_during_an_outage_do_not_put_its_probes_off() {
+    for end_ms in (3_000..3_400).step_by(40) {
+        let mut pair = Pair::new(0, Route { outage_ms: 2_000..end_ms, ..Route::CLEAN });
+        pair.greet();
+        pair.play(0, (end_ms - 1_000) / 40, 40);
+        // A probe leaves within 100 ms and takes 50. An answer and a resend would take 150 more.
+        let flowed = pair.play(0, 3, 40).len() + pair.play(0, 1, 30).len();
+        assert!(flowed > 0, "the outage ends at {end_ms} ms");
+    }
+}
+
+#[test]
 fn commands_share_packets_on_a_path_too_narrow_for_one_each() {
     // A packet for each would be 90 kbit/s.
     let mut pair = Pair::new(0, Route { kbits: 64, buffer_ms: 5_000, ..Route::CLEAN });
