@@ -35,6 +35,7 @@ pub fn bot(world: &World, me: PlayerId, rng: &mut Rng) -> Option<Command> {
         .or_else(|| bot.launch_a_wave(rng))
         .or_else(|| bot.train(rng))
         .or_else(|| bot.press_on(rng))
+        .or_else(|| bot.repeat_an_order(rng))
 }
 
 struct Bot<'a> {
@@ -135,6 +136,14 @@ impl Bot<'_> {
         let (near, place) = (square_around(leader.agent.tile(), 12), leader.agent.position());
         let order = Order::Assault(self.objective(place)?);
         self.order(order, |it| near.contains(it.agent.tile()) && is_marching(it))
+    }
+
+    /// Tells some marching troops again where to go. That changes nothing, but people do it all the
+    /// time, and a bot is there to give the network their traffic.
+    fn repeat_an_order(&self, rng: &mut Rng) -> Option<Command> {
+        let is_marching = |unit: &Unit| unit.agent.goal().is_some() && !unit.is_fighting;
+        let leader = pick(self.troops().filter(|it| is_marching(it)), rng)?;
+        self.order(leader.order, |it| is_marching(it) && it.order == leader.order)
     }
 
     /// The nearest enemy building on ground that it has explored, or enemy home that it has not.
