@@ -31,8 +31,8 @@ pub fn bot(world: &World, me: PlayerId, rng: &mut Rng) -> Option<Command> {
         _ => bot.gather(),
     };
     chore
-        .or_else(|| bot.rally(rng))
         .or_else(|| bot.launch_a_wave(rng))
+        .or_else(|| bot.rally(rng))
         .or_else(|| bot.train(rng))
         .or_else(|| bot.press_on(rng))
         .or_else(|| bot.repeat_an_order(rng))
@@ -105,7 +105,7 @@ impl Bot<'_> {
         let is_free = |unit: &Unit| is_idle(unit) && !self.is_waiting(unit);
         let newest = self.troops().rfind(|unit| is_free(unit))?.agent.position();
         let goal = if self.is_home(newest) {
-            Tile::at(self.camp.home.center().lerp(self.world.terrain.area().center(), RALLY))
+            self.rally_point()
         } else {
             self.objective(newest).unwrap_or_else(|| self.anywhere(rng))
         };
@@ -113,7 +113,7 @@ impl Bot<'_> {
         self.order(Order::Assault(goal), |it| is_free(it) && is_alike(it))
     }
 
-    /// Sends off the troops that wait at home, once there are half an army of them, or on a whim.
+    /// Sends off the troops at home, once there are half an army of them, or on a whim.
     fn launch_a_wave(&self, rng: &mut Rng) -> Option<Command> {
         let at_home = self.troops().filter(|it| self.is_home(it.agent.position())).count();
         if 2 * at_home < self.world.terms.army as usize && !rng.chance(0.01) {
@@ -122,7 +122,10 @@ impl Bot<'_> {
         // Half of the waves set out for any place, and so come at the enemy from another side.
         let goal = self.objective(self.camp.home.center()).filter(|_| rng.chance(0.5));
         let goal = goal.unwrap_or_else(|| self.anywhere(rng));
-        self.order(Order::Assault(goal), |it| self.is_waiting(it))
+        let rally = Order::Assault(self.rally_point());
+        self.order(Order::Assault(goal), |it| {
+            (is_idle(it) || it.order == rally) && self.is_home(it.agent.position())
+        })
     }
 
     /// Turns some troops that are on the attack toward the objective that is now nearest to them.
@@ -155,6 +158,10 @@ impl Bot<'_> {
             .chain(homes.filter(|&(_, tile)| !fog.is_explored(tile)))
             .filter_map(|(owner, tile)| world.are_enemies(self.me, owner).then_some(tile));
         nearest(places, from)
+    }
+
+    fn rally_point(&self) -> Tile {
+        Tile::at(self.camp.home.center().lerp(self.world.terrain.area().center(), RALLY))
     }
 
     fn anywhere(&self, rng: &mut Rng) -> Tile {
