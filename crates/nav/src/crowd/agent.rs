@@ -51,6 +51,8 @@ pub struct Agent {
     /// The ticks since it last beat that record, or for which it has waited for a way. With no
     /// order, how much it has been jolted of late.
     pub(super) stalled: u16,
+    /// How far it has lost patience with those that cross its way, and squeezes past them.
+    pub(super) impatience: u8,
 }
 
 /// How an agent gets to its target.
@@ -96,6 +98,7 @@ impl Agent {
             beyond: 0.0,
             record: f32::MAX,
             stalled: 0,
+            impatience: 0,
         }
     }
 
@@ -161,7 +164,12 @@ impl Agent {
     /// To chase something, call this on every tick. That is cheap while the goal stays on one tile,
     /// or is near and in plain sight.
     pub fn approach(&mut self, goal: Vec2<f32>, distance: f32) {
-        self.order(goal, Some(bound(distance, 0.0, f32::MAX)));
+        let distance = bound(distance, 0.0, f32::MAX);
+        if self.position.distance(goal) <= distance {
+            self.within = Some(distance);
+            return self.rest(Status::Arrived);
+        }
+        self.order(goal, Some(distance));
     }
 
     /// Drops its order. It makes way for others.
@@ -191,6 +199,9 @@ impl Agent {
             || (self.corner_tile(goal) != old_tile && self.way != Way::Unknown)
         {
             self.forget_way();
+        }
+        if self.status != Status::Moving {
+            self.impatience = 0;
         }
         (self.status, self.goal, self.within) = (Status::Moving, goal, within);
     }

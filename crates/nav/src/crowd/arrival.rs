@@ -14,30 +14,42 @@ use crate::Tile;
 
 /// After this many ticks without headway, an agent on its target's tile gets no nearer to the goal.
 const SETTLE_TICKS: u16 = 6;
+/// After this many, one beside a wall begins to squeeze past those that cross its way. Nothing else
+/// would end a gridlock in alleys.
+const PATIENT_TICKS: u16 = 40;
+/// Its impatience then rises by this much on each tick, and falls as fast once it is through.
+const IMPATIENCE_PER_TICK: u8 = 8;
 /// After this many, an agent outside the disc joins its group where it is, as in a dead end.
 const JOIN_TICKS: u16 = 40;
 /// After this many, an agent stops at whatever is in its way and will not leave.
 const GIVE_UP_TICKS: u16 = 120;
-/// The disc has this many times the area that its agents need, because a group comes
-/// from one side, and its goal may be beside a wall.
+/// An agent whose way has grown by this many tiles, as when a building blocks it, starts a new record.
+const SETBACK: f32 = 12.0;
+/// The disc has this many times the area that its agents need, because a group comes from one side,
+/// and its goal may be beside a wall.
 const ROOM: f32 = 1.6;
 
 /// An agent with no order ignores a push that is shorter than this, in tiles.
 const LEAST_PUSH: f32 = 0.001;
-/// That rises by this much each time a push starts it or turns it, and falls again while it is left
-/// in peace. So all come to rest, even where they cannot all have room.
-const TIRING: f32 = 0.0002;
+/// That rises by this much on each tick on which it is pushed, and falls as fast while it is left in
+/// peace. So all come to rest, even where they cannot all have room.
+const TIRING: f32 = 0.00002;
+/// A push that starts it or turns it counts this many times.
+const JOLT: u16 = 16;
 
 /// What an agent touched in a step.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Touches {
     /// One with the same goal that has arrived.
     pub arrived: bool,
+    /// One that holds its place, and is in its way.
     pub holding: bool,
     /// One that is on its way.
     pub moving: bool,
-    /// One that is on its way to another goal.
+    /// One of another group that crosses its way, or is at rest.
     pub crossing: bool,
+    /// Whether it is near enough to a wall that it could have touched one.
+    pub wall: bool,
 }
 
 /// Those that have arrived at each goal.
@@ -88,8 +100,8 @@ impl Gatherings {
         let is_steady = push.dot(agent.velocity) > 0.8 * length * agent.velocity.length();
         if touches.moving || self.of(agent).is_growing {
             agent.stalled = 1;
-        } else if stirs && !is_steady {
-            agent.stalled = agent.stalled.saturating_add(1);
+        } else if stirs {
+            agent.stalled = agent.stalled.saturating_add(if is_steady { 1 } else { JOLT });
         }
         stirs
     }
@@ -101,9 +113,7 @@ impl Gatherings {
         if agent.within.is_some_and(|within| agent.position.distance(agent.goal) <= within) {
             return agent.rest(Status::Arrived);
         }
-        let has_headway = left < agent.record - 0.5 * stride;
-        agent.record = if has_headway { left } else { agent.record };
-        agent.stalled = if has_headway { 0 } else { agent.stalled.saturating_add(1) };
+        note_headway(agent, left, stride, touches);
         let Some(aim) = agent.aim else { return };
 
         let is_at_target = aim == agent.target
@@ -122,4 +132,20 @@ impl Gatherings {
             agent.rest(Status::Stuck);
         }
     }
+}
+
+/// `left` is `f32::MAX` for an agent that waits for a way.
+#[inline]
+fn note_headway(agent: &mut Agent, left: f32, stride: f32, touches: Touches) {
+    let is_set_back = left > agent.record + SETBACK && left < f32::MAX;
+    let is_record = left < agent.record - 0.5 * stride || is_set_back;
+    agent.record = if is_record { left } else { agent.record };
+    agent.stalled = if is_record { 0 } else { agent.stalled.saturating_add(1) };
+
+    let is_held_up = agent.stalled >= PATIENT_TICKS || agent.impatience > 0;
+    agent.impatience = if touches.crossing && touches.wall && is_held_up {
+        agent.impatience.saturating_add(IMPATIENCE_PER_TICK)
+    } else {
+        agent.impatience.saturating_sub(IMPATIENCE_PER_TICK)
+    };
 }

@@ -1,4 +1,4 @@
-//! An agent as one step of motion sees it, and the rules for two that meet.
+//! An agent as one step of motion sees it.
 
 use tickloom::math::Vec2;
 
@@ -8,8 +8,6 @@ use super::pairs::Circle;
 use crate::Tile;
 use crate::terrain::Layer;
 
-/// The share of their distance by which two bodies at rest may overlap and stay at rest.
-const SLACK: f32 = 0.01;
 /// How far an agent may be pushed in one tick, in tiles, unless it walks faster.
 const PUSH_SPEED: f32 = 0.25;
 /// A body looks at least this far beyond its edge for others.
@@ -19,50 +17,32 @@ const INERTIA: f32 = 0.7;
 const GLIDE: f32 = 0.7;
 /// The tangent of the sharpest turn round those in its way.
 const MAX_SWERVE: f32 = 2.0;
-/// Two bodies that overlap by this share of their distance are parted at a slant. Side by side in a
-/// narrow nook, they would otherwise only press each other into its walls.
-const WEDGED: f32 = 0.3;
-/// So are two with no order whose speeds add up to this, or a file of them would be pushed along a wall.
-const SHOVED: f32 = 0.1;
-
-// A correction is shared equally, but for the lead that one body has on the other.
-
-/// For two that go the same way, this times how far one is ahead along each one's heading.
-const LEAD_IN_FILE: f32 = 0.4;
-/// For two that cross, the lead of the one with less way left. Any on its way has it on one at rest.
-const RIGHT_OF_WAY: f32 = 0.3;
-/// For two with no order, the lead of the one that is pushed into the other. It passes a push on.
-const LEAD_AT_REST: f32 = 0.15;
-/// The greatest lead. It falls to nothing as an overlap grows to [`DEEP`] of the bodies' distance,
-/// because then the one that should make way has no room to.
-const MAX_LEAD: f32 = 0.4;
-const DEEP: f32 = 0.2;
 
 pub(super) struct Body {
     pub position: Vec2<f32>,
-    velocity: Vec2<f32>,
+    pub velocity: Vec2<f32>,
     /// The direction in which it wants to go, and how far.
-    heading: Vec2<f32>,
+    pub heading: Vec2<f32>,
     pub stride: f32,
     /// How far it may move in this step.
     pub reach: f32,
-    radius: f32,
+    pub radius: f32,
     /// What is left of its way.
     pub left: f32,
     /// How hard it turns to get round those in its way. Positive is toward `heading.perp()`.
     swerve: f32,
     group: Option<Tile>,
-    role: Role,
-    pub is_by_wall: bool,
-    is_jostled: bool,
-    /// Whether one that holds its place is in its way.
-    is_barred: bool,
+    pub role: Role,
+    /// From 0 to 1, how little it heeds those that cross its way.
+    pub squeeze: f32,
+    /// Whether any other body is near.
+    pub is_jostled: bool,
     pub touches: Touches,
 }
 
 /// A body makes way for those of an earlier role.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+pub(super) enum Role {
     Holding,
     Moving,
     Resting,
@@ -99,10 +79,13 @@ impl Body {
             swerve: 0.0,
             group: agent.group(),
             role,
-            is_by_wall: reach > 0.5 || !layer.is_amid_open(index),
+            squeeze: if role == Role::Moving { f32::from(agent.impatience) / 255.0 } else { 0.0 },
             is_jostled: false,
-            is_barred: false,
-            touches: Touches::default(),
+            touches: Touches {
+                // A longer step than half a tile could meet a wall that is two tiles away.
+                wall: reach > 0.5 || !layer.is_amid_open(index),
+                ..Touches::default()
+            },
         }
     }
 
@@ -120,8 +103,8 @@ impl Body {
         if self.role != Role::Moving {
             return self.velocity * GLIDE;
         }
-        let mut swerve = self.swerve;
-        if self.is_barred {
+        let mut swerve = self.swerve * (1.0 - self.squeeze);
+        if self.touches.holding {
             // It keeps to the side that it has taken, or it would stick between two of a row.
             let drift = self.heading.cross(self.velocity) + 0.01 * self.stride * swerve;
             swerve += if drift < 0.0 { -MAX_SWERVE } else { MAX_SWERVE };
@@ -140,118 +123,30 @@ impl Body {
     }
 
     #[inline]
-    fn is_still(&self) -> bool {
+    pub fn is_still(&self) -> bool {
         self.role != Role::Moving && self.velocity == Vec2::ZERO
     }
 
     /// Takes note of a body at `offset` that does not go its way.
     #[inline]
-    fn face(&mut self, other: &Self, offset: Vec2<f32>, apart: f32) {
+    pub fn face(&mut self, other: &Self, offset: Vec2<f32>, apart: f32) {
         let is_mate = other.group.is_some() && other.group == self.group;
         self.touches.arrived |= other.role == Role::Resting && is_mate;
-        self.touches.holding |= other.role == Role::Holding;
         self.touches.moving |= other.role == Role::Moving;
-        self.touches.crossing |= other.role == Role::Moving && !is_mate;
+        self.touches.crossing |= other.role != Role::Holding && !is_mate;
 
         let across = self.heading.cross(offset) / apart;
         if self.heading.dot(offset) > 0.0 && across.abs() < 1.0 {
-            self.is_barred |= other.role == Role::Holding;
+            self.touches.holding |= other.role == Role::Holding;
             self.swerve += if across > 0.0 { across - 1.0 } else { across + 1.0 };
         }
     }
 }
 
-/// Two bodies that could meet in this step.
-pub(super) struct Contact {
-    bodies: [u32; 2],
-    /// The direction from the first to the second.
-    normal: Vec2<f32>,
-    /// How much nearer they may come. It is negative if they overlap.
-    gap: f32,
-    /// The first one's share of a correction.
-    share: f32,
-}
-
-impl Contact {
-    /// `None` for two that are at rest and may stay so.
-    #[inline]
-    pub fn between(bodies: &mut [Body], pair: [u32; 2]) -> Option<Self> {
-        let [one, other] = bodies.get_disjoint_mut(pair.map(|id| id as usize)).ok()?;
-        let mut offset = other.position - one.position;
-        if offset.length_squared() < 1e-6 {
-            offset = scatter(pair) * 0.01;
-        }
-        let (distance, apart) = (offset.length_squared().sqrt(), one.radius + other.radius);
-        let (mut normal, mut gap) = (offset * (1.0 / distance), distance - apart);
-        if gap < -WEDGED * apart {
-            normal = slant(normal, 1.0);
-        }
-        (one.is_jostled, other.is_jostled) = (true, true);
-
-        let lead = if one.heading.dot(other.heading) > 0.0 {
-            LEAD_IN_FILE * normal.dot(one.heading + other.heading)
-        } else if one.role == Role::Moving || other.role == Role::Moving {
-            one.face(other, offset, apart);
-            other.face(one, -offset, apart);
-            if one.role == Role::Resting || other.role == Role::Resting {
-                // The one at rest is pushed aside, and not along in front.
-                let way = one.heading - other.heading;
-                normal = slant(normal, way.cross(normal));
-            }
-            if (one.role, one.left) > (other.role, other.left) {
-                RIGHT_OF_WAY
-            } else {
-                -RIGHT_OF_WAY
-            }
-        } else {
-            gap += SLACK * apart;
-            if gap >= 0.0 && one.is_still() && other.is_still() {
-                return None;
-            }
-            let drift = one.velocity + other.velocity;
-            if drift.length_squared() > SHOVED * SHOVED {
-                normal = slant(normal, drift.cross(normal) * drift.dot(normal));
-            }
-            -LEAD_AT_REST * normal.dot(drift) / (drift.length() + 0.01)
-        };
-        let share = match (one.role == Role::Holding, other.role == Role::Holding) {
-            (true, false) => 0.0,
-            (false, true) => 1.0,
-            _ => {
-                let most = bound(MAX_LEAD * (1.0 + gap / (DEEP * apart)), 0.0, MAX_LEAD);
-                0.5 + bound(lead, -most, most)
-            }
-        };
-        Some(Self { bodies: pair, normal, gap, share })
-    }
-
-    /// Takes from the two steps what would make the bodies overlap.
-    #[inline]
-    pub fn correct(&self, steps: &mut [Vec2<f32>]) {
-        let [one, other] = self.bodies.map(|id| id as usize);
-        let (own, others) = (steps[one], steps[other]);
-        let excess = (own - others).dot(self.normal) - self.gap;
-        let excess = if excess > 0.0 { excess } else { 0.0 };
-        steps[one] = own - self.normal * self.share * excess;
-        steps[other] = others + self.normal * (1.0 - self.share) * excess;
-    }
-}
-
+/// `offset`, cut down to a length of `limit`.
 #[inline]
 pub(super) fn shorten(offset: Vec2<f32>, limit: f32) -> Vec2<f32> {
     // Many steps are at their limit, and rounding alone should not cost them a square root.
     let squared = offset.length_squared();
     if squared > limit * limit * 1.0001 { offset * (limit / squared.sqrt()) } else { offset }
-}
-
-/// Turns a direction by 16°: toward its `perp()`, unless `side` is negative.
-#[inline]
-fn slant(direction: Vec2<f32>, side: f32) -> Vec2<f32> {
-    direction * 0.96 + direction.perp() * if side < 0.0 { -0.28 } else { 0.28 }
-}
-
-/// A direction from one agent to another on the same spot.
-#[cold]
-fn scatter([one, other]: [u32; 2]) -> Vec2<f32> {
-    Vec2::from_radians(one.wrapping_add(other) as f32 * 2.4)
 }

@@ -181,10 +181,9 @@ impl Guide {
                         // A field can be grown over several ticks, which a search cannot.
                         None => slot = routes.add(terrain, target, size, budget),
                     }
-                    agent.stalled = 0;
                 }
                 if let Some(slot) = slot {
-                    (agent.way, agent.stalled) = (Way::Route(slot), 0);
+                    agent.way = Way::Route(slot);
                     self.follow(terrain, routes, agent, request.agent);
                 }
             }

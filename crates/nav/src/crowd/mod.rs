@@ -5,6 +5,7 @@ mod aim;
 mod arrival;
 mod body;
 mod cache;
+mod contact;
 mod density;
 mod guide;
 mod motion;

@@ -9,7 +9,8 @@ use tickloom::math::Vec2;
 
 use super::agent::{Agent, Status};
 use super::arrival::Gatherings;
-use super::body::{Body, Contact, shorten};
+use super::body::{Body, shorten};
+use super::contact::Contact;
 use super::pairs::Pairs;
 use super::walls::Walls;
 use crate::Terrain;
@@ -45,7 +46,7 @@ impl Motion {
         for (index, agent) in agents.iter().enumerate() {
             let layer = terrain.layer(agent.size());
             let body = Body::of(agent, layer);
-            if body.is_by_wall {
+            if body.touches.wall {
                 self.by_walls.push(index);
             }
             self.pairs.insert(body.circle(index as u32));
@@ -79,7 +80,7 @@ impl Motion {
         for ((agent, body), &step) in agents.iter_mut().zip(&self.bodies).zip(&self.steps) {
             let step = body.limit(step);
             let mut end = body.position + step;
-            if body.is_by_wall {
+            if body.touches.wall {
                 end = Walls::of(terrain, agent).slide(body.position, step);
             }
             if agent.status != Status::Moving

@@ -219,6 +219,43 @@ fn agent_gives_up_at_a_choke_that_others_hold() {
 }
 
 #[test]
+fn queue_in_a_corridor_that_one_holds_gives_up() {
+    let mut scene = Scene::new(maps::open(40, 1));
+    scene.add(20, 0, 1, 1)[0].hold();
+    scene.send([2, 0, 6, 1], [38.5, 0.5]);
+    scene.settle(5000);
+    assert!(scene.agents[1..].iter().all(|it| it.status() == Status::Stuck));
+    assert!(scene.agents[1..].iter().all(|it| it.position().x < 20.0));
+}
+
+#[test]
+fn army_does_not_press_through_a_line_that_holds() {
+    let mut scene = Scene::with_choke(4);
+    scene.add(49, 10, 1, 4).iter_mut().for_each(Agent::hold);
+    scene.send([30, 5, 12, 12], [80.0, 12.0]);
+    (0..1000).for_each(|_| scene.step());
+    assert!(scene.agents[4..].iter().all(|it| it.position().x < 49.0));
+}
+
+#[test]
+fn traffic_in_all_directions_through_alleys_ends_in_no_gridlock() {
+    for (seed, goals) in [(1, 8), (2, 300)] {
+        let is_house = |at: u16| (8..32).contains(&at) && at % 4 < 3;
+        let ground = |Tile { x, y }| Ground::with_cost(u8::from(!(is_house(x) && is_house(y))));
+        let mut scene = Scene::new(Terrain::from_fn(40, 40, ground).unwrap());
+        let (terrain, rng) = (&scene.terrain, &mut Rng::new(seed));
+        let goals: Vec<_> = (0..goals).map(|_| any_tile(terrain, rng).center()).collect();
+        for tile in terrain.area().tiles().filter(|&tile| terrain.is_passable(tile)).step_by(3) {
+            let mut agent = Agent::new(tile.center(), RADIUS, SPEED);
+            agent.go_to(*rng.choose(&goals).unwrap());
+            scene.agents.push(agent);
+        }
+        scene.settle(1500);
+        assert!(scene.agents.iter().all(|it| it.status() == Status::Arrived), "seed {seed}");
+    }
+}
+
+#[test]
 fn building_turns_those_under_way_and_moves_those_beneath_it() {
     for count in [1, 10] {
         let mut scene = Scene::with_choke(5);
@@ -255,6 +292,17 @@ fn approach_ends_in_range_or_stuck() {
         [scene.agents[0].status(), scene.agents[1].status()],
         [Status::Arrived, Status::Stuck]
     );
+}
+
+#[test]
+fn chaser_that_is_ordered_on_every_tick_comes_no_nearer_than_it_must() {
+    let (mut scene, quarry) = (Scene::new(maps::open(30, 9)), Vec2::new(25.0, 4.5));
+    scene.add(5, 4, 1, 1);
+    for _ in 0..200 {
+        scene.agents[0].approach(quarry, 4.0);
+        scene.step();
+    }
+    assert!((4.0 - SPEED..=4.0).contains(&scene.agents[0].position().distance(quarry)));
 }
 
 #[test]
