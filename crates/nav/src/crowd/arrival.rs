@@ -42,6 +42,8 @@ const JOLT: u16 = 16;
 pub(super) struct Touches {
     /// One with the same goal that has arrived.
     pub arrived: bool,
+    /// Such a one that has no room to make way.
+    pub packed: bool,
     /// One that holds its place, and is in its way.
     pub holding: bool,
     /// One that is on its way.
@@ -119,7 +121,8 @@ impl Gatherings {
         let is_at_target = aim == agent.target
             && (agent.aim_point().is_some_and(|aim| aim.distance(agent.position) < 1e-3)
                 || agent.stalled >= SETTLE_TICKS && agent.checked == agent.target);
-        let has_no_room = agent.stalled >= JOIN_TICKS && !touches.crossing;
+        let has_no_room =
+            (touches.packed && touches.wall || agent.stalled >= JOIN_TICKS) && !touches.crossing;
         if is_at_target {
             let is_near_enough =
                 agent.within.is_none() || agent.position.distance(agent.goal) < 1e-3;

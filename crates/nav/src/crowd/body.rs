@@ -17,6 +17,8 @@ const INERTIA: f32 = 0.7;
 const GLIDE: f32 = 0.7;
 /// The tangent of the sharpest turn round those in its way.
 const MAX_SWERVE: f32 = 2.0;
+/// One that has arrived has no room to make way, if a body gets within this share of their distance.
+const PACKED: f32 = 0.93;
 
 pub(super) struct Body {
     pub position: Vec2<f32>,
@@ -131,7 +133,10 @@ impl Body {
     #[inline]
     pub fn face(&mut self, other: &Self, offset: Vec2<f32>, apart: f32) {
         let is_mate = other.group.is_some() && other.group == self.group;
-        self.touches.arrived |= other.role == Role::Resting && is_mate;
+        if other.role == Role::Resting && is_mate {
+            self.touches.arrived = true;
+            self.touches.packed |= offset.length_squared() < apart * apart * PACKED * PACKED;
+        }
         self.touches.moving |= other.role == Role::Moving;
         self.touches.crossing |= other.role != Role::Holding && !is_mate;
 
