@@ -72,6 +72,8 @@ impl Client {
             proposal: Some(Box::new(terms.clone())),
             features: Default::default(),
             download: Default::default(),
+            round: 0,
+            wishes: Default::default(),
         };
         Self {
             hello,

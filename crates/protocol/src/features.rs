@@ -21,10 +21,31 @@ bitflags::bitflags! {
         const HALT = 1 << 2;
         /// States travel in compressed [pieces](crate::pieces).
         const PIECES = 1 << 3;
+        /// The rule [`lobby`](crate::Rules::lobby), closed seats, and players' names and wishes.
+        const LOBBY = 1 << 8;
+        /// A room waits for its players to load.
+        const LOADING = 1 << 9;
+        /// The rule [`rematch_time`](crate::Rules::rematch_time).
+        const REMATCH = 1 << 10;
+        /// A match's clock can run faster or slower than real time.
+        const SPEED = 1 << 11;
+        /// The rule [`server_commands`](crate::Rules::server_commands).
+        const SERVER_COMMANDS = 1 << 12;
+        /// A log can hold names and chat.
+        const RECORDED_TEXT = 1 << 13;
+        /// Quick match keeps parties together.
+        const PARTIES = 1 << 14;
+        /// Spectators chat among themselves.
+        const SPECTATOR_CHAT = 1 << 15;
     }
 }
 
 impl Features {
+    /// The features whose condition holds.
+    pub(crate) fn those<const N: usize>(conditions: [(bool, Self); N]) -> Self {
+        conditions.into_iter().filter(|(holds, _)| *holds).map(|(_, feature)| feature).collect()
+    }
+
     /// Refuses a client that has these features, unless they include all that its room `needs`.
     pub fn check_client(self, needs: Self) -> Result<(), Refusal> {
         self.check(needs, "this client's Tickloom lacks it; update the game")

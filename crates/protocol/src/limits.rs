@@ -20,8 +20,12 @@ pub const DATAGRAM_BYTES: usize = 1_100;
 pub const COMMAND_BYTES: usize = 64 * 1024;
 /// The largest chat message, in bytes.
 pub const CHAT_BYTES: usize = 512;
-/// The longest name of a game, room, pool, build or platform, in bytes.
+/// The longest name of a game, room, pool, party, build or platform, in bytes.
 pub const NAME_BYTES: usize = 128;
+/// The longest name that a player shows to others, in bytes.
+pub const PLAYER_NAME_BYTES: usize = 64;
+/// The longest id of an account, in bytes.
+pub const SUBJECT_BYTES: usize = 256;
 /// The longest join token, in bytes.
 pub const TOKEN_BYTES: usize = 128 * 1024;
 /// The most bytes of game options in a setup.
@@ -42,15 +46,30 @@ pub const COMMANDS_PER_SECOND: u32 = 256;
 /// The command bytes a second that the relay takes from one seat. More wait their turn. Every other
 /// player has to download them, so this is what a poor link can carry.
 pub const COMMAND_BYTES_PER_SECOND: u32 = 16 * 1024;
-/// The chat messages and pauses a second that the relay takes from one connection, after a burst
-/// of [`REQUEST_BURST`]. More are dropped.
+/// The chat messages, pauses and changes of speed a second that the relay takes from one
+/// connection, after a burst of [`REQUEST_BURST`]. More are dropped.
 pub const REQUESTS_PER_SECOND: u32 = 2;
 /// See [`REQUESTS_PER_SECOND`].
 pub const REQUEST_BURST: u32 = 8;
+/// The changes a second that a player can make in a lobby, after a burst of [`SEATS`].
+pub const LOBBY_CHANGES_PER_SECOND: u32 = 10;
+/// The most commands that a backend can put into one match.
+pub const SERVER_COMMANDS: usize = 4096;
+/// The most bytes in all those commands.
+pub const SERVER_COMMAND_BYTES: usize = 1024 * 1024;
 /// The most commands that a client holds while they are not in the log.
 pub const QUEUED_COMMANDS: usize = 4096;
 /// The most command bytes that a client holds while they are not in the log.
 pub const QUEUED_COMMAND_BYTES: usize = 512 * 1024;
+
+/// The lowest speed of a match, in percent.
+pub const MIN_SPEED: u32 = 25;
+/// The highest speed of a match, in percent.
+pub const MAX_SPEED: u32 = 400;
+/// How long a room waits for its players to load, unless its rules say otherwise.
+pub const LOAD_TIME: Duration = Duration::from_secs(60);
+/// How long the players of a quick match with a lobby have to say that they are ready.
+pub const OFFER_TIME: Duration = Duration::from_secs(30);
 
 /// The longest grace, in ticks.
 pub const GRACE_TICKS: u32 = 300;

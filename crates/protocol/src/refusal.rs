@@ -112,6 +112,10 @@ reasons! {
     18 => TokenRole "token for another role",
     /// The match needs something that the client's or the relay's version of Tickloom lacks.
     19 => Feature "missing feature",
+    /// A quick match fell through before its start, because of another player.
+    20 => Cancelled "match cancelled",
+    /// The lobby's owner has removed the player.
+    21 => Kicked "removed by the owner",
 }
 
 impl fmt::Display for RefusalReason {

@@ -10,6 +10,10 @@ pub struct FinishedMatch {
     pub room: String,
     /// How it ended.
     pub result: MatchResult,
+    /// How many rematches have led to it.
+    pub round: u32,
+    /// For each seat, the `sub` in the token of the last player who had it.
+    pub subjects: Vec<Option<String>>,
     /// What the room counted.
     pub stats: RoomStats,
     /// The whole match.

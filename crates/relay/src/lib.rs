@@ -10,8 +10,8 @@
 //! # Ok::<(), tickloom_relay::Error>(())
 //! ```
 //!
-//! The `operations` feature adds what a server needs: join tokens, results, a webhook, metrics and
-//! Redis.
+//! The `operations` feature adds what a server needs: join tokens, results, a webhook, commands from
+//! a backend, metrics and Redis.
 //!
 //! # Inside
 //!
@@ -34,6 +34,7 @@ mod metrics;
 mod operations;
 mod relay;
 mod router;
+mod server_command;
 mod shard;
 mod shared;
 mod slots;
@@ -50,7 +51,7 @@ pub use finished::FinishedMatch;
 pub use operations::{Token, TokenRole};
 pub use relay::Relay;
 pub use tickloom_protocol::{DesyncReport, MatchResult, Quotas, Replay, RoomStats};
-pub use tickloom_protocol::{Mode, Rules, Seat, SeatKind, Setup, Tick};
+pub use tickloom_protocol::{Locks, Mode, Rules, Seat, SeatKind, Setup, SpeedControl, Tick};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/relay.md")]

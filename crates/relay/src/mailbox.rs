@@ -4,28 +4,35 @@ use std::io;
 use std::sync::Mutex;
 
 use quinn_proto::{ConnectionHandle, EndpointEvent};
-use tickloom_protocol::ConnectionId;
+use tickloom_protocol::{ConnectionId, Returnees, Room};
 
 use crate::cluster::FromCluster;
 use crate::lock;
+use crate::server_command::ServerCommand;
 use crate::slots::{RoomSlot, WAKE};
 
 /// A shard that is this far behind gets no more packets. All other messages come a few times for
-/// each connection or room, and those are bounded.
+/// each connection or room, which are bounded, or in answer to packets.
 const MAX_MESSAGES: usize = 32 * 1024;
 
-/// From the shards, the cluster's thread and the relay's owner.
+/// From the shards, the services' threads and the relay's owner.
 pub(crate) enum ToAcceptor {
     Quic(ConnectionHandle, EndpointEvent),
     /// The connection's hello has arrived.
     Hello(ConnectionId),
     ConnectionClosed(ConnectionId),
     RefereeWanted(RoomSlot),
+    /// Those who may come back to the room have changed.
+    Returnees(RoomSlot, Box<Returnees>),
+    /// The room's players want this one for their next match.
+    Rematch(RoomSlot, Box<Room>),
     /// The match has its result, and its last connection has gone.
     RoomSettled(RoomSlot),
     RoomClosed(RoomSlot),
     #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only Redis answers"))]
     Cluster(FromCluster),
+    #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only HTTP brings one"))]
+    ServerCommand(Box<ServerCommand>),
     Drain,
     Stop,
 }

@@ -74,6 +74,12 @@ pub use tickloom_protocol::wire::Secret;
 pub use tickloom_protocol::{Refusal, RefusalReason};
 pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
 
+// Around it: lobbies, saves and a backend's commands.
+pub use client::Save;
+pub use tickloom_protocol::{
+    LobbyChange, LobbyError, Locks, Participant, ServerCommandError, SpeedControl,
+};
+
 // Testing.
 pub mod check;
 mod rerun;
@@ -96,3 +102,11 @@ struct FormatsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/seats.md")]
 struct SeatsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sessions.md")]
+struct SessionsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/saves.md")]
+struct SavesPage;

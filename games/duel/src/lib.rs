@@ -29,7 +29,7 @@ mod stance;
 use std::time::Duration;
 
 use tickloom::math::{Fixed, Vec2};
-use tickloom::{Game, GameInfo, PlayerId, Setup, Step};
+use tickloom::{Game, GameInfo, PlayerId, SeatKind, Setup, Step};
 
 pub use bot::bot;
 pub use bout::{Bout, Phase, ROUND_TICKS, ROUNDS_TO_WIN};
@@ -101,6 +101,9 @@ impl Game for Duel {
         };
         if first.team() == second.team() {
             return Err("the two seats of a duel must be on different teams".into());
+        }
+        if [first, second].iter().any(|seat| seat.kind() == SeatKind::Closed) {
+            return Err("neither seat of a duel can be closed".into());
         }
         Options::decode(setup.options()).map(drop).map_err(|error| error.to_string())
     }

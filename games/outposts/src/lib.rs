@@ -27,7 +27,7 @@ mod unit;
 mod world;
 
 use tickloom::math::Vec2;
-use tickloom::{Game, GameInfo, PlayerId, Setup, Step};
+use tickloom::{Game, GameInfo, PlayerId, SeatKind, Setup, Step};
 
 pub use bot::bot;
 pub use building::{BUILDING_RADIUS, Building, BuildingId, MAX_LEVEL};
@@ -105,6 +105,11 @@ impl Game for Outposts {
         }
         if seats.iter().all(|seat| seat.team() == seats[0].team()) {
             return Err("outposts needs at least two teams, but every seat is on the same".into());
+        }
+        if seats.iter().any(|seat| seat.kind() == SeatKind::Closed) {
+            return Err(
+                "the map of outposts has a camp for every seat, so none can be closed".into()
+            );
         }
         Options::decode(setup.options()).map(drop).map_err(|error| error.to_string())
     }

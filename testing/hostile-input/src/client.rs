@@ -5,23 +5,22 @@
 use std::time::Duration;
 
 use tickloom::{
-    Action, Client, Join, PlayerId, PlayerSet, Replay, Secret, Tampering, Tick, limits,
+    Action, Client, Join, Notice, PlayerId, PlayerSet, Replay, Secret, Tampering, Tick, limits,
 };
-use tickloom_protocol::Features;
-use tickloom_protocol::Header;
 use tickloom_protocol::codec::Wire;
 use tickloom_protocol::codec::{Frame, Framed};
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{ClockReading, Download, Farewell, Notification};
 use tickloom_protocol::wire::{OwnSeat, Phase, Request, Wanted, Welcome};
+use tickloom_protocol::{Features, Header, Speed};
 
-use crate::Reach;
 use crate::choices::{Choices, FIRST_EXTREME, chunks};
 use crate::endpoint::{self, RawEndpoint};
 use crate::game::{TestGame, orders};
 use crate::harness::{MAX_OUTPUTS, STEP_BUDGET};
 use crate::terms::{self, Author};
+use crate::{Reach, session};
 
 /// The actions that a recording is made of.
 pub(crate) const WAIT: u8 = 0;
@@ -74,7 +73,7 @@ impl Scenario {
             relay: RawEndpoint::new(Duration::ZERO),
             author: Author::new(&header),
             header,
-            clock: ClockReading { time, stops: 0, phase: Phase::Running },
+            clock: ClockReading { time, stops: 0, phase: Phase::Running, speed: Speed::NORMAL },
             unlogged: Vec::new(),
             tick: Tick::ZERO,
             recorded: Vec::new(),
@@ -99,7 +98,7 @@ impl Scenario {
             }
             0xf6 => self.relay.send_raw(endpoint::stream(choices), &choices.blob()),
             0xf7 | 0xf8 => {
-                choices.frame(60, frames);
+                choices.frame(70, frames);
                 self.relay.send_raw(endpoint::stream(choices), frames);
             }
             0xf9 => self.client.handle_datagram(self.now, &farewell(choices)),
@@ -111,6 +110,14 @@ impl Scenario {
                 15 => self.set_clock(choices),
                 16 | 17 => self.send_snapshot(choices),
                 18 => self.ask_for_state(choices),
+                19 => {
+                    let info = Box::new(session::room_info(choices));
+                    self.relay.send(Stream::Live, &Notification::Room { info });
+                }
+                20 => {
+                    let client = &mut self.client;
+                    drop((client.change_lobby(session::change(choices)), client.rematch()));
+                }
                 _ => {
                     self.author.write(choices, frames);
                     self.relay.send_raw(Stream::Live, frames);
@@ -131,6 +138,9 @@ impl Scenario {
         }
         self.client.update(|| now);
         self.recorded.extend(self.client.recorded());
+        if self.client.notices().contains(&Notice::Rematch) {
+            self.tick = Tick::ZERO;
+        }
         if self.client.confirmed_tick() > self.header.first_tick() {
             let tick = self.client.tick();
             assert!(
@@ -184,6 +194,7 @@ impl Scenario {
             seats: (0..count).map(seat).collect(),
             snapshot_follows: choices.byte() % 4 == 3,
             features: Features::all(),
+            round: (choices.byte() % 16 == 15).into(),
         });
         self.relay.send(Stream::Bulk, &Download::Welcome { welcome });
     }
@@ -210,6 +221,7 @@ impl Scenario {
                 .saturating_add(choices.time(&[0, 500, 30_000])),
             stops: choices.near_u32(self.clock.stops, 1),
             phase: if choices.flag() { choices.pick(&others) } else { Phase::Running },
+            speed: session::speed(choices),
         };
         self.relay.link.flush();
     }

@@ -86,6 +86,8 @@ pub fn hello(role: Role, secret: u8) -> Hello {
         proposal: None,
         features: Features::all(),
         download: Default::default(),
+        round: 0,
+        wishes: Default::default(),
     }
 }
 

@@ -155,7 +155,7 @@ pub(crate) fn state(input: &[u8]) -> Reach {
     drop((state::diff(&fresh, &world), world.describe()));
 
     let mut header = plain_header();
-    let saved = SavedMatch { tick, state: bytes, defeated: Default::default(), log_start: None };
+    let saved = SavedMatch { tick, state: bytes, ..SavedMatch::default() };
     (header.saved, header.rules.last_tick) = (Some(saved), None);
     let saved = Replay::from_log(header, Vec::new()).expect("an empty log is sound");
     if let Ok(mut run) = Run::at_start_of(TestGame, &saved) {

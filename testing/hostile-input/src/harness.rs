@@ -166,6 +166,10 @@ impl Harness {
                 assert_eq!(DesyncReport::from_bytes(&report.to_bytes()).as_ref(), Ok(&*report));
                 self.reports.push(*report);
             }
+            Some(Output::Rematch) => {
+                self.relay.rematch(1);
+                self.sealed = self.relay.room().sealed();
+            }
             Some(_) => {}
         }
         true

@@ -13,6 +13,7 @@ pub mod harness;
 mod recording;
 mod rollbacks;
 mod room;
+mod session;
 mod terms;
 
 pub use recording::Recording;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tickloom::{Join, PlayerId, Tick};
 use tickloom_protocol::Room;
+use tickloom_protocol::codec::Enclosed;
 use tickloom_protocol::link::Stream;
 use tickloom_protocol::log::{Entry, StateHash};
 use tickloom_protocol::wire::{Ballot, Hello, Request, Role, Upload, Wanted};
@@ -14,7 +15,7 @@ use tickloom_protocol::{Features, Quotas, ReplayLog};
 use crate::choices::{Choices, FIRST_EXTREME, chunks};
 use crate::game::orders;
 use crate::harness::Harness;
-use crate::{Reach, endpoint, terms};
+use crate::{Reach, endpoint, session, terms};
 
 /// The actions that a recording is made of.
 pub(crate) const WAIT: u8 = 0;
@@ -91,8 +92,10 @@ fn greeting(harness: &Harness, choices: &mut Choices<'_>) -> Hello {
     let logged = harness.relay.room().log().len() as u64;
     let resume = choices.flag().then(|| choices.near(logged.saturating_sub(3), 4));
     let proposal = choices.flag().then(|| Box::new(terms::header(choices)));
+    let (round, wishes) =
+        (choices.near_u32(harness.relay.room().round(), 0), Enclosed(session::wishes(choices)));
     let features = choices.pick(&[Features::all(), Features::empty()]);
-    Hello { resume, proposal, features, download: terms::mark(choices), ..hello }
+    Hello { resume, proposal, features, download: terms::mark(choices), round, wishes, ..hello }
 }
 
 /// Sends a message that decodes.
@@ -103,6 +106,8 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
         if sealed == room.header().last_tick() { sealed } else { sealed - sealed.get() % interval };
     let vote = choices.tick(newest_vote, 0) - choices.pick(&[0, 0, 0, interval, 1]);
     let request = match action {
+        _ if room.is_gathering() && room.header().rules.lobby => session::request(choices),
+        18 => session::request(choices),
         ..16 => {
             let player = PlayerId::new(choices.near(index as u64 % 3, 0) as u8);
             let number = choices.near_u32(commands_of(harness, player), 0);
@@ -110,7 +115,7 @@ fn speak(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices<
             *bytes = terms::command(choices);
             Request::Command { tick, player, number, bytes }
         }
-        16..19 => Request::Promise { tick: choices.tick(sealed, 120) },
+        16 | 17 => Request::Promise { tick: choices.tick(sealed, 120) },
         19..26 => {
             let hash = StateHash::of(&terms::world(vote, terms::variant(choices)));
             let ballot = Ballot { tick: vote, hash, outcome: terms::outcome(choices) };
@@ -170,7 +175,7 @@ fn garble(harness: &mut Harness, index: usize, action: u8, choices: &mut Choices
         0xf6 | 0xf7 => attacker.endpoint.send_raw(endpoint::stream(choices), &choices.blob()),
         0xf8..0xfb => {
             let mut frame = Vec::new();
-            choices.frame(60, &mut frame);
+            choices.frame(70, &mut frame);
             attacker.endpoint.send_raw(endpoint::stream(choices), &frame);
         }
         _ => harness.send(id, &endpoint::forged_packet(choices)),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickloom::{Ending, Game, MatchResult, Mode, Offence, Outcome, PlayerId, Presence, Seat};
-use tickloom::{SeatKind, Setup, Tick, math, state};
+use tickloom::{SeatKind, Setup, SpeedControl, Tick, math, state};
 use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::log::{Basis, Entry, StateHash, Verdict};
 use tickloom_protocol::pieces::{Mark, PIECE_BYTES, Packer, Piece};
@@ -25,8 +25,7 @@ pub(crate) fn header(choices: &mut Choices<'_>) -> Header {
     header.saved = (first > Tick::ZERO).then(|| SavedMatch {
         tick: first,
         state: world(first, 0),
-        defeated: Default::default(),
-        log_start: None,
+        ..SavedMatch::default()
     });
     let rules = &mut header.rules;
     if choices.flag() {
@@ -39,6 +38,13 @@ pub(crate) fn header(choices: &mut Choices<'_>) -> Header {
     rules.allowance = choices.time(&[60_000, 0, 1_000]);
     rules.spectator_delay = choices.time(&[0, 2_000]);
     (rules.always_referee, rules.forfeit) = (choices.flag(), !choices.flag());
+    if choices.byte() % 4 == 3 {
+        (rules.lobby, rules.adaptive_speed) = (choices.flag(), choices.flag());
+        rules.load_time = choices.flag().then(|| choices.time(&[1_000, 0]));
+        rules.rematch_time = choices.time(&[60_000, 1]);
+        (rules.speed_control, rules.server_commands) = (SpeedControl::Anyone, true);
+        (rules.record_names, rules.record_chat) = (true, true);
+    }
     header
 }
 
@@ -134,7 +140,21 @@ impl Author {
                     self.sealed = choices.tick(self.sealed, 30);
                     Entry::Seal { tick: self.sealed }
                 }
-                16..30 => {
+                16 => {
+                    let (tick, player) = (choices.tick(open, 9), player(choices));
+                    *bytes = command(choices);
+                    match choices.byte() % 4 {
+                        0 => Entry::ServerCommand { tick, key: [0; 16], bytes },
+                        1 => Entry::Chat { tick, player, bytes },
+                        2 => Entry::Name {
+                            tick,
+                            player,
+                            name: String::from_utf8_lossy(bytes).into(),
+                        },
+                        _ => Entry::Speed { tick, player, speed: crate::session::speed(choices) },
+                    }
+                }
+                17..30 => {
                     let (tick, player, number) =
                         (choices.tick(open, 9), player(choices), choices.near_u32(0, 3));
                     *bytes = command(choices);

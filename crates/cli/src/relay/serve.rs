@@ -56,12 +56,14 @@ impl Serve {
         allow_more_files();
         let needs_address = config.listen.ip().is_unspecified() && config.public_address.is_none();
         let relay = Relay::start(config).map_err(Error::new)?;
-        let (url, metrics) = (relay.url(), relay.metrics_addr().map(|address| address.to_string()));
+        let url = relay.url();
+        let [metrics, api] =
+            [relay.metrics_addr(), relay.api_addr()].map(|it| Some(it?.to_string()));
         console.line(&url)?;
         if console.is_json() {
-            console.json(&serde_json::json!({ "url": url, "metrics": metrics }))?;
+            console.json(&serde_json::json!({ "url": url, "metrics": metrics, "api": api }))?;
         }
-        tracing::info!(address = %relay.local_addr(), metrics, "listening");
+        tracing::info!(address = %relay.local_addr(), metrics, api, "listening");
         if needs_address {
             tracing::warn!("the URL works only on this machine: set `public-address`");
         }

@@ -37,6 +37,9 @@ pub(super) struct Settings {
     /// Serve /metrics, /healthz and /readyz here
     #[arg(long, env = "TICKLOOM_METRICS", value_name = "ADDR")]
     metrics: Option<String>,
+    /// Take a backend's commands here, over HTTP, with a token whose role is `server`
+    #[arg(long, env = "TICKLOOM_API", value_name = "ADDR")]
+    api: Option<String>,
     /// Join the cluster that shares this Redis or Valkey server
     #[arg(long, env = "TICKLOOM_REDIS", hide_env_values = true, value_name = "URL")]
     redis: Option<String>,
@@ -186,6 +189,7 @@ impl Settings {
         let operations = &mut config.operations;
         operations.token_keys = keys::token_keys(&self.key_file.unwrap_or_default())?;
         operations.metrics = self.metrics.map(|it| address("metrics", &it)).transpose()?;
+        operations.api = self.api.map(|it| address("api", &it)).transpose()?;
         operations.redis = self.redis;
         if let Some((url, key)) =
             both(("webhook", self.webhook), ("webhook-key-file", self.webhook_key_file))?

@@ -19,6 +19,7 @@ enum Role {
     Player,
     Spectator,
     Referee,
+    Server,
 }
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub(crate) struct Mint {
     #[arg(long, default_value = "player")]
     role: Role,
 
-    /// The one room that it is for [default: a quick match, or for a referee every room]
+    /// The one room that it is for [default: a quick match, or for a referee or a server every room]
     #[arg(long, value_name = "NAME", required_if_eq("role", "spectator"))]
     room: Option<String>,
 
@@ -45,6 +46,14 @@ pub(crate) struct Mint {
     )]
     #[arg(value_parser = value_parser!(u8).range(..limits::SEATS as i64))]
     seats: Vec<u8>,
+
+    /// Its bearer's account, which the result has as `subject`
+    #[arg(long, value_name = "TEXT")]
+    subject: Option<String>,
+
+    /// The name that other players see
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
 
     /// The pool for a quick match
     #[arg(long, value_name = "NAME", conflicts_with = "room")]
@@ -92,6 +101,7 @@ impl Mint {
             Role::Player => TokenRole::Player,
             Role::Spectator => TokenRole::Spectator,
             Role::Referee => TokenRole::Referee,
+            Role::Server => TokenRole::Server,
         };
         let mut token = Token::new(role, expiry);
         if let Some(players) = self.players {
@@ -108,15 +118,22 @@ impl Mint {
             token = token.with_setup(&terms.setup).with_rules(&terms.rules);
         }
         if let Some(room) = self.room {
-            if !(1..=limits::NAME_BYTES).contains(&room.len()) {
-                let most = limits::NAME_BYTES;
-                return Err(Error::new(format_args!("a room's name has 1 to {most} bytes")));
-            }
-            token = token.with_room(room);
+            token = token.with_room(within("a room's name", room, limits::NAME_BYTES)?);
+        }
+        if let Some(subject) = self.subject {
+            token = token.with_subject(within("a subject", subject, limits::SUBJECT_BYTES)?);
+        }
+        if let Some(name) = self.name {
+            token = token.with_name(within("a player's name", name, limits::PLAYER_NAME_BYTES)?);
         }
         if !self.seats.is_empty() {
             token = token.with_seats(self.seats);
         }
         Ok(self.pool.into_iter().fold(token, Token::with_pool))
     }
+}
+
+fn within(what: &str, text: String, most: usize) -> Result<String, Error> {
+    let fits = (1..=most).contains(&text.len());
+    fits.then_some(text).ok_or_else(|| Error::new(format_args!("{what} has 1 to {most} bytes")))
 }

@@ -3,11 +3,14 @@
 mod desyncs;
 mod doctor;
 mod encodings;
+mod evening;
 mod manual;
 mod matches;
 mod relay;
 mod replays;
 mod results;
+mod sessions;
 mod sockets;
+mod studio;
 mod support;
 mod usage;

@@ -1,7 +1,5 @@
 //! The result that a relay writes, beside what the tools read in the same match's replay.
 
-use std::fs;
-
 use serde_json::Value;
 use tickloom::{Game, GameInfo, Join, Setup, Step, Tick};
 use tickloom_net::Session;
@@ -52,12 +50,7 @@ fn result_and_info(players: u8) -> (Value, Value) {
     let relay = Relay::start(config).unwrap();
     play(&relay, players);
 
-    let find_result = || {
-        let mut paths = fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().path());
-        paths.find(|path| path.extension().is_some_and(|extension| extension == "json"))
-    };
-    wait_until(|| find_result().is_some());
-    let result: Value = serde_json::from_slice(&fs::read(find_result().unwrap()).unwrap()).unwrap();
+    let result = folder.results(1).remove(0);
     let info = folder.json(&format!("replay info {}", result["replay"].as_str().unwrap()), 0);
     (result, info)
 }

@@ -106,3 +106,46 @@ fn a_bot_or_referee_that_cannot_join_says_why_and_spoils_no_file() {
     assert_eq!(folder.read("notes"), b"mine");
     folder.assert_refused(&format!("referee {wrong}"), "certificate");
 }
+
+#[test]
+fn bots_get_their_seats_wait_for_each_other_to_load_and_leave_a_result_for_each_match() {
+    let (folder, mut config) = (Folder::new(), Config::default());
+    config.folder = Some(folder.path(""));
+    let relay = Relay::start(config).unwrap();
+    let flags =
+        |seat, loading| format!("--seconds 2 --matches 2 --seat {seat} --load-seconds {loading}");
+    let reports = finish_together(
+        [(1, 4), (0, 0)].map(|(seat, loading)| bot(&folder, &relay, &flags(seat, loading))),
+    );
+    assert_eq!(reports.iter().flat_map(|it| counts(it, "player")).collect::<Vec<_>>(), [1, 0]);
+
+    let results = folder.results(2);
+    assert_eq!(results[1]["hash"], reports[0]["hash"]);
+    assert_ne!(results[0]["hash"], results[1]["hash"]);
+    assert!(results.iter().flat_map(|it| counts(it, "commands")).all(|commands| commands > 0));
+}
+
+#[test]
+fn a_rooms_name_can_be_used_again_at_once() {
+    let (folder, relay) = (Folder::new(), relay());
+    for _ in 0..3 {
+        finish_together([(); 2].map(|()| bot(&folder, &relay, "--seconds 1")));
+    }
+}
+
+#[test]
+fn a_bot_drops_in_late_wherever_it_plays() {
+    let (folder, relay) = (Folder::new(), relay());
+    let flags = "--players 3 --seconds 5 --fault join:1@2";
+    let bots = [(); 3].map(|()| bot(&folder, &relay, flags));
+    for command in ["sim", "demo"] {
+        let report =
+            folder.json(&format!("{command} --units 100 {flags} --referee --record m.tkr"), 0);
+        assert_whole(&report);
+        assert_eq!(counts(&report, "player"), [0, 1, 2]);
+        let replay = Replay::from_bytes(&folder.read("m.tkr")).unwrap();
+        let first = replay.commands().find(|(_, player, _)| player.get() == 1).unwrap().0;
+        assert!(first.get() >= 55, "{command}: its first command is on tick {first}");
+    }
+    finish_together(bots);
+}

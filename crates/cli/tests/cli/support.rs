@@ -29,6 +29,20 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// Waits until a relay has written `count` results here, and returns them in the order of their rounds.
+    pub fn results(&self, count: usize) -> Vec<Value> {
+        let find = || {
+            let paths =
+                std::fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().path());
+            paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+        };
+        wait_until(|| find().count() == count);
+        let read = |path| serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap();
+        let mut results: Vec<_> = find().map(read).collect();
+        results.sort_by_key(|result| result["round"].as_u64());
+        results
+    }
+
     /// Starts `tickloom` with the words of `line`.
     pub fn start(&self, line: &str) -> Running {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickloom"));

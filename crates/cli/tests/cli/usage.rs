@@ -19,7 +19,7 @@ fn bad_usage_names_the_cause() {
         ("sim --rtt -1", "from 0 to 5000"),
         ("sim --bandwidth 0", "--bandwidth"),
         ("sim --buffer 200", "required"),
-        ("sim --fault hex:1", "glitch, cheat, outage and leave"),
+        ("sim --fault hex:1", "glitch, cheat, outage, leave and join"),
         ("sim --fault cheat:4", "names player 4"),
         ("sim --fault cheat:1@15", "ends after 15 s"),
         ("sim --rate 3 --traffic late.csv", "cannot be used with"),

@@ -113,6 +113,7 @@ pub unsafe extern "C" fn tickloom_session_status(
             Status::Lobby { missing } => {
                 (it.phase, it.waiting_for) = (TICKLOOM_PHASE_LOBBY, bits(missing))
             }
+            Status::Loading => it.phase = TICKLOOM_PHASE_LOBBY,
             Status::Playing => it.phase = TICKLOOM_PHASE_PLAYING,
             Status::CatchingUp { behind } => {
                 (it.phase, it.behind) = (TICKLOOM_PHASE_CATCHING_UP, behind)

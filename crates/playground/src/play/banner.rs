@@ -100,6 +100,7 @@ fn standstill<G: Game>(client: &Client<G>) -> Option<(String, String)> {
             );
             (heading, "Send this link to a friend.".into())
         }
+        Status::Loading => ("Loading…".into(), "Another player is still loading.".into()),
         Status::Ended => {
             let (result, (tick, hash)) = client.result().zip(client.final_hash())?;
             let heading = describe_result(result, client.setup()?, client.player());

@@ -195,6 +195,9 @@ impl<'a, T: Wire<'a>> Wire<'a> for Enclosed<T> {
 /// A value that a list holds at most once for each seat, which bounds what a false count costs.
 pub(crate) trait PerSeat {}
 
+impl PerSeat for String {}
+impl<T: PerSeat> PerSeat for Enclosed<T> {}
+
 impl<'a, T: Wire<'a> + PerSeat> Wire<'a> for Vec<T> {
     fn put(&self, out: &mut Vec<u8>) {
         (self.len() as u64).put(out);

@@ -3,7 +3,7 @@
 use super::blocks::{BlockReader, BlockWriter, FileError, REPLAY};
 use crate::codec::Wire;
 use crate::log::{Entry, Reader, Summary};
-use crate::{Header, MatchResult, PlayerId, Setup, Tick};
+use crate::{Header, MatchResult, PlayerId, Presence, Setup, Tick, display_name};
 
 /// A recorded match: its terms and its log, checked from end to end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,12 @@ impl Replay {
         self.header.game.version
     }
 
+    /// The [hash of that game's data](crate::GameInfo::with_content), if it had one. A game that has
+    /// kept its old tables can pick the right ones by it.
+    pub fn game_content(&self) -> Option<u64> {
+        self.header.game.content
+    }
+
     /// What the match started from.
     pub fn setup(&self) -> &Setup {
         &self.header.setup
@@ -59,6 +65,31 @@ impl Replay {
     pub fn commands(&self) -> impl Iterator<Item = (Tick, PlayerId, &[u8])> {
         self.entries().filter_map(|entry| match entry {
             Entry::Command { tick, player, bytes, .. } => Some((tick, player, bytes)),
+            _ => None,
+        })
+    }
+
+    /// Every [command of a backend](crate::Rules::server_commands), with its tick.
+    pub fn server_commands(&self) -> impl Iterator<Item = (Tick, &[u8])> {
+        self.entries().filter_map(|entry| match entry {
+            Entry::ServerCommand { tick, bytes, .. } => Some((tick, bytes)),
+            _ => None,
+        })
+    }
+
+    /// The name of each player who had one, with its seat and the tick on which it took that, if
+    /// names were [recorded](crate::Rules::record_names).
+    pub fn names(&self) -> impl Iterator<Item = (Tick, PlayerId, String)> {
+        self.entries().filter_map(|entry| match entry {
+            Entry::Name { tick, player, name } => Some((tick, player, display_name(&name))),
+            _ => None,
+        })
+    }
+
+    /// What each player said to everyone, and when, if chat was [recorded](crate::Rules::record_chat).
+    pub fn chat(&self) -> impl Iterator<Item = (Tick, PlayerId, &[u8])> {
+        self.entries().filter_map(|entry| match entry {
+            Entry::Chat { tick, player, bytes } => Some((tick, player, bytes)),
             _ => None,
         })
     }
@@ -122,7 +153,13 @@ impl ReplayLog for Replay {
 
 impl From<&Replay> for Summary {
     fn from(replay: &Replay) -> Self {
-        Self::new(replay.setup().player_count(), replay.last_tick(), replay.entries())
+        let (setup, occupancy) = (replay.setup(), replay.header.occupancy_at_start());
+        let as_saved = setup.players().filter_map(|player| {
+            let presence = occupancy.presence_of(player)?;
+            let presence = if presence.is_departure() { presence } else { Presence::Joined };
+            Some(Entry::Presence { tick: replay.first_tick(), player, presence })
+        });
+        Self::new(setup.player_count(), replay.last_tick(), as_saved.chain(replay.entries()))
     }
 }
 

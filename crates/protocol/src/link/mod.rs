@@ -114,6 +114,11 @@ impl Link {
         self.bulk_in.max_frame = self.bulk_in.max_frame.max(bytes);
     }
 
+    /// Takes live frames that are large enough for a match's whole setup, as a client must.
+    pub fn raise_max_live_frame(&mut self) {
+        self.live_in.max_frame = FRAME_ALLOWANCE;
+    }
+
     /// Takes only small bulk frames from now on.
     pub(crate) fn reset_max_bulk_frame(&mut self) {
         self.bulk_in.max_frame = limits::DATAGRAM_BYTES;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::codec::{Wire, WireError, frames, wire_enum};
-use crate::{MatchResult, PlayerId, PlayerSet, Presence, Tick};
+use crate::{MatchResult, PlayerId, PlayerSet, Presence, Speed, Tick};
 
 frames! {
     /// One entry of a room's log.
@@ -28,11 +28,19 @@ frames! {
         14 => End { result: MatchResult },
         /// By `tick`, the game had declared these players defeated.
         15 => Defeat { tick: Tick, players: PlayerSet },
+        /// A backend's command runs on `tick`. `key` is a hash of the key by which it is logged once.
+        16 => ServerCommand { tick: Tick, key: [u8; 16], bytes: &'a [u8] },
         /// The match goes no further than `tick`, since at most one team is left from the tick
         /// `forfeit_from` on. Clients vote on `tick`, and the end follows.
         17 => Halt { tick: Tick, forfeit_from: Tick },
         /// `player` left after `tick`, the match's last, and before its result. No step sees this.
         19 => LateDeparture { tick: Tick, player: PlayerId, presence: Presence },
+        /// From `tick` on, the player in seat `player` has this name.
+        21 => Name { tick: Tick, player: PlayerId, name: String },
+        /// `player` said this to everyone.
+        23 => Chat { tick: Tick, player: PlayerId, bytes: &'a [u8] },
+        /// `player` changed the speed of the clock.
+        25 => Speed { tick: Tick, player: PlayerId, speed: Speed },
     }
 }
 
@@ -54,6 +62,10 @@ impl Entry<'_> {
             | Self::Resume { tick }
             | Self::Defeat { tick, .. }
             | Self::LateDeparture { tick, .. }
+            | Self::ServerCommand { tick, .. }
+            | Self::Name { tick, .. }
+            | Self::Chat { tick, .. }
+            | Self::Speed { tick, .. }
             | Self::Halt { tick, .. } => *tick,
             Self::End { result } => result.tick,
         }

@@ -91,12 +91,16 @@ impl Reader {
         if tick <= self.start && !matches!(entry, Entry::End { .. } | Entry::Pause { .. }) {
             return Ok(matches!(entry, Entry::Resume { .. }));
         }
+        let is_open = |sealed| {
+            require(tick > sealed, "comes after its seal")?;
+            require(tick <= sealed + MAX_OPEN_TICKS, "is too far past the last seal")
+        };
         match entry {
             Entry::Command { player, .. } | Entry::Presence { player, .. } => {
                 seated(player)?;
-                require(tick > self.sealed, "comes after its seal")?;
-                require(tick <= self.sealed + MAX_OPEN_TICKS, "is too far past the last seal")?;
+                is_open(self.sealed)?;
             }
+            Entry::ServerCommand { .. } => is_open(self.sealed)?,
             Entry::Seal { .. } => {
                 require(tick >= self.sealed, "takes a seal back")?;
                 self.sealed = tick;
@@ -112,6 +116,9 @@ impl Reader {
             }
             Entry::Dissent { player, .. }
             | Entry::LateDeparture { player, .. }
+            | Entry::Name { player, .. }
+            | Entry::Chat { player, .. }
+            | Entry::Speed { player, .. }
             | Entry::Pause { by: Some(player), .. } => seated(player)?,
             Entry::Pause { by: None, .. } | Entry::Resume { .. } => {}
             Entry::End { .. } => {
@@ -119,11 +126,14 @@ impl Reader {
                 self.ended = true;
             }
         }
-        match entry {
-            Entry::Command { bytes, .. } => {
-                require(bytes.len() <= limits::COMMAND_BYTES, "is too big").map(|()| true)
+        let fits = match entry {
+            Entry::Command { bytes, .. } | Entry::ServerCommand { bytes, .. } => {
+                bytes.len() <= limits::COMMAND_BYTES
             }
-            _ => Ok(true),
-        }
+            Entry::Name { name, .. } => name.len() <= limits::PLAYER_NAME_BYTES,
+            Entry::Chat { bytes, .. } => bytes.len() <= limits::CHAT_BYTES,
+            _ => true,
+        };
+        require(fits, "is too big").map(|()| true)
     }
 }

@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::Room;
 use super::ending::Attendance;
 use super::roster::{Member, MemberId, Standing};
+use crate::log::Entry;
 use crate::wire::Farewell;
-use crate::{Features, Offence, PlayerSet, Presence, SeatKind, Tick, limits};
+use crate::{Features, Offence, PlayerSet, Presence, Tick};
 
 /// How far ahead a departure is dated, so that most clients hear of it before its tick and need no
 /// rollback.
@@ -14,7 +15,7 @@ const NOTICE: Duration = Duration::from_millis(250);
 
 impl Room {
     /// Whether a member is connected, and has been heard lately.
-    fn is_live(&self, id: MemberId, member: &Member) -> bool {
+    pub(super) fn is_live(&self, id: MemberId, member: &Member) -> bool {
         !member.is_silent(self.now) && self.peers.of(id).is_some()
     }
 
@@ -25,7 +26,7 @@ impl Room {
     /// The seats that a lobby waits for. One whose holder has fallen silent is among them, although
     /// it is kept for that holder a while longer.
     pub(super) fn missing_seats(&self) -> PlayerSet {
-        self.header.setup.seats_of_kind(SeatKind::Required).difference(self.live_seats())
+        self.header.awaited_seats().difference(self.live_seats())
     }
 
     pub(super) fn attendance(&self) -> Attendance {
@@ -50,22 +51,20 @@ impl Room {
             self.log_presence(self.roster[id].seats, Presence::Back);
             self.enforce_share(id);
         }
-        self.start_if_full();
+        self.start_if_due();
     }
 
     /// A seat is held by the match's clock, so a pause is a way to wait for its player.
     pub(super) fn watch_members(&mut self, played: Duration) {
         // Nobody can be heard by a relay that is still waiting for them to find it again.
         let is_restoring = self.clock.pause().is_some_and(|pause| pause.by.is_none());
-        let (is_in_lobby, is_playing) = (self.is_in_lobby(), self.is_playing());
-        let mut next = MemberId::FIRST;
-        while let Some(id) = self.roster.holder_from(next) {
-            next = id.successor();
+        let is_playing = self.is_playing();
+        let mut holders = self.roster.walk();
+        while let Some(id) = holders.next(&self.roster) {
+            let has_deserted = self.is_in_lobby() && self.has_deserted_lobby(&self.roster[id]);
             let member = &mut self.roster[id];
             match member.standing {
-                _ if is_in_lobby && self.now > member.heard_at + limits::CONNECTION_IDLE => {
-                    self.free_lobby_seat(id, None);
-                }
+                _ if has_deserted => self.free_lobby_seat(id, None),
                 Standing::Present if is_playing && member.is_silent(self.now) && !is_restoring => {
                     (member.standing, member.keeps_pace) = (Standing::Away(Duration::ZERO), false);
                     self.log_presence(self.roster[id].seats, Presence::Away);
@@ -90,13 +89,6 @@ impl Room {
         }
     }
 
-    fn free_lobby_seat(&mut self, id: MemberId, farewell: Option<Farewell>) {
-        self.peers.dismiss(id, farewell);
-        self.roster.forget(id);
-        self.voting.remove(id);
-        self.checkpoint.require();
-    }
-
     /// Takes a member's seats away for good. It never ends the match: that is decided afterwards,
     /// when everyone who leaves in the same moment has left.
     pub(super) fn remove_member(&mut self, id: MemberId, presence: Presence) {
@@ -118,7 +110,24 @@ impl Room {
 
     /// A tick that clients on an ordinary link have not shown when they hear of it.
     pub(super) fn notice_tick(&self) -> Tick {
-        self.header.rate().tick_at(self.clock.time() + NOTICE) + 1
+        self.header.rate().tick_at(self.clock.time() + self.clock.speed().match_time(NOTICE)) + 1
+    }
+
+    /// Tells the game that a member is there, unless the saved match that it goes on from knows that.
+    pub(super) fn log_arrival(&mut self, id: MemberId) {
+        let seats = self.roster[id].seats;
+        let last = |seat| self.sequencer.last_presence(seat).map(|(_, presence)| presence);
+        let away = seats.iter().filter(|&seat| last(seat) == Some(Presence::Away)).collect();
+        self.log_presence(seats.difference(self.sequencer.taken_seats()), Presence::Joined);
+        self.log_presence(away, Presence::Back);
+
+        let name = &self.roster[id].profile.name;
+        if self.is_playing() && self.header.rules.record_names && !name.is_empty() {
+            let tick = self.next_tick();
+            for player in seats.iter() {
+                self.sequencer.append(&Entry::Name { tick, player, name: name.clone() });
+            }
+        }
     }
 
     pub(super) fn log_presence(&mut self, seats: PlayerSet, presence: Presence) {
@@ -126,6 +135,7 @@ impl Room {
         let earliest = if is_arrival { self.clock_tick() + 1 } else { self.notice_tick() };
         if self.is_playing() {
             self.sequencer.log_presence(seats, presence, earliest);
+            self.briefing.note_change();
         }
     }
 }

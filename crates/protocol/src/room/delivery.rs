@@ -9,7 +9,7 @@ use super::{Output, Room};
 use crate::codec::{Frame, Framed};
 use crate::link::{LIVE_WINDOW, Urgency};
 use crate::log::Entry;
-use crate::wire::{Ballot, ClockReading, Device, Download, Phase, Wanted};
+use crate::wire::{Ballot, ClockReading, Device, Download, Notification, Phase, Wanted};
 use crate::{
     DesyncReport, PlayerSet, Refusal, RefusalReason, Replay, ReplayLog, Side, Tick, limits,
 };
@@ -31,6 +31,7 @@ impl Room {
     }
 
     fn feed_log(&mut self, index: usize) {
+        self.brief(index);
         let (log, peer) = (self.sequencer.log(), &self.peers[index]);
         let Some(mut cursor) = peer.cursor.filter(|&at| at < log.len() && peer.is_open()) else {
             return;
@@ -97,6 +98,10 @@ impl Room {
         let peer = &mut self.peers[index];
         if peer.cursor.is_none() {
             peer.cursor = Some(offset);
+            if peer.briefed.is_some() && tick > self.header.first_tick() {
+                let occupancy = self.sequencer.occupancy_at(tick);
+                peer.link.send(&Notification::Occupancy { occupancy }, Urgency::Lazy);
+            }
             peer.member().into_iter().for_each(|member| self.voting.note_rewind(member, tick));
         }
     }

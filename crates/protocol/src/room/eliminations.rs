@@ -26,7 +26,11 @@ impl Eliminations {
         let fate = |(player, seat): (PlayerId, &Seat)| SeatFate {
             team: seat.team(),
             defeated: header.defeated_at_start().contains(player).then_some(Tick::ZERO),
-            vacant: (seat.kind() == SeatKind::DropIn).then_some(Tick::ZERO),
+            vacant: match (seat.kind(), header.occupancy_at_start().presence_of(player)) {
+                (SeatKind::Closed, _) | (SeatKind::DropIn, None) => Some(Tick::ZERO),
+                (SeatKind::Unowned, _) | (_, None) => None,
+                (_, Some(presence)) => presence.is_departure().then_some(Tick::ZERO),
+            },
         };
         let seats = header.setup.players().zip(header.setup.seats()).map(fate).collect();
         Self { seats, hash_interval: header.rules.hash_interval }

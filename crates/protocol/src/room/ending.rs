@@ -64,7 +64,10 @@ pub(super) struct EndOfMatch {
 impl EndOfMatch {
     pub(super) fn new(header: &Header) -> Self {
         let setup = &header.setup;
-        let mut teams: Vec<_> = setup.players().map(|seat| setup.team_of(seat)).collect();
+        let closed = setup.seats_of_kind(SeatKind::Closed);
+        let mut teams: Vec<_> =
+            setup.players().map(|seat| setup.team_of(seat).difference(closed)).collect();
+        teams.retain(|team| !team.is_empty());
         teams.sort_unstable_by_key(|team| team.first());
         teams.dedup();
         Self {

@@ -1,4 +1,4 @@
-//! Applies what the vote and the end of the match decide, and closes the room afterwards.
+//! Applies what the vote and the end of the match decide.
 
 use std::time::Duration;
 
@@ -8,10 +8,8 @@ use super::voting::{Activity, Effect, Moment};
 use super::{Output, Room, Stage};
 use crate::log::{Basis, Entry, Verdict};
 use crate::wire::{Farewell, Notification};
-use crate::{Ending, MatchResult, PlayerId, PlayerSet, Presence, Refusal, RefusalReason};
+use crate::{Ending, MatchResult, PlayerId, PlayerSet, Presence};
 
-/// How long those who are done stay after the end, in case someone needs their state.
-const DONOR_STAY: Duration = Duration::from_secs(15);
 /// Storing the seating costs the member who caused it this much of its budget for commands.
 const STORE_COST: Duration = Duration::from_millis(100);
 
@@ -150,55 +148,11 @@ impl Room {
         self.voting.close();
         self.sequencer.append(&Entry::End { result: result.clone() });
         self.stage = Stage::Ended { at: self.now, result };
+        self.briefing.publish(self.now);
         self.pending.push_back(Output::Ended);
     }
 
-    /// Ends the room now, as a relay that must stop does. A running match counts as abandoned.
-    pub fn abandon(&mut self, now: Duration) {
-        self.advance(now);
-        match self.stage {
-            Stage::Lobby { .. } => self.close("the relay is shutting down"),
-            Stage::Playing => self.end_match(End::undecided(Ending::Abandoned)),
-            Stage::Ended { .. } | Stage::Closed { .. } => {}
-        }
-    }
-
-    pub(super) fn watch_closing(&mut self) {
-        let rules = &self.header.rules;
-        match self.stage {
-            Stage::Lobby { since } if self.now >= since + self.quotas.lobby_time => {
-                self.close("the room's players did not all come in time");
-            }
-            Stage::Lobby { .. } if self.roster.is_deserted() && self.peers.is_empty() => {
-                self.close("everyone has left");
-            }
-            Stage::Ended { at, .. } => {
-                let latest = at + rules.seat_hold + rules.spectator_delay + DONOR_STAY;
-                self.release_those_done(self.now >= at + DONOR_STAY);
-                let all_told =
-                    self.peers.is_empty() && self.roster.holders().all(|(_, it)| it.done);
-                if all_told || self.now >= latest {
-                    self.close("the match is over");
-                }
-            }
-            Stage::Lobby { .. } | Stage::Playing | Stage::Closed { .. } => {}
-        }
-    }
-
-    fn release_those_done(&mut self, has_stayed: bool) {
-        let may_need_state = self.peers.open().any(|peer| !peer.done && !peer.is_spectator());
-        if has_stayed || !may_need_state {
-            for peer in self.peers.iter_mut().filter(|peer| peer.done && !peer.owes_state()) {
-                peer.link.close(Some(Farewell::Done));
-            }
-        }
-    }
-
-    fn close(&mut self, why: &str) {
-        self.finish_report(true);
-        for peer in self.peers.iter_mut() {
-            peer.link.close(Some(Refusal::new(RefusalReason::RoomClosed, why).into()));
-        }
-        self.stage = Stage::Closed { result: self.result().cloned() };
+    pub(super) fn abandon_match(&mut self) {
+        self.end_match(End::undecided(Ending::Abandoned));
     }
 }

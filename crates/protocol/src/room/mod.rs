@@ -5,33 +5,47 @@
 //!
 //! | Part | Owns |
 //! |---|---|
-//! | `clock` | The match's time, and why it stands |
+//! | `lobby` | The revisions of the terms before the start, and the bans |
+//! | `clock`, `governor` | The match's time, and why it stands; its speed |
 //! | `sequencer` | The log, its seal, each seat's share of it, and the `eliminations` that it shows |
 //! | `roster` | Who holds which seats, and their allowances |
 //! | `peers` | The connections |
+//! | `server_commands` | The keys of a backend's commands |
 //! | `voting` | Ballots, strikes and the referee's timer |
 //! | `transfers` | States on their way: snapshots, and evidence for reports |
 //! | `ending` | Whether the match is over, and how |
 //!
 //! The last three are state machines that answer with what should happen. The other modules are the
-//! room's own work, which is to carry input to the parts and apply their answers: `admission` and
-//! `requests` read what clients say, `pacing` and `attendance` act on the time, `judging` applies
-//! verdicts and ends, `delivery` sends the log and states, and `restore` takes a room up from its files.
+//! room's own work, which is to carry input to the parts and apply their answers: `admission`,
+//! `seat_choice` and `requests` read what clients say, `starting` leads up to the first tick, `pacing`
+//! and `attendance` act on the time, `judging` applies verdicts and ends, `post_game` leads to a
+//! rematch or the close, `delivery`, `briefing` and `chat` send, and `restore` takes a room up from
+//! its files.
 
 mod admission;
 mod attendance;
+mod briefing;
+mod chat;
 mod clock;
 mod delivery;
 mod eliminations;
 mod ending;
+mod governor;
 mod judging;
+mod lobby;
 mod output;
 mod pacing;
+mod pass;
 mod peers;
+mod post_game;
 mod requests;
 mod restore;
+mod returnees;
 mod roster;
+mod seat_choice;
 mod sequencer;
+mod server_commands;
+mod starting;
 mod transfers;
 mod voting;
 
@@ -39,19 +53,26 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 pub use output::{Output, RoomStats};
+pub use pass::Pass;
+pub use returnees::Returnees;
+pub use server_commands::{Receipt, ServerCommandError};
 
+use self::briefing::Briefing;
 use self::clock::Clock;
 use self::ending::EndOfMatch;
+use self::governor::Governor;
+use self::lobby::Lobby;
 use self::peers::Peers;
 use self::restore::Checkpoint;
 use self::roster::Roster;
 use self::sequencer::Sequencer;
+use self::server_commands::ServerCommands;
 use self::transfers::{Evidence, Snapshots};
 use self::voting::Voting;
 use crate::terms::within;
-use crate::wire::{Device, Phase};
-use crate::{ConnectionId, Header, InvalidTerms, MatchResult, PlayerSet, Tick};
-use crate::{Quotas, limits};
+use crate::wire::{Device, Phase, Secret};
+use crate::{ConnectionId, Header, InvalidTerms, MatchResult, PlayerId, PlayerSet, Tick};
+use crate::{Quotas, Refusal, Speed, Throttle, limits};
 
 /// Timeouts are looked at no more often than this, so that a packet costs little.
 const UPKEEP_MIN_GAP: Duration = Duration::from_millis(50);
@@ -67,12 +88,20 @@ pub struct Room {
     header: Header,
     quotas: Quotas,
     stage: Stage,
+    /// How many rematches have led to this match.
+    round: u32,
+    /// When its players agreed on a rematch, which has a room of its own.
+    rematched_at: Option<Duration>,
+    /// The stored log begins with other terms than those that the match has started on.
+    has_unstored_terms: bool,
     /// The latest time that the room has been told.
     now: Duration,
-    /// The relay's time and the match's at the last upkeep.
+    /// The relay's time and the clock's running time at the last upkeep.
     upkept_at: (Duration, Duration),
 
+    lobby: Lobby,
     clock: Clock,
+    governor: Governor,
     sequencer: Sequencer,
     roster: Roster,
     peers: Peers,
@@ -80,7 +109,12 @@ pub struct Room {
     snapshots: Snapshots,
     evidence: Evidence,
     end: EndOfMatch,
+    server_commands: ServerCommands,
     checkpoint: Checkpoint,
+    briefing: Briefing,
+    spectator_chat: Throttle,
+    /// The secrets of the latest spectators and referees, who may come back.
+    onlookers: VecDeque<Secret>,
 
     /// Rare outputs. Each kind comes a bounded number of times.
     pending: VecDeque<Output<'static>>,
@@ -102,6 +136,8 @@ enum Stage {
     },
     Closed {
         result: Option<MatchResult>,
+        /// What everyone is told.
+        refusal: Refusal,
     },
 }
 
@@ -116,14 +152,22 @@ impl Room {
         header.validate()?;
         let first = header.first_tick();
         within("the number of ticks to play", header.last_tick().since(first), 1..=u32::MAX)?;
-        let clock = Clock::new(header.rate().time_of(first));
-        Ok(Self {
-            name: name.into(),
+        Ok(Self::with_valid_terms(now, name.into(), header, quotas))
+    }
+
+    fn with_valid_terms(now: Duration, name: String, header: Header, quotas: Quotas) -> Self {
+        Self {
+            name,
             quotas,
             stage: Stage::Lobby { since: now },
+            round: 0,
+            rematched_at: None,
+            has_unstored_terms: false,
             now,
-            upkept_at: (now, clock.time()),
-            clock,
+            upkept_at: (now, Duration::ZERO),
+            lobby: Lobby::new(header.setup.clone()),
+            clock: Clock::new(header.rate().time_of(header.first_tick()), Speed::NORMAL),
+            governor: Governor::default(),
             sequencer: Sequencer::new(&header, quotas.log_bytes),
             roster: Roster::new(&header),
             peers: Peers::default(),
@@ -131,12 +175,16 @@ impl Room {
             snapshots: Snapshots::default(),
             evidence: Evidence::default(),
             end: EndOfMatch::new(&header),
+            server_commands: ServerCommands::default(),
             checkpoint: Checkpoint::default(),
+            briefing: Briefing::default(),
+            spectator_chat: Throttle::default(),
+            onlookers: VecDeque::new(),
             pending: VecDeque::new(),
             stats: RoomStats::default(),
             scratch: Vec::new(),
             header,
-        })
+        }
     }
 
     /// Takes a datagram. One that is malformed is dropped and counted.
@@ -164,6 +212,9 @@ impl Room {
         self.advance(now);
         let sender = self.next_sender();
 
+        if std::mem::take(&mut self.has_unstored_terms) {
+            return Some(Output::Terms);
+        }
         if let Some(seating) = self.take_seating() {
             return Some(Output::Seating(seating));
         }
@@ -198,12 +249,13 @@ impl Room {
         self.run_clock(elapsed);
         self.seal();
         if now >= self.upkept_at.0 + UPKEEP_MIN_GAP {
-            let (_, before) = std::mem::replace(&mut self.upkept_at, (now, self.clock.time()));
-            self.upkeep(self.clock.time().saturating_sub(before).min(LONGEST_GAP));
+            let running_time = self.clock.running_time();
+            let (_, before) = std::mem::replace(&mut self.upkept_at, (now, running_time));
+            self.upkeep(running_time.saturating_sub(before).min(LONGEST_GAP));
         }
     }
 
-    /// Acts on every timeout. `played` is how far the match's clock has run since the last time.
+    /// Acts on every timeout. `played` is for how long the match's clock has run since the last time.
     fn upkeep(&mut self, played: Duration) {
         for peer in 0..self.peers.len() {
             if self.now > self.peers[peer].link.heard_at() + limits::CONNECTION_IDLE {
@@ -214,13 +266,16 @@ impl Room {
             self.read_requests(peer);
         }
         self.watch_members(played);
+        self.start_if_due();
         self.watch_pause();
         self.watch_votes(played);
         self.move_snapshots();
         self.finish_report(false);
+        self.watch_post_game();
         self.watch_closing();
         self.seal();
         self.checkpoint.watch(self.now);
+        self.briefing.watch(self.now, self.is_in_lobby() || self.is_post_game());
     }
 
     fn is_playing(&self) -> bool {
@@ -261,10 +316,21 @@ impl Room {
         self.roster.holders().map(|(_, member)| (member.seats, &member.device))
     }
 
+    /// How many rematches have led to its match.
+    pub fn round(&self) -> u32 {
+        self.round
+    }
+
+    /// The account of whoever holds a seat, or held it last.
+    pub fn subject_of(&self, seat: PlayerId) -> Option<&str> {
+        let (_, member) = self.roster.members().rfind(|(_, member)| member.seats.contains(seat))?;
+        member.profile.subject.as_deref()
+    }
+
     /// Whether the clock runs, and if not, why.
     pub fn phase(&self) -> Phase {
         match self.stage {
-            Stage::Lobby { .. } | Stage::Closed { result: None } => {
+            Stage::Lobby { .. } | Stage::Closed { result: None, .. } => {
                 Phase::Lobby { missing: self.missing_seats() }
             }
             _ => self.clock.phase(),
@@ -274,7 +340,9 @@ impl Room {
     /// How the match ended, once it has.
     pub fn result(&self) -> Option<&MatchResult> {
         match &self.stage {
-            Stage::Ended { result, .. } | Stage::Closed { result: Some(result) } => Some(result),
+            Stage::Ended { result, .. } | Stage::Closed { result: Some(result), .. } => {
+                Some(result)
+            }
             _ => None,
         }
     }

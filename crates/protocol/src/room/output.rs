@@ -14,6 +14,9 @@ pub enum Output<'a> {
     },
     /// Close a connection. The room has forgotten it.
     Close(ConnectionId),
+    /// Replace the stored log, which has no entry yet, with one that begins with the room's
+    /// [header](crate::Room::header) as the lobby has left it.
+    Terms,
     /// Append these whole entries to the stored log.
     Record(&'a [u8]),
     /// Replace the stored seating, which restoring the room needs. It holds the seats' secrets, and
@@ -23,6 +26,8 @@ pub enum Output<'a> {
     Started,
     /// The match has its result.
     Ended,
+    /// The players want to play again. Call [`Room::rematch`](crate::Room::rematch) at once.
+    Rematch,
     /// A vote waits for a referee. Admit one.
     RefereeWanted,
     /// Keep this report.
@@ -39,7 +44,7 @@ pub struct RoomStats {
     pub commands_moved: u64,
     /// Datagrams and requests that were dropped as malformed.
     pub malformed: u64,
-    /// Chat messages and pauses that were dropped for their rate.
+    /// Chat messages, pauses and changes of speed that were dropped for their rate.
     pub throttled: u64,
     /// Votes that a majority or a referee decided.
     pub votes_agreed: u64,

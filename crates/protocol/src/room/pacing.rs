@@ -1,13 +1,14 @@
-//! Starts the match, runs and stops its clock, and seals its ticks.
+//! Runs and stops the match's clock, sets its speed, and seals its ticks.
 
 use std::time::Duration;
 
 use super::clock::Pause;
+use super::governor::Governor;
 use super::roster::{Member, MemberId};
-use super::{LONGEST_GAP, Output, Room, Stage};
+use super::{LONGEST_GAP, Room, Stage};
 use crate::log::Entry;
 use crate::wire::Notification;
-use crate::{Mode, PlayerSet, Presence, Tick, limits};
+use crate::{Mode, PlayerSet, Speed, SpeedControl, Tick, limits};
 
 /// A pause costs at least this much allowance, so that short ones are not free.
 const MIN_PAUSE_COST: Duration = Duration::from_secs(1);
@@ -15,24 +16,14 @@ const MIN_PAUSE_COST: Duration = Duration::from_secs(1);
 const RESTORE_WAIT: Duration = Duration::from_secs(10);
 
 impl Room {
-    pub(super) fn start_if_full(&mut self) {
-        if !self.is_in_lobby() || self.live_seats().is_empty() || !self.missing_seats().is_empty() {
-            return;
-        }
-        self.stage = Stage::Playing;
-        let mut next = MemberId::FIRST;
-        while let Some(id) = self.roster.holder_from(next) {
-            next = id.successor();
-            let member = &mut self.roster[id];
-            (member.keeps_pace, member.promise) = (true, self.header.first_tick());
-            self.log_presence(self.roster[id].seats, Presence::Joined);
-        }
-        self.pending.push_back(Output::Started);
-    }
-
     /// The last tick that is due on the match's clock.
     pub(super) fn clock_tick(&self) -> Tick {
         self.header.rate().tick_at(self.clock.time())
+    }
+
+    /// The tick for an entry about something that happens now.
+    pub(super) fn next_tick(&self) -> Tick {
+        (self.clock_tick() + 1).min(self.sequencer.last_tick())
     }
 
     /// The latest tick that a command can ask for.
@@ -49,18 +40,18 @@ impl Room {
         if !self.is_playing() {
             return;
         }
-        let (roster, rate) = (&self.roster, self.header.rate());
+        let (roster, speed) = (&self.roster, self.clock.speed());
         let promised = |counts: &dyn Fn(&Member) -> bool| {
             let counted = roster.holders().filter(|(_, member)| counts(member));
             counted.map(|(_, member)| member.promise).min().map(|it| it.min(self.horizon() - 1))
         };
         let tick = match self.header.rules.mode {
             Mode::Rollback => {
-                let overdue = self.clock_tick() - rate.ticks_in(self.header.rules.grace);
+                let overdue = self.clock_tick() - self.header.grace_at(speed);
                 promised(&Member::is_present).map_or(overdue, |promised| promised.max(overdue))
             }
-            Mode::Lockstep { turn } => promised(&|member| roster.is_waited_for(member))
-                .unwrap_or_else(|| self.clock_tick() + rate.ticks_in(turn)),
+            Mode::Lockstep { .. } => promised(&|member| roster.is_waited_for(member))
+                .unwrap_or_else(|| self.clock_tick() + self.header.turn_at(speed)),
         };
         if self.sequencer.seal(tick) {
             self.clock.set_waiting_for(PlayerSet::EMPTY);
@@ -79,6 +70,11 @@ impl Room {
         }
         let promised = self.least_promise();
         let waited = self.clock.run(elapsed, promised.map(|it| self.header.rate().time_of(it + 1)));
+        let mut unexcused = waited;
+        if self.header.rules.adaptive_speed && self.is_lockstep() {
+            unexcused = self.governor.adapt(elapsed, waited);
+            self.clock.set_speed(self.governor.speed());
+        }
         let Some(promised) = promised.filter(|_| !waited.is_zero()) else {
             return self.clock.set_waiting_for(PlayerSet::EMPTY);
         };
@@ -86,7 +82,7 @@ impl Room {
         let laggards =
             roster.seats_where(|_, it| it.promise <= promised && roster.is_waited_for(it));
         self.clock.set_waiting_for(laggards);
-        self.draw_allowance(laggards, waited.min(LONGEST_GAP));
+        self.draw_allowance(laggards, unexcused.min(LONGEST_GAP));
     }
 
     /// The last tick that a lockstep match can seal without another promise, if it needs any more.
@@ -116,6 +112,27 @@ impl Room {
         }
     }
 
+    /// Returns whether the rules allow anyone to ask. Ownership may have passed on the way here.
+    pub(super) fn change_speed(&mut self, id: MemberId, speed: Speed) -> bool {
+        let may = match self.header.rules.speed_control {
+            SpeedControl::Nobody => return false,
+            SpeedControl::Owner => self.roster.owner() == Some(id),
+            SpeedControl::Anyone => true,
+        };
+        if may && self.is_playing() && self.sequencer.is_open() && speed != self.governor.chosen() {
+            self.set_speed(speed);
+            let (tick, player) = (self.next_tick(), self.roster[id].first_seat());
+            self.sequencer.append(&Entry::Speed { tick, player, speed });
+            self.enforce_share(id);
+        }
+        true
+    }
+
+    pub(super) fn set_speed(&mut self, speed: Speed) {
+        self.governor = Governor::new(speed);
+        self.clock.set_speed(speed);
+    }
+
     /// Any player may end a player's pause.
     pub(super) fn resume(&mut self) {
         if self.clock.pause().is_some_and(|pause| pause.by.is_some()) {
@@ -140,6 +157,7 @@ impl Room {
             self.set_pause(None);
         }
         self.clock.set_waiting_for(PlayerSet::EMPTY);
+        self.set_speed(self.governor.chosen().max(Speed::NORMAL));
     }
 
     pub(super) fn watch_pause(&mut self) {

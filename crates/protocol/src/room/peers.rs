@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::briefing::Briefed;
 use super::roster::MemberId;
 use super::transfers::Ask;
-use crate::link::{FRAME_ALLOWANCE, Link, Urgency};
+use crate::link::{FRAME_ALLOWANCE, LIVE_WINDOW, Link, Urgency};
 use crate::pieces::Mark;
 use crate::wire::{Device, Farewell, Hello, Notification, Wanted};
 use crate::{ConnectionId, Features, Offence, Presence, Throttle};
@@ -14,6 +15,9 @@ const DOWNLOAD_STEP: u64 = 4 * 1024;
 const DOWNLOAD_STALL: Duration = Duration::from_secs(10);
 /// How long a player who is evicted for a lost vote may stay, to send its evidence.
 const PARTING_TIME: Duration = Duration::from_secs(5);
+
+/// A reader with more than this still to read gets no chat.
+const CHAT_BACKLOG: usize = 2 * LIVE_WINDOW;
 
 /// What a connection was admitted as.
 #[derive(Debug)]
@@ -32,6 +36,11 @@ pub(super) struct Peer {
     pub(super) kind: PeerKind,
     /// How much of the log is on its stream. It has none until it knows where it starts.
     pub(super) cursor: Option<usize>,
+    /// A client of the first release is told nothing about the room.
+    pub(super) briefed: Option<Briefed>,
+    /// A spectator's name, and the limit on its chat.
+    pub(super) name: String,
+    pub(super) messages: Throttle,
     pub(super) snapshot_requests: Throttle,
     /// When it was last told that nobody has a state for it.
     pub(super) denied_at: Option<Duration>,
@@ -57,6 +66,9 @@ impl Peer {
             link,
             kind: PeerKind::Refused,
             cursor: None,
+            briefed: None,
+            name: String::new(),
+            messages: Throttle::default(),
             snapshot_requests: Throttle::default(),
             denied_at: None,
             done: false,
@@ -88,6 +100,13 @@ impl Peer {
 
     pub(super) fn is_referee(&self) -> bool {
         matches!(self.kind, PeerKind::Referee(_))
+    }
+
+    /// Sends a message that it can do without, such as chat.
+    pub(super) fn tell_unless_behind(&mut self, notification: &Notification<'_>) {
+        if self.is_open() && self.link.live_backlog() < CHAT_BACKLOG {
+            self.link.send(notification, Urgency::Urgent);
+        }
     }
 
     /// Asks for a state. Only now may the peer send anything large.

@@ -1,20 +1,18 @@
-//! Reads what a connection says, and hands each message to the part that it is for.
+//! Reads what a connection or a backend says, and hands each message to the part that it is for.
 
 use std::time::Duration;
 
-use super::Room;
 use super::roster::MemberId;
 use super::transfers::Answer;
 use super::voting::Caster;
+use super::{Receipt, Room, ServerCommandError};
 use crate::codec::{Framed, WireError};
-use crate::link::{LIVE_WINDOW, Stream, Urgency};
-use crate::wire::{Ballot, Farewell, Notification, Request, Upload};
+use crate::link::Stream;
+use crate::wire::{Ballot, Farewell, Request, Upload};
 use crate::{PlayerId, PlayerSet, Presence, Refusal, RefusalReason, Tick, limits};
 
 /// How far commands may run ahead of their rate.
 const COMMAND_BURST: Duration = Duration::from_secs(1);
-/// A reader with more than this still to read gets no chat.
-const CHAT_BACKLOG: usize = 2 * LIVE_WINDOW;
 
 /// A message that decodes, but that no honest client would send.
 struct Malformed;
@@ -74,8 +72,28 @@ impl Room {
                 return self.take_ballot(Caster::Member(member?), ballot, defeated);
             }
             Request::Rerunning { vote } => self.voting.note_rerun(member?, vote),
+            Request::Chat { bytes, .. } | Request::SpectatorChat { bytes }
+                if bytes.len() > limits::CHAT_BYTES =>
+            {
+                return Err(Malformed);
+            }
             Request::Chat { team_only, bytes } => {
-                return self.pass_on_chat(member?, team_only, bytes);
+                let member = member?;
+                if self.within_request_rate(member) {
+                    self.pass_on_chat(member, team_only, bytes);
+                }
+            }
+            Request::SpectatorChat { bytes } if self.peers[peer].is_spectator() => {
+                self.pass_on_spectator_chat(peer, bytes);
+            }
+            Request::SpectatorChat { .. } => return Err(Malformed),
+            Request::ChangeLobby { change } => self.take_lobby_change(member?, &change),
+            Request::Readiness { readiness } => self.take_readiness(member?, readiness),
+            Request::Speed { speed } => {
+                let member = member?;
+                if self.within_request_rate(member) && !self.change_speed(member, speed) {
+                    return Err(Malformed);
+                }
             }
             Request::Pause => {
                 let member = member?;
@@ -173,8 +191,9 @@ impl Room {
         // Whoever has reported the game's end has only closed the window. If that gave the seat
         // up, a loser could win by forfeit just by keeping quiet.
         if self.voting.has_reported_end(member) || self.result().is_some() {
-            self.roster[member].done = true;
+            (self.roster[member].done, self.roster[member].has_left) = (true, true);
             self.peers.dismiss(member, Some(Farewell::Done));
+            self.briefing.note_change();
         } else {
             self.remove_member(member, Presence::Quit);
             self.judge(true);
@@ -188,34 +207,28 @@ impl Room {
         allowed
     }
 
-    fn pass_on_chat(
+    /// Logs a backend's command, unless one with this `key` has been logged before. The answer must
+    /// not leave before the room's outputs have been stored.
+    pub fn server_command(
         &mut self,
-        sender: MemberId,
-        team_only: bool,
+        now: Duration,
+        key: [u8; 16],
         bytes: &[u8],
-    ) -> Result<(), Malformed> {
-        if bytes.len() > limits::CHAT_BYTES {
-            return Err(Malformed);
+    ) -> Result<Receipt, ServerCommandError> {
+        self.advance(now);
+        if let Some(receipt) = self.server_commands.find(key, bytes)? {
+            return Ok(receipt);
+        } else if !self.header.rules.server_commands {
+            return Err(ServerCommandError::NotAllowed);
+        } else if self.is_in_lobby() {
+            return Err(ServerCommandError::NotStarted);
+        } else if !self.is_playing() || !self.sequencer.is_open() {
+            return Err(ServerCommandError::Over);
+        } else if !self.server_commands.has_space_for(bytes) {
+            return Err(ServerCommandError::TooMuch);
         }
-        if !self.within_request_rate(sender) {
-            return Ok(());
-        }
-        let from = self.roster[sender].first_seat();
-        let team = self.header.setup.team_of(from);
-        // Chat would tell a delayed spectator the future.
-        let spectators_hear = !team_only && self.header.rules.spectator_delay.is_zero();
-        for peer in self.peers.iter_mut().filter(|peer| peer.is_open()) {
-            let hears = match peer.member() {
-                Some(member) if member == sender => false,
-                Some(member) => {
-                    !team_only || !self.roster[member].seats.intersection(team).is_empty()
-                }
-                None => spectators_hear && peer.is_spectator(),
-            };
-            if hears && peer.link.live_backlog() < CHAT_BACKLOG {
-                peer.link.send(&Notification::Chat { from, team_only, bytes }, Urgency::Urgent);
-            }
-        }
-        Ok(())
+        let tick = self.sequencer.log_server_command(key, self.notice_tick(), bytes);
+        self.server_commands.note(key, bytes, self.round, tick);
+        Ok(Receipt { tick, round: self.round, is_new: true })
     }
 }

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use super::clock::{Clock, Pause};
 use super::ending::FinalVote;
-use super::roster::{Member, MemberId, Standing};
+use super::roster::{Member, Profile, Standing};
+use super::server_commands::Logged;
 use super::voting::VoterRecord;
 use super::{Room, Stage};
+use crate::Setup;
 use crate::codec::{Framed, Wire, WireError, frames};
 use crate::log::{Entry, Reader};
 use crate::wire::{Ballot, Device, Secret};
@@ -27,6 +29,15 @@ frames! {
         3 => Voter { record: VoterRecord },
         5 => Allowance { seat: PlayerId, spent: Duration },
         7 => Votes { has_referee: bool, contested_defeats: PlayerSet },
+        /// It comes first. The setup is there if the lobby has changed it.
+        9 => Lobby {
+            round: u32, is_quick_match: bool, is_locked: bool, revision: u32, setup: Option<Setup>
+        },
+        /// It is about the member before it.
+        11 => Profile { profile: Profile },
+        13 => Ban { secret: Secret, subject: Option<String> },
+        /// A backend's command in an earlier match of the same players.
+        15 => ServerCommand { logged: Logged },
     }
 }
 
@@ -69,8 +80,9 @@ impl Room {
 
     fn encode_seating(&self, out: &mut Vec<u8>) {
         SEATING_VERSION.put(out);
-        for (id, Member { secret, seats, device, features, standing, .. }) in self.roster.members()
-        {
+        self.encode_lobby(out);
+        for (id, member) in self.roster.members() {
+            let Member { secret, seats, profile, device, features, standing, .. } = member;
             let (gone, held_for) = match *standing {
                 Standing::Present => (None, Duration::ZERO),
                 Standing::Away(held_for) => (None, held_for),
@@ -78,6 +90,9 @@ impl Room {
             };
             let (secret, seats, device, features) = (*secret, *seats, device.clone(), *features);
             Stored::Member { secret, seats, device, gone, features, held_for }.put_frame(out);
+            if *profile != Profile::default() {
+                Stored::Profile { profile: profile.clone() }.put_frame(out);
+            }
             if let Some(record) = self.voting.record(id) {
                 Stored::Voter { record }.put_frame(out);
             }
@@ -89,6 +104,21 @@ impl Room {
         }
         let (has_referee, defeats) = (self.voting.has_referee(), self.voting.defeats());
         Stored::Votes { has_referee, contested_defeats: defeats.contested }.put_frame(out);
+    }
+
+    fn encode_lobby(&self, out: &mut Vec<u8>) {
+        let (round, revision) = (self.round, self.lobby.revision());
+        let (is_quick_match, is_locked) =
+            (self.lobby.is_quick_match, self.lobby.locked_at.is_some());
+        // From the start on, the log's header has it.
+        let setup = (revision > 0 && self.is_in_lobby()).then(|| self.header.setup.clone());
+        Stored::Lobby { round, is_quick_match, is_locked, revision, setup }.put_frame(out);
+        for (secret, subject) in self.lobby.bans().cloned() {
+            Stored::Ban { secret, subject }.put_frame(out);
+        }
+        for &logged in &self.server_commands.inherited {
+            Stored::ServerCommand { logged }.put_frame(out);
+        }
     }
 
     /// A room as it was when its log and its [seating](super::Output::Seating) were last stored.
@@ -113,9 +143,13 @@ impl Room {
             room.restore_entry(entry, &unstored[..unstored.len() - rest.len()]);
             unstored = rest;
         }
-        room.clock = Clock::new(room.header.rate().time_of(room.sealed()));
-        room.upkept_at.1 = room.clock.time();
+        room.clock = Clock::new(room.header.rate().time_of(room.sealed()), room.clock.speed());
         room.restore_seating(seating).map_err(|it| unreadable(&it))?;
+        for entry in replay.entries() {
+            if let Entry::ServerCommand { tick, key, bytes } = entry {
+                room.server_commands.note(key, bytes, room.round, tick);
+            }
+        }
         room.checkpoint.stored = seating.to_vec();
 
         if room.is_playing() {
@@ -132,7 +166,11 @@ impl Room {
         self.stage = Stage::Playing;
         match entry {
             Entry::Halt { forfeit_from, .. } => self.end.restore_halt(forfeit_from),
-            Entry::End { result } => self.stage = Stage::Ended { at: self.now, result },
+            Entry::Speed { speed, .. } => self.set_speed(speed),
+            Entry::End { result } => {
+                self.release_clock();
+                self.stage = Stage::Ended { at: self.now, result };
+            }
             _ => {}
         }
     }
@@ -158,7 +196,10 @@ impl Room {
                         (None, _) => Standing::Present,
                     };
                     let new = Member::new(self.now, secret, seats);
-                    let id = self.roster.add(Member { device, features, standing, ..new });
+                    // It may be loading, and say nothing for a while.
+                    let loads =
+                        features.contains(Features::LOADING) && self.lobby.locked_at.is_some();
+                    let id = self.roster.add(Member { device, features, standing, loads, ..new });
                     last_member = Some(id);
                     if gone.is_none() {
                         self.voting.admit(id, features.contains(Features::RERUN));
@@ -169,6 +210,20 @@ impl Room {
                     let member = last_member.ok_or(WireError::Missing("a voter's member"))?;
                     self.voting.restore_voter(member, record, self.moment());
                 }
+                Stored::Profile { profile } => {
+                    let member = last_member.ok_or(WireError::Missing("a profile's member"))?;
+                    self.roster[member].profile = profile;
+                }
+                Stored::Lobby { round, is_quick_match, is_locked, revision, setup } => {
+                    (self.round, self.lobby.is_quick_match) = (round, is_quick_match);
+                    self.lobby.locked_at = is_locked.then_some(self.now);
+                    self.lobby.restore_revision(revision);
+                    setup
+                        .filter(|_| self.is_in_lobby())
+                        .map_or(Ok(()), |it| self.restore_setup(it))?;
+                }
+                Stored::Ban { secret, subject } => self.lobby.ban(secret, subject),
+                Stored::ServerCommand { logged } => self.server_commands.inherited.push(logged),
                 Stored::Allowance { seat, spent } => self.roster.restore_spent(seat, spent),
                 Stored::Votes { has_referee, contested_defeats } => {
                     self.set_referee_available(has_referee);
@@ -179,28 +234,30 @@ impl Room {
         Ok(())
     }
 
+    fn restore_setup(&mut self, setup: Setup) -> Result<(), WireError> {
+        if setup.validate().is_err() || setup.player_count() != self.header.setup.player_count() {
+            return Err(WireError::Invalid("the lobby's setup"));
+        }
+        self.set_setup(setup);
+        Ok(())
+    }
+
     /// The seating is stored before the log, so a crash can leave the log one change behind it.
     fn reconcile_seats(&mut self) {
-        let is_seated = |room: &Self, seat| {
-            room.sequencer.last_presence(seat).is_some_and(|(_, presence)| !presence.is_departure())
-        };
-        let mut next = MemberId::FIRST;
-        while let Some(id) = self.roster.holder_from(next) {
-            next = id.successor();
-            if !is_seated(self, self.roster[id].first_seat()) {
-                self.log_presence(self.roster[id].seats, Presence::Joined);
+        let mut holders = self.roster.walk();
+        while let Some(id) = holders.next(&self.roster) {
+            if !self.sequencer.taken_seats().contains(self.roster[id].first_seat()) {
+                self.log_arrival(id);
             }
         }
-        for seat in self.header.setup.players() {
-            if is_seated(self, seat) && !self.roster.held_seats().contains(seat) {
-                let leaver = self.roster.members().rfind(|(_, member)| member.seats.contains(seat));
-                let presence = match leaver.map(|(_, member)| member.standing) {
-                    Some(Standing::Gone(presence)) if presence.is_departure() => presence,
-                    _ => Presence::TimedOut,
-                };
-                self.log_presence(seat.into(), presence);
-                self.voting.note_departure();
-            }
+        for seat in self.sequencer.taken_seats().difference(self.roster.held_seats()).iter() {
+            let leaver = self.roster.members().rfind(|(_, member)| member.seats.contains(seat));
+            let presence = match leaver.map(|(_, member)| member.standing) {
+                Some(Standing::Gone(presence)) if presence.is_departure() => presence,
+                _ => Presence::TimedOut,
+            };
+            self.log_presence(seat.into(), presence);
+            self.voting.note_departure();
         }
     }
 

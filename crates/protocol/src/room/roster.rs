@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::wire::{Device, Secret};
-use crate::{Features, Header, PlayerId, PlayerSet, Presence, Throttle, Tick, limits};
+use crate::codec::wire_struct;
+use crate::wire::{Device, Readiness, Secret};
+use crate::{Features, Header, Locks, PlayerId, PlayerSet, Presence, Throttle, Tick, limits};
 
 /// The most departed members that are remembered, where players drop in and out.
 const MAX_GONE: usize = 256;
@@ -30,17 +31,39 @@ pub(super) enum Standing {
     Gone(Presence),
 }
 
+/// Who a member is, and what it may do.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Profile {
+    pub(super) name: String,
+    /// Its account.
+    pub(super) subject: Option<String>,
+    pub(super) locks: Locks,
+    /// It was made the owner. If no holder was, the first to join owns the room.
+    pub(super) is_owner: bool,
+}
+
+wire_struct!(Profile { name, subject, locks, is_owner });
+
 /// The holder of one secret: any number of seats, and one vote.
 #[derive(Debug)]
 pub(super) struct Member {
     pub(super) secret: Secret,
     pub(super) seats: PlayerSet,
+    pub(super) profile: Profile,
     pub(super) device: Device,
     pub(super) features: Features,
     pub(super) standing: Standing,
     pub(super) heard_at: Duration,
+    /// It has agreed to the lobby's present terms.
+    pub(super) is_ready: bool,
+    /// It says how much it has `loaded`, in percent. Other clients count as loaded once they connect.
+    pub(super) loads: bool,
+    pub(super) loaded: u8,
     /// It has the final state.
     pub(super) done: bool,
+    /// It has left after the end, which costs it nothing.
+    pub(super) has_left: bool,
+    pub(super) wants_rematch: bool,
     /// No further command of its seats asks for this tick or an earlier one.
     pub(super) promise: Tick,
     /// In lockstep, whether it has caught up since it last came, so that waiting for it makes sense.
@@ -54,16 +77,38 @@ impl Member {
         Self {
             secret,
             seats,
+            profile: Profile::default(),
             device: Device::default(),
             features: Features::empty(),
             standing: Standing::Present,
             heard_at: now,
+            is_ready: false,
+            loads: false,
+            loaded: 0,
             done: false,
+            has_left: false,
+            wants_rematch: false,
             promise: Tick::ZERO,
             keeps_pace: false,
             commands: Throttle::default(),
             requests: Throttle::default(),
         }
+    }
+
+    /// The same player, in the room of a rematch.
+    pub(super) fn for_next_round(&self, now: Duration) -> Self {
+        let (profile, device, features) =
+            (self.profile.clone(), self.device.clone(), self.features);
+        Self { profile, device, features, ..Self::new(now, self.secret, self.seats) }
+    }
+
+    pub(super) fn has_loaded(&self) -> bool {
+        self.loaded == Readiness::LOADED
+    }
+
+    /// Whether it is still around after the match.
+    pub(super) fn stays(&self, now: Duration) -> bool {
+        !self.has_left && now <= self.heard_at + limits::CONNECTION_IDLE
     }
 
     pub(super) fn holds_seats(&self) -> bool {
@@ -81,6 +126,17 @@ impl Member {
     /// The seat that speaks for it.
     pub(super) fn first_seat(&self) -> PlayerId {
         self.seats.first().unwrap_or_default()
+    }
+}
+
+/// Goes through the holders in order, for a caller that changes the room on the way.
+pub(super) struct Walk(MemberId);
+
+impl Walk {
+    pub(super) fn next(&mut self, roster: &Roster) -> Option<MemberId> {
+        let (&id, _) = roster.members.range(self.0..).find(|(_, member)| member.holds_seats())?;
+        self.0 = id.successor();
+        Some(id)
     }
 }
 
@@ -135,9 +191,37 @@ impl Roster {
         self.members().filter(|(_, member)| member.holds_seats())
     }
 
-    /// The first holder from `id` on, for a caller that changes the room as it goes.
-    pub(super) fn holder_from(&self, id: MemberId) -> Option<MemberId> {
-        self.members.range(id..).find(|(_, member)| member.holds_seats()).map(|(&id, _)| id)
+    pub(super) fn walk(&self) -> Walk {
+        Walk(MemberId::FIRST)
+    }
+
+    pub(super) fn holder_of(&self, seat: PlayerId) -> Option<MemberId> {
+        self.holders().find(|(_, member)| member.seats.contains(seat)).map(|(id, _)| id)
+    }
+
+    /// The holders, and those who have gone if nobody has had any of their seats since.
+    pub(super) fn last_holders(&self) -> impl Iterator<Item = (MemberId, &Member)> {
+        let mut later = PlayerSet::EMPTY;
+        self.members().rev().filter(move |(_, member)| {
+            let is_last = member.seats.intersection(later).is_empty();
+            later = later.union(member.seats);
+            is_last
+        })
+    }
+
+    /// When the owner leaves, the room passes to whoever has been in it for longest.
+    pub(super) fn owner(&self) -> Option<MemberId> {
+        let appointed = self.holders().find(|(_, member)| member.profile.is_owner);
+        appointed.or(self.holders().next()).map(|(id, _)| id)
+    }
+
+    pub(super) fn set_owner(&mut self, owner: MemberId) {
+        self.members.iter_mut().for_each(|(&id, member)| member.profile.is_owner = id == owner);
+    }
+
+    /// Nobody has agreed to new terms, or loaded their match.
+    pub(super) fn clear_readiness(&mut self) {
+        self.members.values_mut().for_each(|member| (member.is_ready, member.loaded) = (false, 0));
     }
 
     /// The seats of the holders for whom `is_included` is true.
@@ -171,9 +255,8 @@ impl Roster {
     /// members who have just spent the last of theirs.
     pub(super) fn draw_allowance(&mut self, seats: PlayerSet, time: Duration) -> Vec<MemberId> {
         let mut exhausted = Vec::new();
-        let mut next = MemberId::FIRST;
-        while let Some(id) = self.holder_from(next) {
-            next = id.successor();
+        let mut holders = self.walk();
+        while let Some(id) = holders.next(self) {
             let (own, first) = (self[id].seats, self[id].first_seat());
             let left = self.allowance_of(own);
             if seats.contains(first) && !left.is_zero() {

@@ -2,7 +2,7 @@
 
 use super::eliminations::Eliminations;
 use crate::log::{Entry, Log};
-use crate::{Header, PlayerId, PlayerSet, Presence, Tick};
+use crate::{Header, Occupancy, PlayerId, PlayerSet, Presence, Tick};
 
 #[derive(Debug)]
 pub(super) struct Sequencer {
@@ -18,6 +18,10 @@ pub(super) struct Sequencer {
     /// The bytes that each seat may add to the log.
     share: usize,
     eliminations: Eliminations,
+    /// Who was there at the start, and every presence since. Each is charged to a share.
+    occupancy: Occupancy,
+    presences: Vec<(Tick, PlayerId, Presence)>,
+    last_server_command: Tick,
 }
 
 /// What the log holds about one seat, whoever sat in it.
@@ -41,15 +45,23 @@ impl SeatLog {
 impl Sequencer {
     pub(super) fn new(header: &Header, log_bytes: usize) -> Self {
         let (first, seats) = (header.first_tick(), header.setup.player_count());
+        let occupancy = header.occupancy_at_start();
+        let as_saved = |player| SeatLog {
+            last_presence: occupancy.presence_of(player).map(|presence| (first, presence)),
+            ..SeatLog::default()
+        };
         Self {
             log: Log::default(),
             recorded: 0,
             sealed: first,
             logged_seal: first,
             last_tick: header.last_tick(),
-            seats: vec![SeatLog::default(); seats],
+            seats: header.setup.players().map(as_saved).collect(),
             share: log_bytes / seats,
             eliminations: Eliminations::new(header),
+            occupancy,
+            presences: Vec::new(),
+            last_server_command: Tick::ZERO,
         }
     }
 
@@ -88,8 +100,8 @@ impl Sequencer {
         self.note(entry, bytes.len());
     }
 
-    /// Every entry that a player can cause is charged to its seat here. The rest come with the
-    /// clock: at most one seal for a tick, and two verdicts for a vote.
+    /// Every entry that a player can cause is charged to its seat here. A backend's have a bound
+    /// of their own. The rest come with the clock: at most one seal for a tick, and two verdicts for a vote.
     fn note(&mut self, entry: &Entry<'_>, size: usize) {
         self.eliminations.observe(entry);
         match *entry {
@@ -102,13 +114,18 @@ impl Sequencer {
                 let seat = &mut self.seats[player.index()];
                 seat.last_presence = Some((tick, presence));
                 seat.bytes += size;
+                self.presences.push((tick, player, presence));
             }
             Entry::LateDeparture { tick, player, presence } => {
                 let seat = &mut self.seats[player.index()];
                 seat.last_presence = Some((tick + 1, presence));
                 seat.bytes += size;
             }
-            Entry::Dissent { player, .. } => self.seats[player.index()].bytes += size,
+            Entry::Dissent { player, .. }
+            | Entry::Name { player, .. }
+            | Entry::Chat { player, .. }
+            | Entry::Speed { player, .. } => self.seats[player.index()].bytes += size,
+            Entry::ServerCommand { tick, .. } => self.last_server_command = tick,
             // It pays for the entry that ends the pause too.
             Entry::Pause { by: Some(player), .. } => self.seats[player.index()].bytes += 2 * size,
             Entry::Seal { tick } => (self.sealed, self.logged_seal) = (tick, tick),
@@ -137,6 +154,7 @@ impl Sequencer {
 
     /// Seals all that is dated, and every tick through `at_least`. Returns the last of them.
     pub(super) fn seal_everything(&mut self, at_least: Tick) -> Tick {
+        let at_least = at_least.max(self.last_server_command);
         self.seal(self.seats.iter().map(SeatLog::floor).fold(at_least, Tick::max));
         self.sealed
     }
@@ -161,6 +179,18 @@ impl Sequencer {
         tick
     }
 
+    /// Logs a backend's command, on the first tick from `earliest` that it can have. Returns that.
+    pub(super) fn log_server_command(
+        &mut self,
+        key: [u8; 16],
+        earliest: Tick,
+        bytes: &[u8],
+    ) -> Tick {
+        let tick = earliest.max(self.sealed + 1).max(self.last_server_command).min(self.last_tick);
+        self.append(&Entry::ServerCommand { tick, key, bytes });
+        tick
+    }
+
     /// Logs a presence for each of `seats`, on the first tick from `earliest` that all can have.
     pub(super) fn log_presence(&mut self, seats: PlayerSet, presence: Presence, earliest: Tick) {
         // A tick's presences run before its commands, so one that follows a command takes the next.
@@ -180,6 +210,19 @@ impl Sequencer {
 
     pub(super) fn last_presence(&self, player: PlayerId) -> Option<(Tick, Presence)> {
         self.seats[player.index()].last_presence
+    }
+
+    /// The seats that have a player, as far as the game has been told.
+    pub(super) fn taken_seats(&self) -> PlayerSet {
+        let is_taken =
+            |seat: &SeatLog| seat.last_presence.is_some_and(|(_, it)| !it.is_departure());
+        let seats = (0..=u8::MAX).map(PlayerId::new).zip(&self.seats);
+        seats.filter(|(_, seat)| is_taken(seat)).map(|(player, _)| player).collect()
+    }
+
+    /// Who was there in the state at `tick`.
+    pub(super) fn occupancy_at(&self, tick: Tick) -> Occupancy {
+        self.occupancy.followed_by(&self.presences, tick)
     }
 
     /// Whether the holder of `seats` has used up their shares of the log.

@@ -1,8 +1,8 @@
 //! The head of a log: all that is needed to make sense of its entries.
 
-use super::{GameId, GameInfo, InvalidTerms, Rules, Setup, TickRate, within};
+use super::{GameId, GameInfo, InvalidTerms, Mode, Rules, SeatKind, Setup, TickRate, within};
 use crate::codec::{Framed, Wire, WireError, frames, wire_struct};
-use crate::{Features, PlayerSet, Tick, limits};
+use crate::{Features, Occupancy, PlayerSet, Speed, Tick, limits};
 
 /// The terms of one match.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub struct Header {
 }
 
 /// A state in the canonical encoding, with its tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SavedMatch {
     /// The state's tick.
     pub tick: Tick,
@@ -30,9 +30,15 @@ pub struct SavedMatch {
     pub defeated: PlayerSet,
     /// For the recording of someone who joined late, the tick on which the room's log began.
     pub log_start: Option<Tick>,
+    /// Who was there. A save of the first release has nobody, so everyone joins anew.
+    pub occupancy: Occupancy,
+    /// The name of each seat's player.
+    pub names: Vec<String>,
+    /// The seats of the player who made the save.
+    pub saver: PlayerSet,
 }
 
-wire_struct!(SavedMatch { tick, state; defeated, log_start });
+wire_struct!(SavedMatch { tick, state; defeated, log_start, occupancy, names, saver });
 
 frames! {
     enum Field is "a header field" {
@@ -58,13 +64,16 @@ impl Header {
         if let Some(saved) = &self.saved {
             within("the size of the saved state", saved.state.len(), 0..=limits::STATE_BYTES)?;
             within("the saved tick", saved.tick.get(), 0..=u32::MAX / 2)?;
+            let longest = saved.names.iter().map(String::len).max().unwrap_or(0);
+            within("the length of a saved name", longest, 0..=limits::PLAYER_NAME_BYTES)?;
         }
         self.rules.validate(self.rate(), self.first_tick())
     }
 
     /// What the relay and every client must be able to do, to play this match.
     pub fn needs(&self) -> Features {
-        self.rules.needs()
+        let has_closed_seats = !self.setup.seats_of_kind(SeatKind::Closed).is_empty();
+        self.rules.needs() | Features::those([(has_closed_seats, Features::LOBBY)])
     }
 
     /// How fast the match ticks.
@@ -86,6 +95,29 @@ impl Header {
     pub fn defeated_at_start(&self) -> PlayerSet {
         let saved = self.saved.as_ref().map_or(PlayerSet::EMPTY, |saved| saved.defeated);
         saved.intersection(self.setup.players().collect())
+    }
+
+    /// Who was there when the match was saved.
+    pub fn occupancy_at_start(&self) -> Occupancy {
+        self.saved.as_ref().map(|saved| saved.occupancy).unwrap_or_default()
+    }
+
+    /// The seats that the start waits for. Those that were given up before a save are not among them.
+    pub fn awaited_seats(&self) -> PlayerSet {
+        self.setup.seats_of_kind(SeatKind::Required).difference(self.occupancy_at_start().left())
+    }
+
+    /// The grace in ticks. It covers the network's delay, so it is real time at any speed.
+    #[inline]
+    pub fn grace_at(&self, speed: Speed) -> u32 {
+        self.rate().ticks_in(speed.match_time(self.rules.grace)).min(limits::GRACE_TICKS)
+    }
+
+    /// The lockstep turn in ticks, which is real time too. Under rollback it is 0.
+    #[inline]
+    pub fn turn_at(&self, speed: Speed) -> u32 {
+        let Mode::Lockstep { turn } = self.rules.mode else { return 0 };
+        self.rate().ticks_in(speed.match_time(turn).min(limits::AHEAD / 2))
     }
 
     /// The tick past which the match never goes.

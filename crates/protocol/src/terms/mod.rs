@@ -7,7 +7,7 @@ mod setup;
 
 pub use game::{GameId, GameInfo, TickRate};
 pub use header::{Header, SavedMatch};
-pub use rules::{Mode, Rules};
+pub use rules::{Mode, Rules, SpeedControl};
 pub use setup::{Seat, SeatKind, Setup};
 
 /// A game, setup or rule that is outside the protocol's limits.

@@ -22,6 +22,21 @@ pub enum Mode {
 
 wire_enum!(Mode, "a mode" { 0 => Rollback, 1 => Lockstep { turn } });
 
+/// Who may change a match's speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpeedControl {
+    /// Nobody.
+    #[default]
+    Nobody,
+    /// The room's owner.
+    Owner,
+    /// Any player.
+    Anyone,
+}
+
+wire_enum!(SpeedControl, "a control of speed" { 0 => Nobody, 1 => Owner, 2 => Anyone });
+
 /// How a room runs its match. Start from a game's defaults and change what you need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,6 +76,26 @@ pub struct Rules {
     /// For games among friends: a player whose state differs heals as often as it needs to, and is
     /// not evicted for it. So a cheat stays too. Off by default.
     pub never_evict: bool,
+    /// Whether players can change the setup before the start, which waits until all are ready. Off
+    /// by default.
+    pub lobby: bool,
+    /// How long the start waits for all players to load, at most 10 minutes. By default it waits
+    /// only in a room with a lobby and for those who ask, for up to a minute.
+    pub load_time: Option<Duration>,
+    /// How long the room lives on after the match, for chat and a rematch, at most an hour. Zero by
+    /// default, which allows no rematch.
+    pub rematch_time: Duration,
+    /// Who may change the speed. Nobody by default.
+    pub speed_control: SpeedControl,
+    /// Whether a lockstep match slows down for a weak machine, to as little as a quarter of real
+    /// time, at no cost to its allowance. Off by default.
+    pub adaptive_speed: bool,
+    /// Whether a backend can put commands into the log. Off by default.
+    pub server_commands: bool,
+    /// Whether the log, and so every replay, holds the players' names. Off by default.
+    pub record_names: bool,
+    /// Whether it holds the chat that everyone hears during the match. Off by default.
+    pub record_chat: bool,
 }
 
 wire_struct!(Rules {
@@ -76,7 +111,15 @@ wire_struct!(Rules {
     repeats,
     always_referee,
     forfeit;
-    never_evict
+    never_evict,
+    lobby,
+    load_time,
+    rematch_time,
+    speed_control,
+    adaptive_speed,
+    server_commands,
+    record_names,
+    record_chat
 });
 
 impl Default for Rules {
@@ -95,6 +138,14 @@ impl Default for Rules {
             always_referee: false,
             forfeit: true,
             never_evict: false,
+            lobby: false,
+            load_time: None,
+            rematch_time: Duration::ZERO,
+            speed_control: SpeedControl::Nobody,
+            adaptive_speed: false,
+            server_commands: false,
+            record_names: false,
+            record_chat: false,
         }
     }
 }
@@ -102,7 +153,15 @@ impl Default for Rules {
 impl Rules {
     /// What the relay and every client must be able to do, to play by these rules.
     pub(crate) fn needs(&self) -> Features {
-        if self.never_evict { Features::NEVER_EVICT } else { Features::empty() }
+        Features::those([
+            (self.never_evict, Features::NEVER_EVICT),
+            (self.lobby, Features::LOBBY),
+            (self.load_time.is_some(), Features::LOADING),
+            (!self.rematch_time.is_zero(), Features::REMATCH),
+            (self.speed_control != SpeedControl::Nobody || self.adaptive_speed, Features::SPEED),
+            (self.server_commands, Features::SERVER_COMMANDS),
+            (self.record_names || self.record_chat, Features::RECORDED_TEXT),
+        ])
     }
 
     pub(crate) fn validate(&self, rate: TickRate, first: Tick) -> Result<(), InvalidTerms> {
@@ -120,6 +179,9 @@ impl Rules {
         within("the seat hold", self.seat_hold, any_length.clone())?;
         within("the allowance", self.allowance, any_length.clone())?;
         within("the spectator delay", self.spectator_delay, any_length)?;
+        let up_to = |minutes| Duration::ZERO..=Duration::from_mins(minutes);
+        within("the load time", self.load_time.unwrap_or_default(), up_to(10))?;
+        within("the rematch time", self.rematch_time, up_to(60))?;
         within("the promise interval", self.promise_interval, pace.clone())?;
         within("the seal interval", self.seal_interval, pace)?;
         within("the number of repeats", self.repeats, 0..=8)

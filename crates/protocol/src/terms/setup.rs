@@ -4,7 +4,7 @@ use super::{InvalidTerms, within};
 use crate::codec::{PerSeat, wire_enum, wire_struct};
 use crate::{PlayerId, PlayerSet, limits};
 
-/// What a match starts from. It is the same on every machine and never changes.
+/// What a match starts from. It is the same on every machine, and never changes after the start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setup {
     seed: u64,
@@ -32,6 +32,18 @@ impl Setup {
         self
     }
 
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Changes the seat of `player`, which must have one.
+    pub(crate) fn with_seat(mut self, player: PlayerId, change: impl FnOnce(Seat) -> Seat) -> Self {
+        self.seats[player.index()] = change(self.seats[player.index()].clone());
+        self
+    }
+
     /// The seed for the game's random numbers.
     pub fn seed(&self) -> u64 {
         self.seed
@@ -54,6 +66,11 @@ impl Setup {
 
     pub(crate) fn seats_of_kind(&self, kind: SeatKind) -> PlayerSet {
         self.players().filter(|player| self.seats[player.index()].kind == kind).collect()
+    }
+
+    /// The seats that a player can be in.
+    pub(crate) fn open_seats(&self) -> PlayerSet {
+        self.seats_of_kind(SeatKind::Required).union(self.seats_of_kind(SeatKind::DropIn))
     }
 
     /// The seats on the same team as `player`, which must have a seat.
@@ -98,6 +115,10 @@ impl Seat {
         Self { kind: SeatKind::Required, team, loadout: Vec::new() }
     }
 
+    pub(crate) fn with_team(self, team: u8) -> Self {
+        Self { team, ..self }
+    }
+
     /// Sets who may take the seat, and when.
     #[must_use]
     pub fn with_kind(mut self, kind: SeatKind) -> Self {
@@ -138,6 +159,9 @@ pub enum SeatKind {
     DropIn,
     /// Nobody can take it: the game plays it inside `step`.
     Unowned,
+    /// Nobody plays it, and it is on no team: the game gives it nothing. Closing a seat keeps the
+    /// numbers of the others.
+    Closed,
 }
 
-wire_enum!(SeatKind, "a seat" { 0 => Required, 1 => DropIn, 2 => Unowned });
+wire_enum!(SeatKind, "a seat" { 0 => Required, 1 => DropIn, 2 => Unowned, 3 => Closed });

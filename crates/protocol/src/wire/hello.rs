@@ -7,7 +7,7 @@ use subtle::ConstantTimeEq;
 use crate::codec::{Enclosed, wire_enum, wire_struct};
 use crate::pieces::Mark;
 use crate::terms::within;
-use crate::{Features, GameId, Header, InvalidTerms, Rules, limits};
+use crate::{Features, GameId, Header, InvalidTerms, PlayerSet, Rules, limits};
 
 /// The version of the wire protocol.
 pub const PROTOCOL: u32 = 1;
@@ -39,20 +39,26 @@ pub struct Hello {
     pub features: Features,
     /// How much of a snapshot it has from an earlier connection.
     pub download: Mark,
+    /// How many rematches came before the match that it was last in.
+    pub round: u32,
+    /// What else it asks for.
+    pub wishes: Enclosed<Wishes>,
 }
 
 wire_struct!(Hello {
-    game, device, role, room, pool, token, secret, resume, rules, proposal; features, download
+    game, device, role, room, pool, token, secret, resume, rules, proposal;
+    features, download, round, wishes
 });
 
 impl Hello {
     /// What the relay must be able to do, for the room that this client would create.
     pub fn needs(&self) -> Features {
-        match (self.role, &self.proposal) {
+        let terms = match (self.role, &self.proposal) {
             (_, Some(header)) => header.needs(),
             (Role::Player { .. }, None) => self.rules.0.needs(),
             (Role::Spectator | Role::Referee, None) => Features::empty(),
-        }
+        };
+        terms | self.wishes.0.needs()
     }
 
     /// Checks everything against the limits. A relay only ever sees one that has passed this.
@@ -70,7 +76,10 @@ impl Hello {
         }
         if let Role::Player { seats } = self.role {
             within("the number of seats asked for", usize::from(seats), 1..=limits::SEATS)?;
+            self.wishes.0.validate_for(seats.into())?;
         }
+        let name = self.wishes.0.name.len();
+        within("the length of the player's name", name, 0..=limits::PLAYER_NAME_BYTES)?;
         self.proposal.as_deref().map_or(Ok(()), Header::validate)
     }
 }
@@ -81,6 +90,63 @@ impl fmt::Debug for Hello {
         let mut hello = formatter.debug_struct("Hello");
         hello.field("game", &self.game).field("role", &self.role).field("room", &self.room);
         hello.finish_non_exhaustive()
+    }
+}
+
+/// What a client asks for beyond a place in a room. Its token outranks all of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Wishes {
+    /// The name to show to others.
+    pub name: String,
+    /// The seats that it wants, if it minds.
+    pub seats: PlayerSet,
+    /// The loadout for its seats.
+    pub loadout: Option<Vec<u8>>,
+    /// Those with whom it wants a quick match.
+    pub party: Option<Party>,
+    /// The start is to wait until it has loaded.
+    pub loads: bool,
+    /// The room is not to be created.
+    pub existing_only: bool,
+}
+
+wire_struct!(Wishes { name, seats, loadout, party, loads, existing_only });
+
+impl Wishes {
+    /// What the relay must be able to do, to grant them.
+    pub fn needs(&self) -> Features {
+        let is_particular = !self.name.is_empty() || !self.seats.is_empty() || self.existing_only;
+        Features::those([
+            (is_particular || self.loadout.is_some(), Features::LOBBY),
+            (self.loads, Features::LOADING),
+            (self.party.is_some(), Features::PARTIES),
+        ])
+    }
+
+    fn validate_for(&self, seats: usize) -> Result<(), InvalidTerms> {
+        within("the number of seats named", self.seats.len(), 0..=seats)?;
+        let loadout = self.loadout.as_ref().map_or(0, Vec::len);
+        within("the size of a loadout", loadout, 0..=limits::LOADOUT_BYTES)?;
+        self.party.as_ref().map_or(Ok(()), |party| party.validate_for(seats))
+    }
+}
+
+/// Players who queue together, and are put on one team.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Party {
+    /// What its members know, and nobody else.
+    pub code: String,
+    /// Its seats in all.
+    pub size: u8,
+}
+
+wire_struct!(Party { code, size });
+
+impl Party {
+    /// Checks it against the limits, for a member who takes this many seats.
+    pub fn validate_for(&self, seats: usize) -> Result<(), InvalidTerms> {
+        within("the length of the party's code", self.code.len(), 1..=limits::NAME_BYTES)?;
+        within("the size of the party", usize::from(self.size), seats..=limits::SEATS)
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use super::{Readiness, RoomInfo};
 use crate::codec::{PerSeat, frames, wire_enum, wire_struct};
 use crate::log::StateHash;
 use crate::pieces::{Mark, Piece};
-use crate::{Features, Header, Outcome, PlayerId, PlayerSet, Presence, Refusal, Tick};
+use crate::{Features, Header, LobbyChange, LobbyError, Occupancy, Outcome, PlayerId, PlayerSet};
+use crate::{Presence, Refusal, Speed, Tick};
 
 frames! {
     /// From a client, on the live stream.
@@ -31,6 +33,14 @@ frames! {
         44 => Snapshot { at_least: Tick },
         /// The answer to [`Notification::Rerun`]: the ballots that follow are from the second run.
         45 => Rerunning { vote: Tick },
+        /// Change the lobby.
+        61 => ChangeLobby { change: LobbyChange },
+        /// This is how ready the player is.
+        63 => Readiness { readiness: Readiness },
+        /// Change the speed of the clock.
+        65 => Speed { speed: Speed },
+        /// A spectator's message for the other spectators.
+        67 => SpectatorChat { bytes: &'a [u8] },
     }
 }
 
@@ -50,6 +60,14 @@ frames! {
         35 => Rerun { vote: Tick },
         /// This client has spent its allowance, and cannot pause any more.
         37 => AllowanceSpent,
+        /// This is how the room stands. One with the final setup comes before any of the log.
+        55 => Room { info: Box<RoomInfo> },
+        /// The lobby has not taken a change, since another came first.
+        57 => ChangeRefused { error: LobbyError },
+        /// This is who was there on the tick of the snapshot that the client begins with.
+        59 => Occupancy { occupancy: Occupancy },
+        /// A message from another spectator.
+        61 => SpectatorChat { name: String, bytes: &'a [u8] },
     }
 }
 
@@ -97,9 +115,11 @@ pub struct Welcome {
     pub snapshot_follows: bool,
     /// What the relay can do.
     pub features: Features,
+    /// How many rematches have led to this match.
+    pub round: u32,
 }
 
-wire_struct!(Welcome { room, header, seats, snapshot_follows; features });
+wire_struct!(Welcome { room, header, seats, snapshot_follows; features, round });
 
 /// A seat that a client owns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,13 +168,16 @@ wire_enum!(Wanted, "a request for a state" { 0 => Agreed, 1 => Evidence { vote }
 pub struct ClockReading {
     /// The time since tick 0.
     pub time: Duration,
-    /// How often the clock has stopped. Readings from before a stop say nothing about later ones.
+    /// How often the clock has stopped or changed its speed. Readings from before that say nothing
+    /// about later ones.
     pub stops: u32,
     /// Whether it runs.
     pub phase: Phase,
+    /// How fast it runs.
+    pub speed: Speed,
 }
 
-wire_struct!(ClockReading { time, stops, phase });
+wire_struct!(ClockReading { time, stops, phase; speed });
 
 /// Whether a match's clock runs, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

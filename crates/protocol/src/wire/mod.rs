@@ -3,10 +3,12 @@
 mod hello;
 mod message;
 mod rollbacks;
+mod room_info;
 
-pub use hello::{Device, Hello, PROTOCOL, Role, Secret};
+pub use hello::{Device, Hello, PROTOCOL, Party, Role, Secret, Wishes};
 pub use message::{
     Ballot, ClockReading, Download, Farewell, Notification, OwnSeat, Phase, Request, Upload,
     Wanted, Welcome,
 };
 pub use rollbacks::{PredictedInput, Rollback, RollbackRecord};
+pub use room_info::{Readiness, RoomInfo, RoomStage};

@@ -38,7 +38,7 @@ pub struct Rollback {
 pub enum PredictedInput {
     /// The `number`th command of `player`, which the log may have on another tick.
     Command { tick: Tick, player: PlayerId, number: u32 },
-    /// The first `count` of the presences that the log has on `tick`.
+    /// The first `count` of the presences and server commands that the log has on `tick`.
     Presences { tick: Tick, count: u32 },
 }
 

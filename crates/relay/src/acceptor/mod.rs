@@ -109,6 +109,9 @@ impl Acceptor {
             }
             ToAcceptor::ConnectionClosed(id) => self.connections.remove(id),
             ToAcceptor::RefereeWanted(room) => self.router.request_referee(now, room, &self.shards),
+            ToAcceptor::Returnees(room, returnees) => self.router.set_returnees(room, *returnees),
+            ToAcceptor::Rematch(previous, room) => self.router.open_rematch(previous, *room),
+            ToAcceptor::ServerCommand(command) => self.router.handle_server_command(command),
             ToAcceptor::RoomSettled(room) => self.router.settle_room(room),
             ToAcceptor::RoomClosed(room) => self.router.remove_room(room),
             ToAcceptor::Cluster(message) => self.router.handle_cluster(now, message, &self.shards),

@@ -49,7 +49,7 @@ pub struct Config {
     pub finished_kept: usize,
     /// Bounds on what strangers can make grow.
     pub limits: Limits,
-    /// Join tokens, the webhook, metrics and Redis.
+    /// Join tokens, the webhook, a backend's commands, metrics and Redis.
     #[cfg(feature = "operations")]
     pub operations: Operations,
 }
@@ -102,6 +102,12 @@ impl Config {
         }
         if self.open && self.needs_tokens() {
             return refuse("a relay cannot both be open and have a token key".into());
+        }
+        #[cfg(feature = "operations")]
+        if self.operations.api.is_some() && !self.needs_tokens() {
+            return refuse(
+                "`api` admits backends by their tokens: give the relay a key (`--key-file`)".into(),
+            );
         }
         let is_url_safe = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(byte);
         if self.referee_secret.as_ref().is_some_and(|key| !key.0.iter().all(is_url_safe)) {

@@ -19,6 +19,8 @@ pub struct Operations {
     pub webhook: Option<Webhook>,
     /// Where to serve `/metrics`, `/healthz` and `/readyz`, over plain HTTP.
     pub metrics: Option<SocketAddr>,
+    /// Where to take `POST /rooms/NAME/commands` from a backend, over plain HTTP. It needs a token key.
+    pub api: Option<SocketAddr>,
     /// The URL of the Redis or Valkey server that this relay's cluster shares.
     pub redis: Option<String>,
 }
@@ -26,7 +28,8 @@ pub struct Operations {
 /// Leaves out the URLs, which can hold passwords.
 impl fmt::Debug for Operations {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Operations").field("metrics", &self.metrics).finish_non_exhaustive()
+        let mut fields = formatter.debug_struct("Operations");
+        fields.field("metrics", &self.metrics).field("api", &self.api).finish_non_exhaustive()
     }
 }
 

@@ -1,4 +1,4 @@
-//! A match's result as JSON. It is read off the log, so a restart in mid-match changes nothing.
+//! A match's result as JSON. It is read off the log and the seating, so a restart in mid-match changes nothing.
 
 use std::io;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 use tickloom_fs::replace;
 use tickloom_protocol::log::Summary;
-use tickloom_protocol::{Ending, Presence, Replay, ReplayLog};
+use tickloom_protocol::{Ending, Presence, Replay, ReplayLog, SeatKind};
 
 use super::webhook::Deliveries;
 use crate::store::{Finished, Folder};
@@ -18,6 +18,8 @@ const VERSION: u32 = 1;
 #[derive(Serialize)]
 struct Player {
     player: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
     team: u8,
     rank: Option<u8>,
     status: &'static str,
@@ -51,20 +53,22 @@ impl Publisher {
 }
 
 fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
-    let Finished { id, room, header, log } = finished;
+    let Finished { id, room, round, subjects, header, log } = finished;
     let replay = Replay::from_log(header, log).ok()?;
     let (result, setup, game) = (replay.result()?, replay.setup(), &replay.header().game);
     let summary = Summary::from(&replay);
-    let seats = setup.players().zip(setup.seats()).zip(&summary.seats);
-    let players = seats.map(|((id, seat), totals)| {
+    let seats = setup.players().zip(setup.seats()).zip(&summary.seats).zip(subjects);
+    let players = seats.map(|(((id, seat), totals), subject)| {
         let (status, offence) = match totals.departure {
             Some(Presence::Evicted(offence)) => ("evicted", Some(offence.to_string())),
             Some(_) => ("left", None),
             None if totals.has_joined => ("finished", None),
+            None if seat.kind() == SeatKind::Closed => ("closed", None),
             None => ("empty", None),
         };
         Player {
             player: id.get(),
+            subject,
             team: seat.team(),
             rank: result.outcome.as_ref().map(|outcome| outcome.rank(id)),
             status,
@@ -80,6 +84,7 @@ fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
         "version": VERSION,
         "id": id.to_string(),
         "room": room,
+        "round": round,
         "game": game.name,
         "game_version": game.version,
         "ended_at": unix_time().as_secs(),

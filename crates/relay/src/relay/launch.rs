@@ -36,6 +36,8 @@ pub(super) struct Launched {
     pub(super) address: SocketAddr,
     #[cfg(feature = "operations")]
     pub(super) metrics_address: Option<SocketAddr>,
+    #[cfg(feature = "operations")]
+    pub(super) api_address: Option<SocketAddr>,
     pub(super) finished: Mutex<Receiver<FinishedMatch>>,
 }
 
@@ -75,10 +77,13 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     let report_bytes = shared.config.limits.stored_report_bytes;
     let mut archive = Archive::new(shared.folder.clone(), shared.metrics.clone(), report_bytes);
     #[cfg(feature = "operations")]
-    let (metrics_address, cluster) = {
-        let metrics_address = services::start_metrics(&shared, &mut threads)?;
+    let (metrics_address, api_address, cluster) = {
+        use crate::operations::http::Routes;
+        let crate::Operations { metrics, api, .. } = shared.config.operations;
+        let metrics = services::start_http(metrics, Routes::Monitoring, &shared, &mut threads)?;
+        let api = services::start_http(api, Routes::Api, &shared, &mut threads)?;
         services::start_results(&shared, &mut threads, &mut archive)?;
-        (metrics_address, services::start_cluster(&shared, &mut threads)?)
+        (metrics, api, services::start_cluster(&shared, &mut threads)?)
     };
     #[cfg(not(feature = "operations"))]
     let cluster = None;
@@ -110,6 +115,8 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
         address,
         #[cfg(feature = "operations")]
         metrics_address,
+        #[cfg(feature = "operations")]
+        api_address,
         finished: Mutex::new(finished_queue),
     })
 }

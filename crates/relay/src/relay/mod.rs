@@ -48,6 +48,12 @@ impl Relay {
         self.0.metrics_address
     }
 
+    /// The address that takes a [backend's commands](crate::Operations::api).
+    #[cfg(feature = "operations")]
+    pub fn api_addr(&self) -> Option<SocketAddr> {
+        self.0.api_address
+    }
+
     /// How many referees wait for a dispute.
     pub fn standby_referees(&self) -> usize {
         self.0.shared.metrics.standby_referees.get() as usize

@@ -10,15 +10,17 @@ use crate::operations::{Publisher, cluster, http, webhook};
 use crate::shared::Shared;
 use crate::store::Archive;
 
-/// Returns the address that serves the metrics, if any is to.
-pub(super) fn start_metrics(
+/// Serves `routes` on `address`, if there is one. Returns that, with the port that it has got.
+pub(super) fn start_http(
+    address: Option<SocketAddr>,
+    routes: http::Routes,
     shared: &Arc<Shared>,
     threads: &mut Threads,
 ) -> Result<Option<SocketAddr>, Error> {
-    let Some(address) = shared.config.operations.metrics else { return Ok(None) };
+    let Some(address) = address else { return Ok(None) };
     let listener = TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
     let address = listener.local_addr()?;
-    let server = http::Server::new(listener, shared.clone())?;
+    let server = http::Server::new(listener, routes, shared.clone())?;
     threads.add_service("http", move |_| server.run())?;
     Ok(Some(address))
 }

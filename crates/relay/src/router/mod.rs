@@ -1,29 +1,32 @@
-//! Decides where each client goes once it has said hello, and opens rooms.
+//! Decides where each client goes once it has said hello.
 //!
 //! A client goes to a room of the `directory`, into a queue of the `matchmaker`, among the
-//! `referees` on standby, or to another relay. The router has no socket and no clock: events come
-//! in through its methods, and it answers with [`Action`]s for the acceptor to perform.
+//! `referees` on standby, or to another relay, and `opening` adds rooms. The router has no socket
+//! and no clock: events come in through its methods, and it answers with [`Action`]s for the
+//! acceptor to perform.
 
 mod credentials;
 mod directory;
 mod matchmaker;
+mod opening;
 mod referees;
 
 use std::time::Duration;
 
-use directory::{Directory, Listing};
-use matchmaker::{Match, Matchmaker};
+use directory::Directory;
+use matchmaker::Matchmaker;
 use referees::{Decision, Referees};
-use tickloom_protocol::wire::{Farewell, Role, Secret};
-use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, Room};
+use tickloom_protocol::wire::{Farewell, Role};
+use tickloom_protocol::{
+    ConnectionId, Pass, Refusal, RefusalReason, Returnees, ServerCommandError,
+};
 
 use crate::Config;
 use crate::cluster::{FromCluster, Location, QueueKey, RefereeKind, ToCluster};
 use crate::grant::Grant;
-use crate::shard::{Authorization, RoomDriver, ToShard, WaitingClient};
+use crate::server_command::ServerCommand;
+use crate::shard::{Authorization, ToShard, WaitingClient};
 use crate::slots::RoomSlot;
-use crate::source::Source;
-use crate::store::RestoredMatch;
 
 /// How long a lobby may still fill up once the relay drains.
 const LOBBY_GRACE: Duration = Duration::from_secs(5);
@@ -95,10 +98,6 @@ impl Router {
         self.referees.idle().map(|(_, count)| count).sum()
     }
 
-    pub(crate) fn restore(&mut self, restored: RestoredMatch) {
-        self.open_room(RoomDriver::restored(restored), None, Vec::new());
-    }
-
     pub(crate) fn handle_hello(
         &mut self,
         now: Duration,
@@ -143,6 +142,24 @@ impl Router {
         self.review_referees(now, waiting);
     }
 
+    pub(crate) fn handle_server_command(&mut self, command: Box<ServerCommand>) {
+        // A room whose match is over can still answer a request that comes again.
+        match self.directory.current(&command.room).or(self.directory.latest(&command.room)) {
+            Some(room) => {
+                let shard = self.directory.get(room).shard;
+                self.actions.push(Action::Send(shard, ToShard::ServerCommand(room, command)));
+            }
+            None if self.directory.has_finished(&command.room) => {
+                (command.reply)(Err(ServerCommandError::Over))
+            }
+            None => (command.reply)(Err(ServerCommandError::NoSuchRoom)),
+        }
+    }
+
+    pub(crate) fn set_returnees(&mut self, room: RoomSlot, returnees: Returnees) {
+        self.directory.set_returnees(room, returnees);
+    }
+
     pub(crate) fn settle_room(&mut self, room: RoomSlot) {
         self.referees.cancel_request(room);
         self.directory.settle(room);
@@ -150,8 +167,8 @@ impl Router {
 
     pub(crate) fn remove_room(&mut self, room: RoomSlot) {
         self.referees.cancel_request(room);
-        let name = self.directory.remove(room).name;
-        self.actions.push(Action::Cluster(ToCluster::RoomClosed(name)));
+        let freed_name = self.directory.remove(room);
+        self.actions.extend(freed_name.map(|name| Action::Cluster(ToCluster::RoomClosed(name))));
     }
 
     /// Opens no more rooms, and sends away those who wait for a quick match.
@@ -185,22 +202,33 @@ impl Router {
         let Some(client @ WaitingClient { hello, source, .. }) = waiting.get(id) else { return };
         let grant = credentials::check(&self.config, hello, source.is_loopback());
         let name = hello.room.clone().or_else(|| grant.as_ref().ok()?.room.clone());
-        let room = match &name {
-            Some(name) => self.directory.find(name),
-            None => self.directory.matched(hello.secret),
+        let pass = grant.as_ref().ok().map(|grant| &grant.pass);
+        let found = match &name {
+            Some(name) => self
+                .directory
+                .find(name, hello, pass)
+                .map(|room| (room, pass.and_then(|it| it.seats))),
+            None => self.directory.matched(hello, pass),
         };
-        let routed = match (room, name) {
+        let routed = match (found, name) {
             // Even a refused client goes in, since only the room knows whether it holds a seat.
-            (Some(room), _) => return self.enter(client, room, grant.map(|grant| grant.seats)),
-            (None, Some(name)) => self.route_to_unknown_room(now, client, name, grant, location),
-            (None, None) => grant.and_then(|it| self.route_without_room(now, client, &it, waiting)),
+            (Some((room, seats)), _) => {
+                return self.enter(
+                    client,
+                    room,
+                    grant.map(|it| Box::new(Pass { seats, ..it.pass })),
+                );
+            }
+            (None, Some(name)) => self.route_to_free_name(now, client, name, grant, location),
+            (None, None) => grant.and_then(|it| self.route_without_room(now, client, it, waiting)),
         };
         if let Err(refusal) = routed {
             self.dismiss(id, refusal);
         }
     }
 
-    fn route_to_unknown_room(
+    /// No room here has this name, but for those whose match is over.
+    fn route_to_free_name(
         &mut self,
         now: Duration,
         client: WaitingClient<'_>,
@@ -209,25 +237,33 @@ impl Router {
         location: Option<Location>,
     ) -> Result<(), Refusal> {
         let WaitingClient { id, hello, source } = client;
-        let may_create = matches!(hello.role, Role::Player { .. }) && hello.resume.is_none();
+        let existing_only = hello.wishes.0.existing_only;
+        let may_create =
+            matches!(hello.role, Role::Player { .. }) && hello.resume.is_none() && !existing_only;
         let terms = grant.as_ref().ok().filter(|_| may_create).and_then(|it| it.terms(hello));
-        match location {
-            None if self.is_clustered => {
+        let (over, pass) = (self.directory.latest(&name), grant.map(|grant| Box::new(grant.pass)));
+        match (location, over, terms) {
+            (_, Some(room), None) => self.enter(client, room, pass),
+            (None, None, terms) if self.is_clustered => {
                 let lookup =
                     ToCluster::LocateRoom { client: id, name, may_create: terms.is_some() };
                 self.actions.push(Action::Cluster(lookup));
             }
-            Some(Location::Elsewhere(url)) => self.dismiss(id, redirect(url, None)),
-            Some(Location::Unknown) => {
-                return grant.and(Err(busy("the relay cannot place the room now; try again soon")));
+            (Some(Location::Elsewhere(url)), ..) => self.dismiss(id, redirect(url, None)),
+            (Some(Location::Unknown), ..) => {
+                return pass.and(Err(busy("the relay cannot place the room now; try again soon")));
             }
-            None | Some(Location::Here) => {
-                let seats = grant?.seats;
-                let terms = terms.ok_or_else(|| {
-                    Refusal::new(RefusalReason::NoSuchRoom, format!("{name:?} does not exist"))
-                })?;
-                let room = self.create_room(now, name, terms, source, Vec::new())?;
-                self.enter(client, room, Ok(seats));
+            (.., Some(terms)) => {
+                let room = self.create_room(now, name, terms, source)?;
+                self.enter(client, room, pass);
+            }
+            (.., None) => {
+                return pass.and(Err(match existing_only && self.directory.has_finished(&name) {
+                    true => Refusal::new(RefusalReason::RoomClosed, "the match is over"),
+                    false => {
+                        Refusal::new(RefusalReason::NoSuchRoom, format!("{name:?} does not exist"))
+                    }
+                }));
             }
         }
         Ok(())
@@ -237,7 +273,7 @@ impl Router {
         &mut self,
         now: Duration,
         client: WaitingClient<'_>,
-        grant: &Grant,
+        grant: Grant,
         waiting: &dyn WaitingClients,
     ) -> Result<(), Refusal> {
         let WaitingClient { id, hello, .. } = client;
@@ -299,19 +335,6 @@ impl Router {
         }
     }
 
-    fn start_match(&mut self, now: Duration, found: Match, waiting: &dyn WaitingClients) {
-        let players: Vec<_> = found.players.iter().filter_map(|&id| waiting.get(id)).collect();
-        let Some(oldest) = players.first() else { return };
-        let secrets = players.iter().map(|player| player.hello.secret).collect();
-        let room = self.create_room(now, found.name, found.terms, oldest.source, secrets);
-        for player in players {
-            match &room {
-                Ok(room) => self.enter(player, *room, Ok(None)),
-                Err(refusal) => self.dismiss(player.id, refusal.clone()),
-            }
-        }
-    }
-
     fn review_referees(&mut self, now: Duration, waiting: &dyn WaitingClients) {
         for decision in self.referees.review(now, |id| waiting.contains(id)) {
             match decision {
@@ -323,7 +346,7 @@ impl Router {
                 }
                 Decision::Assign { referee, room } => {
                     if let Some(referee) = waiting.get(referee) {
-                        self.enter(referee, room, Ok(None));
+                        self.enter(referee, room, Ok(Box::default()));
                     }
                 }
                 Decision::AskCluster { kind, room } => {
@@ -334,44 +357,6 @@ impl Router {
         }
         let idle = self.referees.idle().map(|(kind, count)| (kind.clone(), count));
         self.actions.push(Action::Cluster(ToCluster::IdleReferees(idle.collect())));
-    }
-
-    fn create_room(
-        &mut self,
-        now: Duration,
-        name: String,
-        terms: Header,
-        creator: Source,
-        matched: Vec<Secret>,
-    ) -> Result<RoomSlot, Refusal> {
-        let limits = &self.config.limits;
-        if self.draining_since.is_some() {
-            return Err(shutting_down());
-        } else if self.directory.len() >= limits.rooms {
-            return Err(busy("the relay has no space for another room"));
-        } else if self.directory.created_by(creator) >= creator.allowance(limits.per_address) {
-            return Err(busy("too many rooms were created from this address"));
-        }
-        let room = Room::new(now, name, terms, limits.room)
-            .map_err(|cause| Refusal::new(RefusalReason::Malformed, cause.to_string()))?;
-        Ok(self.open_room(RoomDriver::new(room), Some(creator), matched))
-    }
-
-    fn open_room(
-        &mut self,
-        mut driver: Box<RoomDriver>,
-        creator: Option<Source>,
-        matched: Vec<Secret>,
-    ) -> RoomSlot {
-        let (name, header) = (driver.room.name().to_owned(), driver.room.header());
-        let referee_kind = RefereeKind::of(&header.game, header.fingerprint);
-        driver.room.set_referee_available(self.referees.is_available(&referee_kind));
-        self.actions.push(Action::Cluster(ToCluster::RoomOpened(name.clone())));
-        let shard = self.directory.emptiest_shard();
-        let listing = Listing { name, shard, referee_kind, creator, matched, is_settled: false };
-        let slot = self.directory.insert(listing);
-        self.actions.push(Action::Send(shard, ToShard::Open(slot, driver)));
-        slot
     }
 
     fn enter(&mut self, client: WaitingClient<'_>, room: RoomSlot, authorization: Authorization) {

@@ -19,11 +19,12 @@ pub(crate) use room_driver::RoomDriver;
 use room_driver::{Effects, Outbox};
 use tickloom_io::Table;
 use tickloom_io::udp::{Sender, Udp};
-use tickloom_protocol::wire::{Farewell, Phase, Role};
-use tickloom_protocol::{ConnectionId, Refusal, RefusalReason};
+use tickloom_protocol::wire::{Farewell, Role};
+use tickloom_protocol::{ConnectionId, Refusal, RefusalReason, ServerCommandError};
 
 use crate::clock::Now;
 use crate::mailbox::{Mailbox, ToAcceptor};
+use crate::server_command::{Answer, Reply, ServerCommand};
 use crate::shared::Shared;
 use crate::slots::{RoomSlot, slot_of};
 use crate::store::JournalWriter;
@@ -42,6 +43,8 @@ pub(crate) struct Shard {
     rooms: Table<RoomDriver>,
     journal_writer: Option<JournalWriter>,
     outbox: Outbox,
+    /// The answers to backends, which also wait for the journals.
+    answers: Vec<(Reply, Answer)>,
     sender: Sender,
     /// The shard's own thread, or for the local shard the acceptor, takes these every turn.
     pub(crate) to_acceptor: Vec<ToAcceptor>,
@@ -73,6 +76,7 @@ impl Shard {
             rooms: Table::default(),
             journal_writer: shared.folder.clone().map(JournalWriter::start).transpose()?,
             outbox: Outbox::default(),
+            answers: Vec::new(),
             sender: Sender::new(udp),
             to_acceptor: Vec::new(),
             now: Now { instant: shared.epoch, time: Duration::ZERO },
@@ -140,8 +144,14 @@ impl Shard {
                     driver.room.set_referee_available(is_available);
                 }
             }
+            ToShard::ServerCommand(slot, command) => {
+                let ServerCommand { key, bytes, reply, .. } = *command;
+                let driver = self.rooms.touch(slot.0).ok_or(ServerCommandError::Over);
+                let answer = driver.and_then(|it| it.room.server_command(now, key, &bytes));
+                self.answers.push((reply, answer));
+            }
             ToShard::CloseLobbies => self.rooms.touch_all(|driver| {
-                if matches!(driver.room.phase(), Phase::Lobby { .. }) {
+                if driver.room.is_gathering() {
                     driver.room.abandon(now);
                 }
             }),
@@ -206,13 +216,13 @@ impl Shard {
         let holds_seat = hello.zip(driver.as_ref()).is_some_and(|(hello, driver)| {
             matches!(hello.role, Role::Player { .. }) && driver.room.knows(&hello.secret)
         });
-        let refusal = match (driver, if holds_seat { Ok(None) } else { authorization }) {
+        let refusal = match (driver, if holds_seat { Ok(Box::default()) } else { authorization }) {
             (_, Err(refusal)) => Some(refusal),
             (None, _) => Some(Refusal::new(RefusalReason::RoomClosed, "the room has closed")),
-            (Some(driver), Ok(seats)) => {
+            (Some(driver), Ok(pass)) => {
                 let place = std::mem::replace(&mut connection.place, Place::Room(slot));
                 if let Place::Unrouted(unrouted) = place {
-                    driver.admit(self.now.time, unrouted.arrival, seats);
+                    driver.admit(self.now.time, unrouted.arrival, &pass);
                 }
                 None
             }
@@ -295,6 +305,7 @@ impl Shard {
     }
 
     fn deliver(&mut self) {
+        self.answers.drain(..).for_each(|(reply, answer)| reply(answer));
         for (id, datagram) in self.outbox.items.drain(..) {
             let Some(connection) = self.connections.touch(slot_of(id)) else { continue };
             match datagram {

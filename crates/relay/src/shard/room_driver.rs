@@ -5,15 +5,15 @@ use std::time::Duration;
 use bytes::Bytes;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{
-    Arrival, ConnectionId, DesyncReport, Ending, Output, PlayerSet, Replay, ReplayEncoder,
-    ReplayLog, Room, RoomStats,
+    Arrival, ConnectionId, DesyncReport, Ending, Output, Pass, Replay, ReplayEncoder, ReplayLog,
+    Returnees, Room, RoomStats,
 };
 
-use crate::FinishedMatch;
 use crate::mailbox::ToAcceptor;
 use crate::shared::Shared;
 use crate::slots::RoomSlot;
 use crate::store::{Finished, Job, Journal, JournalWriter, MatchId, RestoredMatch};
+use crate::{FinishedMatch, random};
 
 /// The most platforms that one match counts for in the metrics.
 const MAX_PLATFORMS: usize = 8;
@@ -25,6 +25,8 @@ pub(crate) struct RoomDriver {
     encoder: Option<ReplayEncoder>,
     journal: Option<Journal>,
     pub(super) connections: usize,
+    /// What the directory has been told.
+    pub(crate) returnees: Returnees,
     /// What the metrics have been told.
     counted: RoomStats,
     platforms: Vec<String>,
@@ -61,6 +63,7 @@ impl RoomDriver {
 
     fn with_id(room: Room, id: MatchId, encoder: Option<ReplayEncoder>) -> Box<Self> {
         Box::new(Self {
+            returnees: room.returnees(),
             counted: *room.stats(),
             room,
             id,
@@ -97,18 +100,20 @@ impl RoomDriver {
         self.journal.is_some()
     }
 
-    pub(super) fn admit(&mut self, now: Duration, arrival: Arrival, seats: Option<PlayerSet>) {
+    pub(super) fn admit(&mut self, now: Duration, arrival: Arrival, pass: &Pass) {
         let player = arrival.hello().filter(|hello| matches!(hello.role, Role::Player { .. }));
         let platform = player.map(|hello| hello.device.platform.clone());
         self.connections += 1;
-        if self.room.admit(now, arrival, seats) && self.platforms.len() < MAX_PLATFORMS {
+        if self.room.admit(now, arrival, pass) && self.platforms.len() < MAX_PLATFORMS {
             self.platforms.extend(platform.filter(|it| !self.platforms.contains(it)));
         }
     }
 
     /// Does all that the room asks for.
     pub(super) fn run(&mut self, now: Duration, slot: RoomSlot, effects: &mut Effects<'_>) {
+        let mut has_new_seating = false;
         while let Some(output) = self.room.poll(now) {
+            has_new_seating |= matches!(output, Output::Seating(_));
             let journal = self.journal.as_mut().zip(effects.journal_writer.as_mut());
             match (output, journal) {
                 (Output::Transmit { to, datagram }, _) => {
@@ -121,7 +126,14 @@ impl RoomDriver {
                 (Output::Seating(seating), Some((journal, writer))) => {
                     writer.seat(journal, &seating);
                 }
-                (Output::Record(_) | Output::Seating(_) | Output::Ended, _) => {}
+                (Output::Terms, Some((journal, writer))) => {
+                    writer.begin_again(journal, self.room.header());
+                }
+                (Output::Record(_) | Output::Seating(_) | Output::Terms | Output::Ended, _) => {}
+                (Output::Rematch, _) => {
+                    let next = self.room.rematch(u64::from_le_bytes(random()));
+                    effects.to_acceptor.push(ToAcceptor::Rematch(slot, Box::new(next)));
+                }
                 (Output::Started, _) => {
                     let game = &self.room.header().game;
                     tracing::info!(room = ?self.room.name(), id = %self.id, %game, "match started");
@@ -132,11 +144,22 @@ impl RoomDriver {
                 (Output::Report(report), _) => self.keep_report(report, effects.shared),
             }
         }
+        if has_new_seating || self.room.is_over() {
+            self.report_returnees(slot, effects);
+        }
         let stats = self.room.stats();
         if self.counted != *stats {
             effects.outbox.commands += stats.commands - self.counted.commands;
             effects.shared.metrics.count_progress(&self.counted, stats);
             self.counted = *stats;
+        }
+    }
+
+    fn report_returnees(&mut self, slot: RoomSlot, effects: &mut Effects<'_>) {
+        let returnees = self.room.returnees();
+        if returnees != self.returnees {
+            effects.to_acceptor.push(ToAcceptor::Returnees(slot, Box::new(returnees.clone())));
+            self.returnees = returnees;
         }
     }
 
@@ -153,11 +176,15 @@ impl RoomDriver {
     pub(super) fn conclude(&mut self, slot: RoomSlot, effects: &mut Effects<'_>) {
         let Some(result) = self.room.result() else { return };
         let (name, header, log) = (self.room.name(), self.room.header(), self.room.log());
+        let subject = |seat| self.room.subject_of(seat).map(String::from);
+        let (round, subjects) =
+            (self.room.round(), || header.setup.players().map(subject).collect());
         if !std::mem::replace(&mut self.is_archived, true) {
             let (ending, tick) = (result.ending, result.tick);
             tracing::info!(room = ?name, id = %self.id, %ending, %tick, "match ended");
             let (id, header, log) = (self.id.clone(), header.clone(), log.to_vec());
-            let finished = Finished { id, room: name.into(), header, log };
+            let finished =
+                Finished { id, room: name.into(), round, subjects: subjects(), header, log };
             effects.shared.archive(Job::Finish(Box::new(finished)));
         }
 
@@ -173,7 +200,15 @@ impl RoomDriver {
             && let Ok(replay) = Replay::from_log(header.clone(), log.to_vec())
         {
             let (room, reports) = (name.into(), std::mem::take(&mut self.reports));
-            let finished = FinishedMatch { room, result: result.clone(), stats, replay, reports };
+            let finished = FinishedMatch {
+                room,
+                result: result.clone(),
+                round,
+                subjects: subjects(),
+                stats,
+                replay,
+                reports,
+            };
             _ = effects.shared.finished.try_send(finished);
         }
     }

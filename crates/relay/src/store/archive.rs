@@ -24,10 +24,13 @@ pub(crate) enum Job {
     },
 }
 
+#[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only results show it all"))]
 pub(crate) struct Finished {
     pub(crate) id: MatchId,
-    #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only results show it"))]
     pub(crate) room: String,
+    pub(crate) round: u32,
+    /// The account of each seat, which is in no log.
+    pub(crate) subjects: Vec<Option<String>>,
     pub(crate) header: Header,
     pub(crate) log: Vec<u8>,
 }

@@ -8,11 +8,13 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
 
-use tickloom_protocol::{ReplayEncoder, Room};
+use tickloom_fs::replace;
+use tickloom_protocol::{Header, ReplayEncoder, Room};
 
 use super::{Folder, MatchId};
 use crate::slots::RoomSlot;
@@ -33,6 +35,7 @@ pub(crate) struct Journal {
 enum Step {
     Open { id: MatchId, room: String },
     Append(Range<usize>),
+    Replace(Range<usize>),
     Seating(Range<usize>),
     Close,
     Discard(MatchId),
@@ -83,6 +86,13 @@ impl JournalWriter {
             encoder
         });
         Journal { slot, encoder }
+    }
+
+    /// Replaces a log that has no entry yet with one that begins with `header`.
+    pub(crate) fn begin_again(&mut self, journal: &mut Journal, header: &Header) {
+        let start = self.batch.bytes.len();
+        journal.encoder = ReplayEncoder::begin(header, &mut self.batch.bytes);
+        self.batch.steps.push((journal.slot, Step::Replace(start..self.batch.bytes.len())));
     }
 
     pub(crate) fn record(&mut self, journal: &mut Journal, entries: &[u8]) {
@@ -174,18 +184,22 @@ impl OpenFiles {
     ) -> Result<(), (MatchId, io::Error)> {
         match (step, self.by_room.get_mut(&slot)) {
             (Step::Open { id, room }, _) => {
-                let log = File::options().append(true).create(true).open(self.folder.live(&id));
-                let log = log.map_err(|error| (id.clone(), error))?;
+                let log = open_log(&self.folder.live(&id)).map_err(|error| (id.clone(), error))?;
                 self.by_room.insert(slot, OpenMatch { id, room, log });
             }
             (Step::Append(range), Some(OpenMatch { id, log, .. })) => {
                 log.write_all(&bytes[range]).map_err(|error| (id.clone(), error))?;
             }
+            (Step::Replace(range), Some(OpenMatch { id, log, .. })) => {
+                let path = self.folder.live(id);
+                let replaced = replace(&path, &bytes[range]).and_then(|()| open_log(&path));
+                *log = replaced.map_err(|error| (id.clone(), error))?;
+            }
             (Step::Seating(range), Some(OpenMatch { id, room, .. })) => {
                 let stored = self.folder.store_seats(id, room, &bytes[range]);
                 stored.map_err(|error| (id.clone(), error))?;
             }
-            (Step::Append(_) | Step::Seating(_), None) => {}
+            (Step::Append(_) | Step::Replace(_) | Step::Seating(_), None) => {}
             (Step::Close, _) => _ = self.by_room.remove(&slot),
             (Step::Discard(id), _) => {
                 self.by_room.remove(&slot);
@@ -194,4 +208,8 @@ impl OpenFiles {
         }
         Ok(())
     }
+}
+
+fn open_log(path: &Path) -> io::Result<File> {
+    File::options().append(true).create(true).open(path)
 }

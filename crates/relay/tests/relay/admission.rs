@@ -6,6 +6,7 @@ use data_encoding::BASE64URL_NOPAD;
 use ring::hmac;
 use tickloom_load::{Client, ClientSet};
 use tickloom_protocol::wire::Role;
+use tickloom_protocol::{Features, Rules, SpeedControl};
 use tickloom_protocol::{PlayerId, RefusalReason, SavedMatch, Seat, SeatKind, Setup, Tick};
 use tickloom_relay::{CertificateFiles, Config, Key, Relay};
 use tickloom_relay::{Token, TokenRole};
@@ -82,12 +83,8 @@ fn token_with_a_setup_leaves_the_rules_to_the_game_and_takes_no_saved_match() {
     assert_eq!(refusal(&mut clients, &relay, first), None);
     assert_eq!(clients[0].header.as_ref().unwrap().rules, terms.rules);
 
-    terms.saved = Some(SavedMatch {
-        tick: Tick::new(30),
-        state: vec![30, 0, 0, 0],
-        defeated: Default::default(),
-        log_start: None,
-    });
+    terms.saved =
+        Some(SavedMatch { tick: Tick::new(30), state: vec![30, 0, 0, 0], ..SavedMatch::default() });
     let second = bearing(Client::new(None, &terms), token);
     assert_eq!(refusal(&mut clients, &relay, second), Some(RefusalReason::Malformed));
 }
@@ -163,5 +160,56 @@ fn certificate_files_are_read_again_and_a_bad_pair_is_not_used() {
 
     std::fs::write(&key, new.signing_key.serialize_pem()).unwrap();
     clients.add(&pinned(&new.cert), player()).unwrap();
+    exchange(&mut clients, &[0, 1]);
+}
+
+#[test]
+fn client_of_the_first_release_is_refused_by_name_only_where_it_lacks_something() {
+    let (relay, mut clients) = start(|_| {});
+    type Change = fn(&mut Rules);
+    let rules: [(&str, Change); 6] = [
+        ("lobby", |it| it.lobby = true),
+        ("loading", |it| it.load_time = Some(Duration::from_secs(5))),
+        ("rematch", |it| it.rematch_time = Duration::from_secs(5)),
+        ("speed", |it| it.speed_control = SpeedControl::Owner),
+        ("server_commands", |it| it.server_commands = true),
+        ("recorded_text", |it| it.record_chat = true),
+    ];
+    for (feature, change) in rules {
+        let mut terms = endless(2);
+        change(&mut terms.rules);
+        let mut creator = Client::new(Some(feature), &terms);
+        creator.hello.features = Features::all();
+        assert_eq!(refusal(&mut clients, &relay, creator), None);
+
+        let old = clients.add(&relay.url(), Client::new(Some(feature), &endless(2))).unwrap();
+        until(&mut clients, |clients| clients[old].farewell.is_some());
+        let said = format!("{:?}", clients[old].farewell);
+        assert!(said.contains("Feature") && said.contains(feature), "{said}");
+    }
+}
+
+#[test]
+fn claims_about_the_player_are_checked_and_a_backends_own_are_left_alone() {
+    let (relay, mut clients) = guarded();
+    let long = format!(r#""sub": "{}""#, "x".repeat(257));
+    for (room, (claims, expected)) in (0..).zip([
+        (r#""sub": 76561197960287930, "name": {"first": "A"}, "owner": "us", "party": 3"#, None),
+        (r#""sub": null, "name": null, "lobby_locks": ["team", "options"]"#, None),
+        (r#""lobby_locks": ["colour"]"#, Some(RefusalReason::Malformed)),
+        (r#""lobby_loadout": "not base64!""#, Some(RefusalReason::Malformed)),
+        (&long, Some(RefusalReason::Malformed)),
+    ]) {
+        let token = by_hand(&format!(r#"{{"exp": 9e9, "room": "{room}", {claims}}}"#));
+        let client = bearing(Client::new(None, &endless(2)), token);
+        assert_eq!(refusal(&mut clients, &relay, client), expected, "{claims}");
+    }
+}
+
+#[test]
+fn clients_of_the_first_release_still_share_a_token_with_a_subject() {
+    let (relay, mut clients) = guarded();
+    let token = token(TokenRole::Player).with_room("final").with_subject("lan").sign(&key());
+    (0..2).for_each(|_| _ = clients.add(&relay.url(), bearing(player(), token.clone())).unwrap());
     exchange(&mut clients, &[0, 1]);
 }

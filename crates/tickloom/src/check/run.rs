@@ -81,6 +81,11 @@ impl<G: Game> Run<G> {
         *number = number.saturating_add(1);
     }
 
+    /// Gives a [backend's command](crate::Step::server_commands) for the next tick.
+    pub fn server_command(&mut self, command: G::Command) {
+        self.next.add_server_command(command);
+    }
+
     /// Has a player come or go on the next tick.
     pub fn presence(&mut self, player: PlayerId, presence: Presence) {
         self.next.add_presence(player, presence);

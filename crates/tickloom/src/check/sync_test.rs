@@ -103,7 +103,9 @@ impl<'a, G: Game> SyncTest<'a, G> {
         header.rules.last_tick = Some(last_tick);
         let chance = self.commands_per_second / header.rate().0 as f32;
         let kinds = self.setup.players().zip(self.setup.seats().iter().map(Seat::kind));
-        let played = kinds.filter(|(_, kind)| *kind != SeatKind::Unowned).zip(0..);
+        let played = kinds
+            .filter(|(_, kind)| matches!(kind, SeatKind::Required | SeatKind::DropIn))
+            .zip(0..);
         let mut seats: Vec<_> = played
             .map(|((player, kind), index)| Attendance::new(player, kind, index == 0))
             .collect();

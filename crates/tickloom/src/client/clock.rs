@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::Speed;
 use tickloom_protocol::wire::{ClockReading, Phase};
 
 /// The least delayed packet tells the most. Its word fades by this share of the time that passes,
@@ -42,6 +43,16 @@ impl MatchClock {
         self.anchor.map(|(reading, _)| reading.phase)
     }
 
+    pub(super) fn speed(&self) -> Speed {
+        self.anchor.map_or(Speed::NORMAL, |(reading, _)| reading.speed)
+    }
+
+    /// Goes back to the start, for another match.
+    pub(super) fn reset(&mut self) {
+        (self.time, self.has_run) = (Duration::ZERO, false);
+        self.anchor.take_if(|_| self.is_stale);
+    }
+
     pub(super) fn round_trip(&self) -> Duration {
         self.round_trip.map_or(Duration::ZERO, |(shortest, _)| shortest)
     }
@@ -66,14 +77,14 @@ impl MatchClock {
             // A relay of the first release says that a delayed spectator's clock runs while it is at 0.
             && !reading.time.is_zero()
         {
-            let elapsed = now.saturating_sub(at);
+            let elapsed = reading.speed.match_time(now.saturating_sub(at));
             reading.time = reading.time.max(anchor.time + elapsed - elapsed / FADE);
         }
         (self.anchor, self.is_stale) = (Some((reading, now)), false);
     }
 
     /// Moves on by the `elapsed` that led to `now`, aiming at `lag` behind the relay, and
-    /// stopping at `limit`.
+    /// stopping at `limit`. The first two are real time, and the last is the match's.
     #[inline]
     pub(super) fn advance(
         &mut self,
@@ -85,14 +96,16 @@ impl MatchClock {
         let Some((reading, at)) = self.anchor else { return };
         let is_running = reading.phase == Phase::Running;
         let since_reading = now.saturating_sub(at) + self.round_trip() / 2;
+        let [since_reading, elapsed, lag, max_error] =
+            [since_reading, elapsed, lag, MAX_ERROR].map(|real| reading.speed.match_time(real));
         let relay = if is_running { reading.time + since_reading } else { reading.time };
         let goal = relay.saturating_sub(lag);
 
         let unslewed = self.time + elapsed;
         let error = goal.abs_diff(unslewed);
-        let time = if goal > unslewed && (error > MAX_ERROR || !self.has_run) {
+        let time = if goal > unslewed && (error > max_error || !self.has_run) {
             goal
-        } else if !is_running || error > MAX_ERROR || !self.has_run {
+        } else if !is_running || error > max_error || !self.has_run {
             unslewed.min(goal)
         } else {
             let behind = if goal > unslewed { error.as_secs_f32() } else { -error.as_secs_f32() };

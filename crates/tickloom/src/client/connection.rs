@@ -98,6 +98,7 @@ impl Connection {
         self.hello.put(&mut hello);
         Upload::Hello { protocol: PROTOCOL, hello: &hello }.put_frame(&mut frame);
         let mut link = Link::new(now, limits::STATE_BYTES + FRAME_ALLOWANCE);
+        link.raise_max_live_frame();
         link.send_bulk(frame.into());
         (self.stage, self.is_welcomed) = (Stage::Open(Box::new(link)), false);
     }

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use tickloom_protocol::codec::Enclosed;
-use tickloom_protocol::wire::{Device, Hello, Role};
+use tickloom_protocol::wire::{Device, Hello, Party, Role, Wishes};
 use tickloom_protocol::{Features, GameId, Header};
 
-use super::saved;
-use crate::{GameInfo, Rules, Secret, Setup, StartError, math};
+use crate::{GameInfo, PlayerId, Rules, Save, Secret, Setup, StartError, math};
 
 /// How long a player's own commands wait before they take effect. A delay trades responsiveness for
 /// fewer and shallower rollbacks on the other players' machines.
@@ -41,6 +40,9 @@ pub struct Join {
     saved: Option<Vec<u8>>,
     build: String,
     arithmetic: u64,
+    wishes: Wishes,
+    /// It was given a seat that no match has, which a set of seats would drop.
+    names_no_seat: bool,
     pub(super) options: Options,
 }
 
@@ -57,6 +59,8 @@ pub(super) struct Options {
     pub(super) sync_test: bool,
     pub(super) give_up_after: Option<Duration>,
     pub(super) diverts_votes: bool,
+    /// The game says when the player is ready, and the client does not.
+    pub(super) uses_lobby: bool,
 }
 
 impl Join {
@@ -72,10 +76,25 @@ impl Join {
             sync_test: false,
             give_up_after: None,
             diverts_votes: false,
+            uses_lobby: false,
         };
         let (pool, build) = (String::new(), String::new());
         let (room, token, setup, rules, saved) = (None, None, None, None, None);
-        Self { role, room, pool, token, setup, rules, saved, build, arithmetic: 0, options }
+        let wishes = Wishes::default();
+        Self {
+            role,
+            room,
+            pool,
+            token,
+            setup,
+            rules,
+            saved,
+            build,
+            arithmetic: 0,
+            wishes,
+            names_no_seat: false,
+            options,
+        }
     }
 
     /// Takes one seat. Without a [`room`](Self::room) this asks for a quick match.
@@ -121,6 +140,57 @@ impl Join {
     /// Creates the room from `setup` if it does not exist. A token's setup outranks this one.
     pub fn or_create(mut self, setup: Setup) -> Self {
         self.setup = Some(setup);
+        self
+    }
+
+    /// Never creates the room, even if the token could. If its match is over, the refusal is
+    /// [`RoomClosed`](crate::RefusalReason::RoomClosed), for as long as the relay remembers that.
+    pub fn existing_only(mut self) -> Self {
+        self.wishes.existing_only = true;
+        self
+    }
+
+    /// Shows this name, of at most 64 bytes, to the others. A token's name outranks it.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.wishes.name = name.into();
+        self
+    }
+
+    /// Asks for this seat, and is refused if it is not free. Call it once for each of several seats.
+    /// In a quick match it is only a preference, and a token's seats outrank it.
+    pub fn seat(mut self, seat: PlayerId) -> Self {
+        self.wishes.seats.insert(seat);
+        self.names_no_seat |= seat.index() >= crate::limits::SEATS;
+        self
+    }
+
+    /// Brings a loadout for this client's seats, such as a faction. That needs a room with a
+    /// [lobby](Rules::lobby), which this client would create. A seat keeps the loadout that it has
+    /// in a saved match, and once the terms are final.
+    pub fn loadout(mut self, loadout: impl Into<Vec<u8>>) -> Self {
+        self.wishes.loadout = Some(loadout.into());
+        self
+    }
+
+    /// Queues for a quick match with the others who give this `code`, until they have `size` seats
+    /// together, and puts them on one team. Whoever knows the code can join the party.
+    pub fn party(mut self, code: impl Into<String>, size: u8) -> Self {
+        self.wishes.party = Some(Party { code: code.into(), size });
+        self
+    }
+
+    /// Stays in the [lobby](Rules::lobby) until the game says [ready](crate::Client::set_ready), and
+    /// gives a room that this client creates a lobby. Without this, a client is ready for any terms
+    /// that its game accepts.
+    pub fn lobby(mut self) -> Self {
+        self.options.uses_lobby = true;
+        self
+    }
+
+    /// Has the start wait until the game has [loaded](crate::Client::set_loaded) the match, for up to
+    /// the room's [load time](Rules::load_time).
+    pub fn loading(mut self) -> Self {
+        self.wishes.loads = true;
         self
     }
 
@@ -216,7 +286,8 @@ impl Join {
     /// The header of the room that this would create.
     pub(crate) fn header(&self, game: &GameInfo) -> Result<Header, StartError> {
         let no_setup = || StartError::Terms("creating a room needs `Join::or_create`".into());
-        let saved = self.saved.as_deref().map(|file| saved::read(file, game)).transpose()?;
+        let open = |file| Save::from_bytes(file)?.open(game);
+        let saved = self.saved.as_deref().map(open).transpose()?;
         let (saved_setup, saved) = saved.unzip();
         let setup = self.setup.clone().or(saved_setup).ok_or_else(no_setup)?;
         Ok(Header {
@@ -228,7 +299,9 @@ impl Join {
     }
 
     fn rules_for(&self, game: &GameInfo) -> Rules {
-        self.rules.as_ref().unwrap_or(game.rules()).clone()
+        let mut rules = self.rules.as_ref().unwrap_or(game.rules()).clone();
+        rules.lobby |= self.options.uses_lobby || self.wishes.loadout.is_some();
+        rules
     }
 
     fn fingerprint(&self) -> u64 {
@@ -236,11 +309,18 @@ impl Join {
     }
 
     pub(super) fn into_hello(self, game: &GameInfo, secret: Secret) -> Result<Hello, StartError> {
+        if self.names_no_seat {
+            return Err(StartError::Terms("seats are numbered from 0 to 63".into()));
+        } else if self.wishes.party.is_some() && self.room.is_some() {
+            return Err(StartError::Terms(
+                "a party is for a quick match, and names no room".into(),
+            ));
+        }
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
         let creates = self.setup.is_some() || self.saved.is_some();
         let proposal = creates.then(|| self.header(game).map(Box::new)).transpose()?;
         let (fingerprint, rules) = (self.fingerprint(), Enclosed(self.rules_for(game)));
-        let Self { role, room, pool, token, build, .. } = self;
+        let Self { role, room, pool, token, build, wishes, .. } = self;
         let (game, device) = (GameId::of(game).clone(), Device { platform, build, fingerprint });
         let hello = Hello {
             game,
@@ -255,6 +335,8 @@ impl Join {
             proposal,
             features: Features::all(),
             download: Default::default(),
+            round: 0,
+            wishes: Enclosed(wishes),
         };
         hello.validate()?;
         Ok(hello)

@@ -1,11 +1,11 @@
-//! What the fault campaign needs of a client to make a dishonest player of it, and to watch one.
+//! What virtual matches need of a client: to seat it, to watch it, and to make a cheat of it.
 
 use tickloom_protocol::link::Urgency;
 use tickloom_protocol::wire::{Request, Upload};
 
 use super::{Client, Join, uploads};
 use crate::timeline::Timeline;
-use crate::{Game, Tick};
+use crate::{Game, PlayerSet, Tick};
 
 impl Join {
     /// Keeps the client's votes for [`Client::take_diverted_votes`], and sends none.
@@ -43,6 +43,11 @@ impl<G: Game> Client<G> {
 
     pub(crate) fn agreed_tick(&self) -> Tick {
         self.play.as_ref().map_or(Tick::ZERO, |play| play.agreement.agreed().0)
+    }
+
+    /// Tells the client its seats ahead of the welcome, which is on its way.
+    pub(crate) fn expect_seats(&mut self, seats: PlayerSet) {
+        self.players = seats;
     }
 
     pub(crate) fn timeline(&self) -> Option<&Timeline<G>> {

@@ -4,12 +4,16 @@ mod agreement;
 mod clock;
 mod connection;
 mod join;
+mod lobby;
 mod misconduct;
 mod offline;
 mod outbox;
 mod pacing;
 mod play;
+mod presences;
 mod receive;
+mod requests;
+mod room_view;
 mod saved;
 mod status;
 mod transport;
@@ -21,11 +25,11 @@ use std::time::Duration;
 pub use connection::Action;
 pub use join::{InputDelay, Join};
 pub use offline::Offline;
+pub use saved::Save;
 pub use status::{Failure, Notice, Stats, Status, SubmitError};
-use tickloom_protocol::Throttle;
-use tickloom_protocol::link::Urgency;
 use tickloom_protocol::pieces::Unpacker;
-use tickloom_protocol::wire::{Phase, Request, Role};
+use tickloom_protocol::wire::Role;
+use tickloom_protocol::{Header, Throttle};
 
 use self::clock::MatchClock;
 use self::connection::Connection;
@@ -33,6 +37,7 @@ use self::join::Options;
 use self::outbox::Outbox;
 use self::pacing::Pacing;
 use self::play::Play;
+use self::room_view::RoomView;
 use self::uploads::Uploads;
 use crate::game::{Simulation, command};
 use crate::timeline::{Clock, Event, Tampering};
@@ -52,6 +57,7 @@ pub struct Client<G: Game> {
     pacing: Pacing,
     outbox: Outbox,
     players: PlayerSet,
+    room: RoomView,
     /// The match and its first state, while a later state to start from is awaited.
     loading: Option<(Simulation<G>, G::State)>,
     play: Option<Play<G>>,
@@ -74,9 +80,7 @@ impl<G: Game> Client<G> {
     pub fn new(game: impl Into<Arc<G>>, join: Join, secret: Secret) -> Result<Self, StartError> {
         let (game, options) = (game.into(), join.options);
         let hello = join.into_hello(&game.info(), secret)?;
-        if let Some(header) = &hello.proposal {
-            game.accept(&header.setup).map_err(StartError::Setup)?;
-        }
+        lobby::check_proposal(&*game, &hello)?;
         Ok(Self {
             game,
             options,
@@ -85,6 +89,7 @@ impl<G: Game> Client<G> {
             pacing: Pacing::default(),
             outbox: Outbox::default(),
             players: PlayerSet::EMPTY,
+            room: RoomView::default(),
             loading: None,
             play: None,
             status: Status::Joining,
@@ -167,6 +172,7 @@ impl<G: Game> Client<G> {
             self.keep_pace(self.now, clock);
         }
         self.upload_states(elapsed);
+        self.report_readiness();
         if self.status.is_over() {
             self.say_goodbye();
         }
@@ -189,7 +195,7 @@ impl<G: Game> Client<G> {
         }
     }
 
-    /// The state to draw, once the client is in a room. It is a prediction until the match has ended.
+    /// The state to draw, once the client is in a room and past its lobby. It is a prediction until the match has ended.
     pub fn state(&self) -> Option<&G::State> {
         self.play.as_ref().map(|play| play.timeline.state())
     }
@@ -258,14 +264,18 @@ impl<G: Game> Client<G> {
         self.connection.hello.room.as_deref()
     }
 
-    /// What the match started from, once the client is in a room.
+    fn header(&self) -> Option<&Header> {
+        self.play.as_ref().map(Play::header).or(self.room.open_terms.as_ref())
+    }
+
+    /// What the match starts from, once the client is in a room. In a lobby it can still change.
     pub fn setup(&self) -> Option<&Setup> {
-        self.play.as_ref().map(|play| &play.header().setup)
+        self.header().map(|header| &header.setup)
     }
 
     /// The room's rules, once the client is in one.
     pub fn rules(&self) -> Option<&Rules> {
-        self.play.as_ref().map(|play| &play.header().rules)
+        self.header().map(|header| &header.rules)
     }
 
     /// The key to this client's seats. Store it with the [`room`](Self::room) to resume them after
@@ -284,14 +294,6 @@ impl<G: Game> Client<G> {
         let play = self.play.as_ref().filter(|_| self.status == Status::Ended)?;
         let tick = play.final_tick()?;
         Some((tick, state::hash(tick, play.timeline.state())))
-    }
-
-    /// The newest state that a vote has agreed on, as a file for [`Join::saved_state`]. It
-    /// names the game and its version, and holds the setup and who is defeated.
-    pub fn save(&self) -> Option<Vec<u8>> {
-        let play = self.play.as_ref()?;
-        let (tick, state) = play.agreement.agreed();
-        Some(saved::write(play.header(), tick, state, play.defeats.through(tick)))
     }
 
     /// The bytes that the last update added to the replay file, if [`Join::record`] asked for one.
@@ -332,62 +334,15 @@ impl<G: Game> Client<G> {
         self.options.input_delay = delay;
     }
 
-    /// Sends a message to all other players. It is not part of the simulation or the log, so those
-    /// who are away miss it.
-    pub fn chat(&mut self, message: &[u8]) -> Result<(), SubmitError> {
-        self.request(&Request::Chat { team_only: false, bytes: message })
-    }
-
-    /// Sends a message to the other players on the team of this client's first seat.
-    pub fn chat_to_team(&mut self, message: &[u8]) -> Result<(), SubmitError> {
-        self.request(&Request::Chat { team_only: true, bytes: message })
-    }
-
-    /// Asks to stop the clock. A pause draws on this client's [allowance](Rules::allowance), and
-    /// ends when that does. It fails if that is spent, or if the match is not under way.
-    pub fn pause(&mut self) -> Result<(), SubmitError> {
-        self.request(&Request::Pause)
-    }
-
-    /// Ends any player's pause. It fails if the match is not under way.
-    pub fn resume(&mut self) -> Result<(), SubmitError> {
-        self.request(&Request::Resume)
-    }
-
-    fn request(&mut self, request: &Request<'_>) -> Result<(), SubmitError> {
-        self.check_seat(None)?;
-        if let Request::Chat { bytes, .. } = request
-            && bytes.len() > limits::CHAT_BYTES
-        {
-            return Err(SubmitError::TooBig { size: bytes.len(), limit: limits::CHAT_BYTES });
-        }
-        let link = self.connection.room_link().ok_or(SubmitError::NotConnected)?;
-        let is_open = self.play.as_ref().is_some_and(|it| it.timeline.sealed() < it.last_tick());
-        let is_under_way = matches!(
-            self.clock.phase(),
-            Some(Phase::Running | Phase::Waiting { .. } | Phase::Paused { by: Some(_) })
-        );
-        match request {
-            Request::Pause | Request::Resume if !is_under_way => {
-                return Err(SubmitError::NotUnderWay);
-            }
-            Request::Pause if !is_open => return Err(SubmitError::NotUnderWay),
-            Request::Pause if self.has_spent_allowance => return Err(SubmitError::AllowanceSpent),
-            _ => {}
-        }
-        // Half the relay's burst, so that what a stall has bunched up still gets through.
-        let cost = Duration::from_secs(1) / limits::REQUESTS_PER_SECOND;
-        if !self.requests.try_charge(self.now, cost, limits::REQUEST_BURST / 2) {
-            return Err(SubmitError::TooFast);
-        }
-        link.send(request, Urgency::Urgent);
-        Ok(())
-    }
-
     /// Gives up this client's seats, after the commands given so far. Keep updating until
     /// [`is_settled`](Self::is_settled), or the others will wait for the seat hold to run out.
+    ///
+    /// Before the start it costs nothing, so it also declines a quick match. After the end it leaves
+    /// a room that waits for a rematch.
     pub fn quit(&mut self) {
-        if !self.status.is_over() {
+        if self.stays_after_end() {
+            (self.room.is_leaving, self.goodbye_sent) = (true, false);
+        } else if !self.status.is_over() {
             self.status = Status::Removed(Presence::Quit);
             if self.players.is_empty() && !self.connection.is_welcomed
                 || self.connection.hello.role == Role::Spectator

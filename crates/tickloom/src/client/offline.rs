@@ -10,7 +10,7 @@ use tickloom_protocol::{ConnectionId, LocalRelay, Output, Room};
 
 use super::{Action, Client, Join};
 use crate::timeline::Clock;
-use crate::{Game, Secret, Setup, StartError, limits};
+use crate::{Game, Rng, Secret, Setup, StartError, limits};
 
 /// A longer gap between updates, such as a breakpoint, counts as this long.
 const MAX_FRAME: Duration = Duration::from_millis(250);
@@ -42,7 +42,9 @@ impl<G: Game> Offline<G> {
         (rules.promise_interval, rules.seal_interval, rules.repeats) = (pace, pace, 0);
         rules.allowance = limits::MATCH_LENGTH;
 
-        let required = header.setup.required_players().count();
+        let saver = header.saved.as_ref().map(|saved| saved.saver).unwrap_or_default();
+        let own = header.setup.players().filter(|&seat| saver.contains(seat)).collect();
+        let required = header.awaited_seats().union(own).len();
         join.role = Role::Player { seats: required.clamp(1, limits::SEATS) as u8 };
         let client = Client::new(game, join, Secret::from_bytes([0; 16]))?;
         let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())?;
@@ -76,10 +78,15 @@ impl<G: Game> Offline<G> {
             }
         }
         while let Some(output) = self.relay.poll(self.now) {
-            if let Output::Transmit { to, datagram } = output
-                && Some(to) == self.connection
-            {
-                self.client.handle_datagram(self.now, datagram);
+            match output {
+                Output::Transmit { to, datagram } if Some(to) == self.connection => {
+                    self.client.handle_datagram(self.now, datagram);
+                }
+                Output::Rematch => {
+                    let seed = self.relay.room().header().setup.seed();
+                    self.relay.rematch(Rng::new(seed).next_u64());
+                }
+                _ => {}
             }
         }
     }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::Header;
 use tickloom_protocol::link::Path;
 use tickloom_protocol::wire::{Phase, Role};
+use tickloom_protocol::{Header, Speed};
 
 use super::play::Play;
 use super::{Client, InputDelay, Notice, Status};
@@ -50,7 +50,7 @@ impl Pacing {
         &mut self,
         now: Duration,
         choice: InputDelay,
-        header: &Header,
+        (header, speed): (&Header, Speed),
         path: Option<&Path>,
     ) {
         let rate = header.rate();
@@ -68,6 +68,7 @@ impl Pacing {
                     }
                     _ => (round_trip / 2 + path.deviation()).min(MAX_AUTO_DELAY),
                 };
+                let wanted = speed.match_time(wanted);
                 // It must be most of a tick out, or it would flutter between two.
                 let present = rate.time_of(Tick::new(self.delay));
                 if wanted.abs_diff(present) > rate.period() * 3 / 4 {
@@ -93,9 +94,9 @@ impl Pacing {
 
     /// How many ticks after the present a command takes effect, beyond the next.
     #[inline]
-    fn lead(&self, header: &Header) -> u32 {
+    fn lead(&self, header: &Header, speed: Speed) -> u32 {
         match header.rules.mode {
-            Mode::Lockstep { turn } => self.delay.max(header.rate().ticks_in(turn)).max(1),
+            Mode::Lockstep { .. } => self.delay.max(header.turn_at(speed)).max(1),
             _ => self.delay,
         }
     }
@@ -120,15 +121,11 @@ impl<G: Game> Client<G> {
     pub(super) fn keep_pace(&mut self, now: Duration, clock: impl Clock) {
         let pacing = &mut self.pacing;
         let elapsed = now.saturating_sub(pacing.updated_at.replace(now).unwrap_or(now));
-        let Some(play) = &mut self.play else { return };
+        let Some(play) = self.play.as_mut().filter(|play| play.offset > 0) else {
+            return self.watch_lobby();
+        };
         let (header, role) = (play.header(), self.connection.hello.role);
-        let (rate, phase) = (header.rate(), self.clock.phase());
-        if play.offset == 0 {
-            if let Some(Phase::Lobby { missing }) = phase {
-                self.status = Status::Lobby { missing };
-            }
-            return;
-        }
+        let (rate, phase, speed) = (header.rate(), self.clock.phase(), self.clock.speed());
 
         let lag = if role == Role::Spectator {
             spectator_lag(header, self.clock.round_trip())
@@ -140,8 +137,8 @@ impl<G: Game> Client<G> {
             if is_lockstep_player { rate.time_of(play.limit()) + MAX_LEAD } else { Duration::MAX };
         self.clock.advance(now, elapsed, lag, limit);
         let path = self.connection.link().map(|link| link.path());
-        pacing.choose_delay(now, self.options.input_delay, header, path);
-        let lead = pacing.lead(header);
+        pacing.choose_delay(now, self.options.input_delay, (header, speed), path);
+        let lead = pacing.lead(header, speed);
 
         // Without a relay there is no clock to wait for at the end.
         let is_unpaced =
@@ -169,12 +166,13 @@ impl<G: Game> Client<G> {
         let behind = due.min(play.last_tick()).since(play.timeline.tick());
         // A leap that one update has made whole counts too, so that games skip its sounds.
         let leap = play.timeline.tick().since(drawn);
+        let usual_leap = rate.ticks_in(speed.max(Speed::NORMAL).match_time(CATCH_UP_FROM));
         self.status = match phase {
             _ if play.final_tick().is_some() => Status::Ended,
             Some(Phase::Paused { by }) if behind == 0 => Status::Paused { by },
             Some(Phase::Waiting { players }) if is_at_limit => Status::Waiting { players },
             _ if is_at_limit && behind > 0 => Status::Waiting { players: PlayerSet::EMPTY },
-            _ if behind.max(leap) > rate.ticks_in(CATCH_UP_FROM) => Status::CatchingUp { behind },
+            _ if behind.max(leap) > usual_leap => Status::CatchingUp { behind },
             _ => Status::Playing,
         };
         if matches!(self.status, Status::Waiting { .. }) {

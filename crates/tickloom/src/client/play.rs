@@ -11,6 +11,7 @@ use tickloom_protocol::{Header, ReplayEncoder, SavedMatch};
 use super::agreement::Agreement;
 use super::join::Options;
 use super::outbox::Outbox;
+use super::presences::Presences;
 use super::{Failure, Notice};
 use crate::game::{Simulation, command};
 use crate::rerun::LiveSyncTest;
@@ -31,6 +32,7 @@ pub(super) struct Play<G: Game> {
     pub(super) result: Option<MatchResult>,
     /// The defeats that votes have agreed on.
     pub(super) defeats: Defeats,
+    pub(super) presences: Presences,
     recording: Option<Recording>,
     /// The sync test, with the tick that it has reached.
     sync_test: Option<(LiveSyncTest<G>, Tick)>,
@@ -56,10 +58,12 @@ impl<G: Game> Play<G> {
     ) -> Self {
         // To its reader and its recording, a match that is joined late is one that was saved.
         let mut header = simulation.header().clone();
+        let presences = Presences::new(header.occupancy_at_start());
         if tick > header.first_tick() {
             let state = if options.record { state::encode(tick, &state) } else { Vec::new() };
             let log_start = Some(header.log_start());
-            header.saved = Some(SavedMatch { tick, state, defeated, log_start });
+            header.saved =
+                Some(SavedMatch { tick, state, defeated, log_start, ..SavedMatch::default() });
         }
         let recording = options.record.then(|| {
             let mut file = Vec::new();
@@ -81,6 +85,7 @@ impl<G: Game> Play<G> {
         defeats.note(tick, defeated);
         Self {
             defeats,
+            presences,
             sync_test: options
                 .sync_test
                 .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
@@ -156,8 +161,18 @@ impl<G: Game> Play<G> {
             }
             Some(Entry::Presence { tick, player, presence }) => {
                 self.timeline.change_inputs(tick).add_presence(player, presence);
+                self.presences.note(tick, player, presence, self.timeline.confirmed());
                 notices.push(Notice::Presence { player, presence, tick });
             }
+            Some(Entry::ServerCommand { tick, bytes, .. }) => {
+                if let Some(command) = command::decode(bytes) {
+                    self.timeline.change_inputs(tick).add_server_command(command);
+                }
+            }
+            Some(Entry::Speed { player, speed, .. }) => {
+                notices.push(Notice::Speed { player, percent: speed.percent() });
+            }
+            Some(Entry::Name { .. } | Entry::Chat { .. }) => {} // They are for replays.
             Some(Entry::Seal { .. }) => self.follow_seal(),
             Some(Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } }) => {
                 self.agreement.handle_verdict(tick, hash);

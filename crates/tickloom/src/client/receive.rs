@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use tickloom_protocol::Header;
 use tickloom_protocol::codec::Framed;
 use tickloom_protocol::link::{Pace, Stream};
 use tickloom_protocol::log::{Entry, StateHash};
-use tickloom_protocol::wire::{Download, Farewell, Notification, Welcome};
+use tickloom_protocol::wire::{Download, Farewell, Notification, OwnSeat, Welcome};
 
 use super::play::Play;
+use super::presences::Presences;
 use super::uploads::Ask;
 use super::{Client, Failure, Notice, Status};
 use crate::game::Simulation;
@@ -59,11 +61,17 @@ impl<G: Game> Client<G> {
 
     #[inline]
     fn read_live(&mut self, buffer: &mut Vec<u8>) -> Result<(), Failure> {
-        while let Some(play) = self.play.as_mut().filter(|play| play.wants_more_log())
+        while self.play.as_ref().map_or(self.room.open_terms.is_some(), Play::wants_more_log)
             && let Some(link) = self.connection.room_link()
             && let Some(frame) = link.read(Stream::Live, buffer).map_err(Failure::protocol)?
         {
             if frame.kind < Entry::KINDS {
+                let Some(play) = &mut self.play else {
+                    if self.status.is_over() {
+                        continue; // It has quit in the lobby, a moment too late.
+                    }
+                    return Err(Failure::protocol("the log comes before the final terms"));
+                };
                 play.read_entry(frame, &mut self.outbox, &mut self.notices)?;
                 continue;
             }
@@ -75,7 +83,20 @@ impl<G: Game> Client<G> {
                     self.uploads.handle_ask(Ask { wanted, max_bytes, cast, pieces })?;
                 }
                 Some(Notification::StopUpload) => self.uploads.handle_stop(),
-                Some(Notification::Rerun { vote }) => play.agreement.handle_rerun(vote),
+                Some(Notification::Rerun { vote }) => {
+                    self.play.iter_mut().for_each(|play| play.agreement.handle_rerun(vote));
+                }
+                Some(Notification::Occupancy { occupancy }) => {
+                    self.play.iter_mut().for_each(|it| it.presences = Presences::new(occupancy));
+                }
+                Some(Notification::Room { info }) => self.handle_room_info(*info)?,
+                Some(Notification::ChangeRefused { error }) => {
+                    self.room.expected = None;
+                    self.notices.push(Notice::LobbyRefused(error));
+                }
+                Some(Notification::SpectatorChat { name, bytes }) => {
+                    self.notices.push(Notice::SpectatorChat { name, message: bytes.to_vec() });
+                }
                 Some(Notification::AllowanceSpent) => self.has_spent_allowance = true,
                 None => {}
             }
@@ -96,10 +117,14 @@ impl<G: Game> Client<G> {
     }
 
     fn handle_welcome(&mut self, welcome: Welcome) -> Result<(), Failure> {
-        let Welcome { room, header, seats, snapshot_follows, features } = welcome;
+        let Welcome { room, header, seats, snapshot_follows, features, round } = welcome;
         if std::mem::replace(&mut self.connection.is_welcomed, true) {
             return Err(Failure::protocol("it says welcome twice"));
         }
+        if round > self.round() {
+            self.begin_round(round);
+        }
+        self.room.handle_welcome(features);
         self.connection.hello.room = Some(room);
         self.players = seats.iter().map(|seat| seat.player).collect();
         self.goodbye_sent = false;
@@ -117,17 +142,14 @@ impl<G: Game> Client<G> {
                 Pace::client(play.header())
             }
             (Some(header), _) if !has_started => {
-                if seats.iter().any(|seat| seat.player.index() >= header.setup.player_count()) {
-                    return Err(Failure::protocol(
-                        "it gives this client a seat that does not exist",
-                    ));
-                }
                 let pace = Pace::client(&header);
-                self.outbox.take_seats(&seats);
-                self.play = None;
-                self.loading = Some(Simulation::start(self.game.clone(), header)?);
-                if !snapshot_follows {
-                    self.handle_snapshot(Duration::ZERO, None);
+                self.take_seats(&header, &seats)?;
+                self.room.enter(self.setup() == Some(&header.setup));
+                (self.play, self.loading) = (None, None);
+                if header.rules.lobby && !snapshot_follows {
+                    self.room.open_terms = Some(header); // The room says next whether they are final.
+                } else {
+                    self.begin_match(header, snapshot_follows)?;
                 }
                 pace
             }
@@ -135,6 +157,28 @@ impl<G: Game> Client<G> {
         };
         if let Some(link) = self.connection.link_mut() {
             link.set_pace(pace);
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_seats(&mut self, header: &Header, seats: &[OwnSeat]) -> Result<(), Failure> {
+        if seats.iter().any(|seat| seat.player.index() >= header.setup.player_count()) {
+            return Err(Failure::protocol("it gives this client a seat that does not exist"));
+        }
+        self.players = seats.iter().map(|seat| seat.player).collect();
+        self.outbox.take_seats(seats);
+        Ok(())
+    }
+
+    /// Makes the first state of a match whose terms are final.
+    pub(super) fn begin_match(
+        &mut self,
+        header: Header,
+        snapshot_follows: bool,
+    ) -> Result<(), Failure> {
+        self.loading = Some(Simulation::start(self.game.clone(), header)?);
+        if !snapshot_follows {
+            self.handle_snapshot(Duration::ZERO, None);
         }
         Ok(())
     }
@@ -183,8 +227,7 @@ impl<G: Game> Client<G> {
     /// Gives up once the relay has been out of reach for longer than it can be expected back.
     #[inline]
     pub(super) fn watch_relay(&mut self, elapsed: Duration) {
-        let rules =
-            self.play.as_ref().map_or(&self.connection.hello.rules.0, |it| &it.header().rules);
+        let rules = self.rules().unwrap_or(&self.connection.hello.rules.0);
         let usual = || rules.seat_hold.saturating_add(rules.allowance).saturating_add(RELAY_OUTAGE);
         let patience = self.options.give_up_after.unwrap_or_else(usual);
         if self.connection.count_silence(elapsed) < patience {
@@ -216,6 +259,7 @@ impl<G: Game> Client<G> {
                 self.status = Status::Removed(presence);
                 self.connection.close();
             }
+            Farewell::Refused { refusal } if self.requeue_after(refusal.reason()) => {}
             Farewell::Refused { refusal } => return Err(refusal.into()),
             Farewell::Done => {
                 let detail = "the room needs this client no more";

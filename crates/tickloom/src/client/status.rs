@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::rerun::SyncFault;
 use crate::state::Difference;
-use crate::{PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
+use crate::{LobbyError, PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
 
 /// Where a client stands. Waiting is a status, not an error: commands can be given in all but the
 /// last three.
@@ -14,11 +14,13 @@ use crate::{PlayerId, PlayerSet, Presence, Refusal, StartError, Tick, limits};
 pub enum Status {
     /// It has not entered a room yet, or still waits for the state to start from.
     Joining,
-    /// The room waits for its players.
+    /// The room waits for its players, or for them to be [ready](crate::Client::set_ready).
     Lobby {
         /// The seats that are still empty.
         missing: PlayerSet,
     },
+    /// Everyone is there, and the start waits for someone who is [loading](crate::Join::loading).
+    Loading,
     /// The match runs. It may do so on prediction alone: see [`is_connected`](crate::Client::is_connected).
     Playing,
     /// The state to draw was well behind the match, and moves faster than real time. The events of
@@ -47,7 +49,8 @@ pub enum Status {
 }
 
 impl Status {
-    /// Whether this status will never change again.
+    /// Whether this status will never change again, unless the client asks for a
+    /// [rematch](crate::Client::rematch).
     pub fn is_over(&self) -> bool {
         matches!(self, Self::Ended | Self::Removed(_) | Self::Failed(_))
     }
@@ -64,6 +67,7 @@ impl fmt::Display for Status {
             Self::Joining => out.write_str("joining"),
             Self::Lobby { missing } if missing.is_empty() => out.write_str("starting"),
             Self::Lobby { missing } => write!(out, "waiting for {} to join", name(missing)),
+            Self::Loading => out.write_str("loading"),
             Self::Playing => out.write_str("playing"),
             Self::CatchingUp { .. } => out.write_str("catching up"),
             Self::Waiting { players } if players.is_empty() => {
@@ -130,6 +134,28 @@ pub enum Notice {
         /// What.
         message: Vec<u8>,
     },
+    /// Another spectator sent a message. Treat it and the name as untrusted.
+    #[non_exhaustive]
+    SpectatorChat {
+        /// Its name, which may be empty.
+        name: String,
+        /// What.
+        message: Vec<u8>,
+    },
+    /// The lobby has not taken one of this client's changes, since another player's came first.
+    LobbyRefused(LobbyError),
+    /// A quick match has fallen through before its start, and the client is in the queue again.
+    Requeued,
+    /// A rematch has begun. The client has forgotten the last match, and starts a new recording.
+    Rematch,
+    /// A player has changed the speed.
+    #[non_exhaustive]
+    Speed {
+        /// Who.
+        player: PlayerId,
+        /// To what.
+        percent: u32,
+    },
     /// A player's state differed from the agreed one. Everyone is told.
     #[non_exhaustive]
     LostVote {
@@ -172,7 +198,7 @@ pub enum Notice {
     },
 }
 
-/// Why a command or message was not taken. Nothing is refused later.
+/// Why a command or request was not taken. Only a change to a lobby can be refused later.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SubmitError {
@@ -213,9 +239,18 @@ pub enum SubmitError {
     /// The client has held the others up for its whole [allowance](crate::Rules::allowance).
     #[error("this player has used up its time for pauses")]
     AllowanceSpent,
+    /// The lobby's own rules forbid the change.
+    #[error(transparent)]
+    Lobby(#[from] LobbyError),
+    /// [`Game::accept`](crate::Game::accept) refuses the setup that the lobby has, or would have.
+    #[error("the game refuses the setup: {0}")]
+    Setup(String),
+    /// The room's rules, its state or its relay do not allow the request.
+    #[error("{0}")]
+    NotAllowed(&'static str),
 }
 
-/// Figures for an overlay. Counts run from the client's creation.
+/// Figures for an overlay. Counts run from the client's creation, or from its latest rematch.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "NetworkStats")]

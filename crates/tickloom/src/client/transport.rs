@@ -30,8 +30,9 @@ impl<G: Game> Client<G> {
 
     /// The connection is lost. The client will ask for another if it still needs one.
     pub fn handle_disconnected(&mut self, _now: Duration) {
-        // Only a quit is still worth delivering once the client's part is over.
-        if self.status.is_over() && self.status != Status::Removed(Presence::Quit) {
+        // Once the client's part is over, only a quit or a rematch is worth a new connection.
+        let is_needed = self.status == Status::Removed(Presence::Quit) || self.stays_after_end();
+        if self.status.is_over() && !is_needed {
             self.connection.close();
         }
         self.connection.restart();
@@ -90,7 +91,8 @@ impl<G: Game> Client<G> {
     /// Tells the relay that this client's part is over, after its last commands.
     pub(super) fn say_goodbye(&mut self) {
         let Some(link) = self.connection.room_link().filter(|_| !self.goodbye_sent) else { return };
-        let quits = self.status != Status::Ended && !self.players.is_empty();
+        let quits =
+            (self.status != Status::Ended || self.room.is_leaving) && !self.players.is_empty();
         if quits {
             // A reported end counts after the player has gone, so it must go out before the quit.
             if let Some(play) = &mut self.play {

@@ -5,6 +5,7 @@ use crate::{PlayerId, Presence};
 /// The comings, goings and commands of one tick, in the order in which they run.
 pub(crate) struct Inputs<C> {
     pub(super) presences: Vec<(PlayerId, Presence)>,
+    pub(super) server_commands: Vec<C>,
     pub(super) commands: Vec<Numbered<C>>,
 }
 
@@ -16,11 +17,19 @@ pub(super) struct Numbered<C> {
 
 impl<C> Inputs<C> {
     pub(crate) const fn new() -> Self {
-        Self { presences: Vec::new(), commands: Vec::new() }
+        Self { presences: Vec::new(), server_commands: Vec::new(), commands: Vec::new() }
     }
 
     pub(crate) fn presences(&self) -> &[(PlayerId, Presence)] {
         &self.presences
+    }
+
+    pub(crate) fn server_commands(&self) -> &[C] {
+        &self.server_commands
+    }
+
+    pub(crate) fn add_server_command(&mut self, command: C) {
+        self.server_commands.push(command);
     }
 
     pub(crate) fn commands(&self) -> impl Iterator<Item = (PlayerId, u32, &C)> {
@@ -51,11 +60,14 @@ impl<C> Inputs<C> {
 
     /// Whether it has allocated, and so is worth reusing.
     pub(crate) fn has_memory(&self) -> bool {
-        self.commands.capacity() > 0 || self.presences.capacity() > 0
+        self.commands.capacity() > 0
+            || self.presences.capacity() > 0
+            || self.server_commands.capacity() > 0
     }
 
     pub(crate) fn clear(&mut self) {
         self.presences.clear();
+        self.server_commands.clear();
         self.commands.clear();
     }
 }

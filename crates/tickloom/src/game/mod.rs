@@ -37,7 +37,8 @@ pub trait Game: Sized + Send + Sync + 'static {
     fn info(&self) -> GameInfo;
 
     /// Refuses a setup that the game cannot play, with a message for the player. Setups come from
-    /// other machines, so refuse whatever [`start`](Self::start) would panic on.
+    /// other machines, so refuse whatever [`start`](Self::start) would panic on. In a
+    /// [lobby](crate::Rules::lobby) it judges every change.
     fn accept(&self, setup: &Setup) -> Result<(), String> {
         let _ = setup;
         Ok(())

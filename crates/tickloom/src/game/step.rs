@@ -57,6 +57,13 @@ impl<'a, G: Game> Step<'a, G> {
         self.inputs.presences.iter().copied()
     }
 
+    /// The commands that the game's [backend](crate::Rules::server_commands) has given for this tick,
+    /// such as a reward. They come from no seat, and no player can forge one. Obey a command that
+    /// only a server may give here, and never among the players' [`commands`](Self::commands).
+    pub fn server_commands(&self) -> impl Iterator<Item = &'a G::Command> + use<'a, G> {
+        self.inputs.server_commands.iter()
+    }
+
     /// This tick's commands: by seat, then in the order in which that seat gave them.
     #[doc(alias = "inputs")]
     pub fn commands(&self) -> impl Iterator<Item = (PlayerId, &'a G::Command)> + use<'a, G> {

@@ -16,6 +16,7 @@ const MAX_KEPT_BYTES: usize = 256 << 20;
 #[derive(Default)]
 pub(crate) struct Turn {
     pub presences: Vec<(PlayerId, Presence)>,
+    pub server_commands: Vec<Vec<u8>>,
     /// Each with its seat and its number.
     pub commands: Vec<(PlayerId, u32, Vec<u8>)>,
 }
@@ -27,6 +28,11 @@ impl Turn {
         };
         Self {
             presences: inputs.presences().to_vec(),
+            server_commands: inputs
+                .server_commands()
+                .iter()
+                .flat_map(postcard::to_allocvec)
+                .collect(),
             commands: inputs.commands().filter_map(encode).collect(),
         }
     }
@@ -34,6 +40,8 @@ impl Turn {
     pub fn inputs<G: Game>(&self) -> Inputs<G::Command> {
         let mut inputs = Inputs::new();
         self.presences.iter().for_each(|&(player, presence)| inputs.add_presence(player, presence));
+        let from_server = self.server_commands.iter().filter_map(|bytes| command::decode(bytes));
+        from_server.for_each(|command| inputs.add_server_command(command));
         for (player, number, bytes) in &self.commands {
             if let Some(command) = command::decode(bytes) {
                 inputs.add_command(*player, *number, command);
@@ -49,6 +57,9 @@ pub(crate) fn turns_of(replay: &Replay) -> BTreeMap<Tick, Turn> {
         match entry {
             Entry::Command { tick, player, number, bytes } => {
                 turns.entry(tick).or_default().commands.push((player, number, bytes.to_vec()));
+            }
+            Entry::ServerCommand { tick, bytes, .. } => {
+                turns.entry(tick).or_default().server_commands.push(bytes.to_vec());
             }
             Entry::Presence { tick, player, presence } => {
                 turns.entry(tick).or_default().presences.push((player, presence));
@@ -131,6 +142,10 @@ impl<E> Record<E> {
                 .commands
                 .iter()
                 .map(|&(player, number, ref bytes)| Entry::Command { tick, player, number, bytes });
+            let from_server = turn.server_commands.iter();
+            let commands = from_server
+                .map(|bytes| Entry::ServerCommand { tick, key: [0; 16], bytes })
+                .chain(commands);
             let entries =
                 others.iter().map(presence).chain(commands).chain(departures.iter().map(presence));
             entries.chain([Entry::Seal { tick }]).for_each(|entry| entry.put_frame(&mut log));

@@ -5,6 +5,7 @@
 //! rollback *stands in* for it and keeps moving, so that what is drawn never goes back in time.
 
 mod budget;
+mod confirmed;
 mod defeats;
 mod delivery;
 mod event;

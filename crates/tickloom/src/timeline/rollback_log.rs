@@ -59,7 +59,7 @@ impl RollbackLog {
     #[inline]
     pub(super) fn note_step<C>(&mut self, tick: Tick, inputs: &Inputs<C>) {
         self.reached = tick;
-        if let count @ 1.. = inputs.presences().len() as u32 {
+        if let count @ 1.. = (inputs.presences().len() + inputs.server_commands().len()) as u32 {
             self.push(Item::Input(PredictedInput::Presences { tick, count }));
         }
         for (player, number) in inputs.command_numbers() {

@@ -43,6 +43,12 @@ impl<G: Game> Schedule<G> {
         &mut self.slots[index]
     }
 
+    /// The inputs of a tick that has not been forgotten, if it has ever been run or given any.
+    pub(super) fn inputs(&self, tick: Tick) -> Option<&Inputs<G::Command>> {
+        let index = (tick.since(self.forgotten) as usize).checked_sub(1)?;
+        self.slots.get(index).map(|slot| &slot.inputs)
+    }
+
     /// The inputs of a tick, to be added to.
     pub(super) fn inputs_mut(&mut self, tick: Tick) -> &mut Inputs<G::Command> {
         if !self.slot(tick).inputs.has_memory()

@@ -11,7 +11,7 @@ use crate::table::player;
 /// Five honest players at most, in the seats that they are given.
 fn small() -> Campaign {
     let mut campaign = Campaign::default();
-    (campaign.max_players, campaign.varies_seats) = (5, false);
+    (campaign.max_players, campaign.varies_seats, campaign.sessions) = (5, false, false);
     campaign
 }
 
@@ -92,6 +92,7 @@ fn honest_players_get_a_true_result_in_any_teams_and_numbers() {
     let (total, count) =
         play(Campaign::default(), 300, |_| Ledger::default(), Setup::new, playing_to_win);
     assert!(total.forfeits >= count / 30 && total.evictions == 0, "{total:?}");
+    assert!(total.rematches >= count / 10, "{total:?}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickloom::check::Run;
+use tickloom::check::{Playback, Run};
 use tickloom::{Ending, Failure, Join, Mode, Notice, Offence, Outcome, Presence, Replay};
 use tickloom::{Setup, Status, SubmitError, Tampering, Tick};
 use tickloom_protocol::ReplayLog;
@@ -188,29 +188,20 @@ fn lockstep_goes_on_soon_after_its_relay_is_back() {
 }
 
 #[test]
-fn save_holds_a_state_that_was_agreed_however_long_nobody_has_answered() {
+fn save_holds_the_confirmed_tick_however_long_nobody_has_answered() {
     let mut rules = rules(1_200);
     rules.seat_hold = seconds(900);
     let mut table = Table::new(1, rules, &[link(40), link(40)]);
     table.run_until(seconds(10));
     table.net.machine(1).freeze(seconds(9_999));
-    table.run_until(seconds(20));
-    table.client(0).corrupt(Tampering::Once);
     table.run_until(seconds(800));
 
     let save = Replay::from_bytes(&table.client(0).save().unwrap()).unwrap();
     let saved = Run::<Ledger>::at_start_of(Arc::new(Ledger::default()), &save).unwrap();
-    let agreed = table
-        .net
-        .replay()
-        .entries()
-        .filter_map(|entry| match entry {
-            Entry::Verdict { tick, verdict: Verdict::Agreed { hash, .. } } => Some((tick, hash.0)),
-            _ => None,
-        })
-        .last();
-    assert_eq!(Some((saved.tick(), saved.hash())), agreed);
-    assert!(saved.tick() > Tick::ZERO);
+    let mut truth = Playback::new(Ledger::default(), &table.net.replay()).unwrap();
+    truth.seek(table.client(0).confirmed_tick());
+    assert_eq!((saved.tick(), saved.hash()), (truth.tick(), truth.hash()));
+    assert!(saved.tick() > Tick::new(790 * 30));
 }
 
 #[test]

@@ -82,6 +82,11 @@ impl Game for Ledger {
                     | kind.iter().position(|it| *it == presence).unwrap_or(9) as u64,
             );
         }
+        for order in step.server_commands() {
+            if let Order::Note(note) = order {
+                books.mix(u64::from(*note) << 32);
+            }
+        }
         for (player, order) in step.commands() {
             books.mix(player.get().into());
             match order {

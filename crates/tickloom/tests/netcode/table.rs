@@ -228,6 +228,9 @@ pub fn straight_run_of<G: Game>(game: G, replay: &Replay) -> Run<G> {
                 Entry::Command { player, bytes, .. } => {
                     postcard::from_bytes(bytes).into_iter().for_each(|it| run.command(player, it));
                 }
+                Entry::ServerCommand { bytes, .. } => {
+                    postcard::from_bytes(bytes).into_iter().for_each(|it| run.server_command(it));
+                }
                 _ => {}
             }
         }

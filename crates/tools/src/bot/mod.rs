@@ -1,26 +1,29 @@
 //! `bot`: one headless player on any relay.
 
+mod driver;
 mod recorder;
 mod seat_file;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use tickloom::{Failure, Game, Join, RefusalReason, Status};
-use tickloom_cli_common::output::{Console, counted, grouped, plain};
+use clap::value_parser;
+use tickloom::{Failure, Game, Join, PlayerId, RefusalReason, Rules, Setup, Status, limits};
+use tickloom_cli_common::output::Console;
 use tickloom_cli_common::traffic::TrafficArgs;
 use tickloom_cli_common::{Error, Finding, numbers};
 use tickloom_net::{RelayUrl, Session};
 use tickloom_protocol::GameId;
 
+use self::driver::Driver;
 use self::recorder::Recorder;
 use self::seat_file::SeatFile;
 use crate::Tools;
-use crate::play::{Actor, Exit, FRAME, FaultArgs, LinkArgs, Part, Report, TermsArgs};
+use crate::play::{FaultArgs, LinkArgs, Part, Report, TermsArgs};
 
 const USUAL_PLAYERS: u8 = 2;
-/// How long past the hold on its seat a bot that is cut off keeps trying.
-const EXTRA_PATIENCE: Duration = Duration::from_secs(30);
+/// How long a room that a bot creates waits for all to ask for the next match.
+const REMATCH_TIME: Duration = Duration::from_secs(60);
 
 /// The flags of `bot`. Those of the match count only if this bot creates the room.
 #[derive(Clone, Debug, clap::Args)]
@@ -35,6 +38,18 @@ pub struct Bot {
     /// A join token
     #[arg(long, env = "TICKLOOM_TOKEN", hide_env_values = true)]
     token: Option<String>,
+
+    /// Ask for this seat, counted from 0 [default: the lowest that is free]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..limits::SEATS as i64))]
+    seat: Option<u8>,
+
+    /// Block for this long before each match, as a game that loads does. The others wait
+    #[arg(long, value_name = "S", value_parser = numbers::seconds, allow_negative_numbers = true)]
+    load_seconds: Option<Duration>,
+
+    /// Play this many matches in the room, by rematch, and report and record the last
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    matches: u32,
 
     /// Keep the seat's secret here until the match is over, so that a restart resumes the seat
     #[arg(long, value_name = "FILE")]
@@ -70,57 +85,27 @@ impl Bot {
         let url: RelayUrl = self.url.parse().map_err(Error::new)?;
         let (seed, traffic) = (self.terms.seed, self.traffic.load(tools.rate)?);
         let part = Part { seed, traffic, link: self.link.traced()?, faults: self.faults.clone() };
-        let mut seat_file = self.seat_file.as_deref().map(SeatFile::open).transpose()?;
-        let mut session = self.connect(tools, &url, seat_file.as_ref())?;
-        let mut recorder = Recorder::new(self.record.as_deref())?;
-        if self.link.describe().is_some() {
-            session.shape_packets(&part.link.profile, seed);
+        let seat_file = self.seat_file.as_deref().map(SeatFile::open).transpose()?;
+        let (setup, rules) = self.terms(tools)?;
+        let attempts = self.attempts(tools, &setup, &rules, seat_file.as_ref());
+        let join = self.join(&url, seat_file.as_ref())?.or_create(setup).rules(rules);
+        let recorder = Recorder::new(self.record.as_deref())?;
+        let mut driver = Driver::new(self, url, console, seat_file, recorder);
+
+        let mut session = self.enter(tools, &part, join, attempts, &mut driver)?;
+        let mut exit = driver.play_match(&mut session, tools, &part)?;
+        let mut rematch = Ok(());
+        while session.round() + 1 < self.matches
+            && *session.status() == Status::Ended
+            && rematch.is_ok()
+        {
+            rematch = driver.ask_for_rematch(&mut session);
+            if rematch.is_ok() {
+                exit = driver.play_match(&mut session, tools, &part)?;
+            }
         }
-        let mut actor = Actor::new(tools, part);
 
-        let rate = GameId::of(&tools.game.info()).tick_rate;
-        let mut change_port = self.change_port.map(|time| rate.tick_at(time));
-        let (began, mut progress) = (Instant::now(), console.progress());
-        let (mut heard_at, mut is_announced) = (began, false);
-        while !session.status().is_over() {
-            let frame = Instant::now();
-            // The secret is on disk before the relay first hears it.
-            seat_file
-                .iter_mut()
-                .try_for_each(|file| file.save(session.secret(), session.room()))?;
-            let packets_before = session.stats().packets_down;
-            session.update();
-            recorder.append(session.recorded(), console);
-            actor.act(began.elapsed(), &mut session);
-            if let Some(link) = actor.take_new_link() {
-                session.shape_packets(&link, seed);
-            }
-            if change_port.take_if(|tick| *tick < session.tick()).is_some() {
-                let failed =
-                    |error| Error::new(format_args!("the port cannot be changed: {error}"));
-                session.rebind().map_err(failed)?;
-            }
-
-            if session.stats().packets_down > packets_before {
-                heard_at = frame;
-            }
-            let hold = session.rules().map_or(Duration::ZERO, |rules| rules.seat_hold);
-            if heard_at.elapsed() > hold + EXTRA_PATIENCE {
-                let silence = heard_at.elapsed().as_secs();
-                session.handle_transport_failure(format!("{url} has been silent for {silence} s"));
-            }
-            if !is_announced && let Some((player, room)) = session.player().zip(session.room()) {
-                is_announced = true;
-                let (player, room) = (player.get(), plain(room));
-                console.line(format_args!("Player {player} in room `{room}` on {url}\n"))?;
-            }
-            let last_tick = session.rules().and_then(|rules| rules.last_tick).unwrap_or_default();
-            progress.show(session.tick().get(), last_tick.get(), || describe(&session));
-            std::thread::sleep(FRAME.saturating_sub(frame.elapsed()));
-        }
-        drop(progress);
-
-        let (exit, status) = (Exit::of(&session, actor.heals()), session.status().clone());
+        let (status, Driver { seat_file, recorder, .. }) = (session.status().clone(), driver);
         session.close();
         if !may_still_hold_seat(&status) {
             seat_file.into_iter().for_each(SeatFile::remove);
@@ -130,17 +115,55 @@ impl Bot {
         }
         let report = Report::of_bot(&recorder.replay()?, exit);
         console.result(&report)?;
-        recorder.finish().map(|()| report.finding())
+        recorder.finish().and(rematch).map(|()| report.finding())
     }
 
-    fn connect<G: Game>(
+    /// The match that this bot would create.
+    fn terms<G: Game>(&self, tools: &Tools<G>) -> Result<(Setup, Rules), Error> {
+        let (setup, mut rules) = self.terms.resolve(tools, USUAL_PLAYERS)?;
+        if self.matches > 1 {
+            rules.rematch_time = rules.rematch_time.max(REMATCH_TIME);
+        }
+        // In a quick match, other rules would put it into another queue.
+        let is_patient_enough = |&time: &Duration| self.room.is_none() && time < limits::LOAD_TIME;
+        if let Some(time) = self.load_seconds.filter(|time| !is_patient_enough(time)) {
+            rules.load_time = rules.load_time.max(Some(time + limits::LOAD_TIME));
+        }
+        Ok((self.faults.open_seats(&*tools.game, setup)?, rules))
+    }
+
+    /// The seats to ask for, one after the other. If some player is to drop in late, a bot with no
+    /// `--seat` finds out whether that is itself by trying the other seats first.
+    fn attempts<G: Game>(
         &self,
         tools: &Tools<G>,
-        url: &RelayUrl,
+        setup: &Setup,
+        rules: &Rules,
         seat_file: Option<&SeatFile>,
-    ) -> Result<Session<G>, Error> {
-        let (setup, rules) = self.terms.resolve(tools, USUAL_PLAYERS)?;
-        let mut join = Join::player().or_create(setup).rules(rules).record();
+    ) -> Vec<Attempt> {
+        let length =
+            GameId::of(&tools.game.info()).tick_rate.time_of(rules.last_tick.unwrap_or_default());
+        let arrival_of = |seat| self.faults.arrival_of(seat, length);
+        let attempt =
+            |seat| Attempt { seat: Some(seat), after: arrival_of(seat).unwrap_or_default() };
+        let late = setup.players().filter(|&seat| arrival_of(seat).is_some());
+        match self.seat.map(PlayerId::new) {
+            seat if seat_file.is_some_and(|file| file.seat().is_some()) => {
+                vec![Attempt { seat, ..Attempt::default() }]
+            }
+            Some(seat) => vec![attempt(seat)],
+            None if late.clone().next().is_none() => vec![Attempt::default()],
+            None => {
+                let mut attempts: Vec<_> =
+                    setup.required_players().chain(late).map(attempt).collect();
+                attempts.sort_by_key(|attempt| attempt.after);
+                attempts
+            }
+        }
+    }
+
+    fn join(&self, url: &RelayUrl, seat_file: Option<&SeatFile>) -> Result<Join, Error> {
+        let mut join = Join::player().record();
         let stored = seat_file.and_then(SeatFile::seat);
         let rooms = [
             ("`--room`", self.room.as_deref()),
@@ -159,12 +182,47 @@ impl Bot {
         if let Some(token) = &self.token {
             join = join.token(token.trim());
         }
-        let session = match stored {
-            Some(seat) => Session::rejoin(tools.game.clone(), &self.url, join, seat.secret),
-            None => Session::connect(tools.game.clone(), &self.url, join),
-        };
-        session.map_err(Error::new)
+        Ok(if self.load_seconds.is_some() { join.loading() } else { join })
     }
+
+    /// Returns the session of the first attempt whose seat is not taken, or else of the last.
+    fn enter<G: Game>(
+        &self,
+        tools: &Tools<G>,
+        part: &Part,
+        join: Join,
+        attempts: Vec<Attempt>,
+        driver: &mut Driver<'_>,
+    ) -> Result<Session<G>, Error> {
+        let (began, mut attempts) = (Instant::now(), attempts.into_iter());
+        loop {
+            let Attempt { seat, after } = attempts.next().unwrap_or_default();
+            std::thread::sleep(after.saturating_sub(began.elapsed()));
+            let (game, join) =
+                (tools.game.clone(), seat.into_iter().fold(join.clone(), Join::seat));
+            let session = match driver.seat_file.as_ref().and_then(SeatFile::seat) {
+                Some(seat) => Session::rejoin(game, &self.url, join, seat.secret),
+                None => Session::connect(game, &self.url, join),
+            };
+            let mut session = session.map_err(Error::new)?;
+            if self.link.describe().is_some() {
+                session.shape_packets(&part.link.profile, part.seed);
+            }
+            driver.wait_for_seat(&mut session)?;
+            let is_taken = matches!(session.status(), Status::Failed(Failure::Refused(refusal))
+                if refusal.reason() == RefusalReason::SeatTaken);
+            if !is_taken || attempts.len() == 0 {
+                return Ok(session);
+            }
+        }
+    }
+}
+
+/// A seat to ask for, and how long after its own start a bot does so.
+#[derive(Default)]
+struct Attempt {
+    seat: Option<PlayerId>,
+    after: Duration,
 }
 
 fn may_still_hold_seat(status: &Status) -> bool {
@@ -173,17 +231,5 @@ fn may_still_hold_seat(status: &Status) -> bool {
             !matches!(refusal.reason(), RefusalReason::SeatLost | RefusalReason::RoomClosed)
         }
         status => matches!(status, Status::Failed(_)),
-    }
-}
-
-fn describe<G: Game>(session: &Session<G>) -> String {
-    let (tick, stats) = (grouped(session.tick().get()), session.stats());
-    match session.status() {
-        Status::Joining => "joining".into(),
-        Status::Lobby { missing } => {
-            format!("waiting for {}", counted(missing.len() as u64, "more player"))
-        }
-        _ if !session.is_connected() => format!("tick {tick}, reconnecting"),
-        _ => format!("tick {tick}, {} ms round trip", stats.round_trip.as_millis()),
     }
 }

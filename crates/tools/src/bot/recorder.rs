@@ -26,6 +26,11 @@ impl Recorder {
         Ok(Self { bytes: Vec::new(), file: path.map(open).transpose()?, failure: None })
     }
 
+    /// The next match takes the place of this one.
+    pub(super) fn begin_again(&mut self) {
+        self.bytes.clear();
+    }
+
     /// A full disk ends the recording, and not the match.
     pub(super) fn append(&mut self, part: &[u8], console: Console) {
         let is_first = self.bytes.is_empty();

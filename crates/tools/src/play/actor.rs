@@ -159,6 +159,7 @@ impl<G: Game> Actor<G> {
             FaultKind::Glitch => client.corrupt(Tampering::Once),
             FaultKind::Cheat => client.corrupt(Tampering::Always),
             FaultKind::Leave => client.quit(),
+            FaultKind::Join => {} // It has, by now.
             FaultKind::Outage => {
                 let cut =
                     |link: LinkProfile, way| link.with_outage(way, Duration::ZERO..Duration::MAX);

@@ -10,7 +10,7 @@ use tickloom_cli_common::{Error, Finding};
 use tickloom_net::Session;
 use tickloom_relay::{Config, Relay};
 
-use super::plan::{Aftermath, MatchArgs, Plan, SEATING_TIME, unseated};
+use super::plan::{Aftermath, Latecomer, MatchArgs, Plan, SEATING_TIME, unseated};
 use super::{Actor, Exit, FRAME};
 use crate::Tools;
 
@@ -61,7 +61,7 @@ impl Demo {
             let threads = start(scope, &plan, tools, &relay, &board)?;
             Ok(watch(threads, &plan, &board, console))
         })?;
-        let referee = players.split_off(plan.parts.len()).pop();
+        let referee = players.pop_if(|_| plan.has_referee);
 
         let finished = relay.next_finished(RELAY_PATIENCE).or_else(|| relay.stop().pop());
         let finished = finished.ok_or_else(|| Error::new("the match never began"))?;
@@ -102,6 +102,18 @@ fn start<'scope, G: Game>(
         }
         let actor = Actor::new(tools, part.clone());
         threads.push(scope.spawn(|| play(session, Some(actor), board)));
+    }
+    for Latecomer { at, join, part } in plan.latecomers.iter().cloned() {
+        // It says nothing to the relay before its first update.
+        let mut session = connect(relay.url(), join)?;
+        session.shape_packets(&part.link.profile, seeds.next_u64());
+        let (actor, due) = (Actor::new(tools, part), Instant::now() + at);
+        threads.push(scope.spawn(move || {
+            while Instant::now() < due && !board.is_called_off.load(Relaxed) {
+                thread::sleep(FRAME);
+            }
+            play(session, Some(actor), board)
+        }));
     }
     if plan.has_referee {
         let session = connect(relay.referee_url(), Join::referee())?;

@@ -4,14 +4,15 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use tickloom::PlayerId;
+use tickloom::{Game, PlayerId, Seat, SeatKind, Setup};
 use tickloom_cli_common::{Error, numbers};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None, next_help_heading = "Faults")]
 pub(crate) struct FaultArgs {
     /// Plant a fault, by default within the first third: glitch (its state is corrupted once),
-    /// cheat (it simulates wrongly from then on), outage (its link is dead) or leave. Repeatable
+    /// cheat (it simulates wrongly from then on), outage (its link is dead), leave, or join (it drops
+    /// in late). Repeatable
     #[arg(long = "fault", value_name = "KIND:PLAYER[@SECOND]")]
     faults: Vec<FaultFlag>,
 
@@ -26,6 +27,7 @@ pub(crate) enum FaultKind {
     Cheat,
     Outage,
     Leave,
+    Join,
 }
 
 /// A fault of one player's.
@@ -51,7 +53,7 @@ impl FromStr for FaultFlag {
         let (player, at) = rest.split_once('@').map_or((rest, None), |(who, at)| (who, Some(at)));
         Ok(Self {
             kind: FaultKind::from_str(kind, true)
-                .map_err(|_| "the kinds of fault are glitch, cheat, outage and leave")?,
+                .map_err(|_| "the kinds of fault are glitch, cheat, outage, leave and join")?,
             player: PlayerId::new(player.parse().map_err(|_| "the player is a number from 0")?),
             at: at
                 .map(numbers::seconds)
@@ -98,6 +100,28 @@ impl FaultArgs {
         }
         faults.sort_by_key(|fault| fault.at);
         faults
+    }
+
+    /// When a player drops in, if it is not there from the start.
+    pub(crate) fn arrival_of(&self, player: PlayerId, length: Duration) -> Option<Duration> {
+        self.of(player, length).iter().find(|fault| fault.kind == FaultKind::Join).map(|it| it.at)
+    }
+
+    /// `setup`, with seats to drop into for those who join late.
+    pub(crate) fn open_seats(&self, game: &impl Game, setup: Setup) -> Result<Setup, Error> {
+        let is_late = |player| self.arrival_of(player, Duration::ZERO).is_some();
+        if !setup.players().any(is_late) {
+            return Ok(setup);
+        } else if setup.required_players().all(is_late) {
+            return Err(Error::new("`--fault join` leaves nobody to start the match"));
+        }
+        let seats = setup.players().zip(setup.seats().iter().cloned());
+        let open = |(player, seat): (_, Seat)| {
+            if is_late(player) { seat.with_kind(SeatKind::DropIn) } else { seat }
+        };
+        let setup = Setup::from_seats(setup.seed(), seats.map(open)).with_options(setup.options());
+        let refused = |why| Error::new(format_args!("the game lets nobody drop in: {why}"));
+        game.accept(&setup).map(|()| setup).map_err(refused)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

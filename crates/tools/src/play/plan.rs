@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tickloom::{Game, Join, Mode, Replay};
+use tickloom::{Game, Join, Mode, PlayerId, Replay};
 use tickloom_cli_common::files::{PendingFile, unwritable};
 use tickloom_cli_common::output::{Console, FAINT, STRONG, counted, plain};
 use tickloom_cli_common::traffic::TrafficArgs;
@@ -52,8 +52,10 @@ pub(super) struct Plan {
     pub(super) seed: u64,
     /// What each player joins with, in any room.
     pub(super) join: Join,
-    /// In the order of their seats.
+    /// Those who are there from the start, in the order of their seats.
     pub(super) parts: Vec<Part>,
+    /// Those who drop in, the earliest first.
+    pub(super) latecomers: Vec<Latecomer>,
     pub(super) has_referee: bool,
     pub(super) ticks: u32,
     /// How long after its start the match is over, even if it waits all that its rules allow.
@@ -63,6 +65,14 @@ pub(super) struct Plan {
     headline: String,
     record: Option<PendingFile>,
     reports: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(super) struct Latecomer {
+    /// The time since the match began.
+    pub(super) at: Duration,
+    pub(super) join: Join,
+    pub(super) part: Part,
 }
 
 /// What is left when a match is over.
@@ -88,6 +98,7 @@ impl Plan {
             |link| Part { seed, traffic: traffic.clone(), link, faults: args.faults.clone() };
         let mut parts = vec![part(args.link.ordinary()); players.len().saturating_sub(1)];
         parts.push(part(args.link.traced()?));
+        let setup = args.faults.open_seats(&*tools.game, setup)?;
 
         let network = args.link.describe();
         let headline = format!(
@@ -102,10 +113,12 @@ impl Plan {
             std::fs::create_dir_all(folder).map_err(|error| unwritable("folder", folder, error))?;
         }
         let waits = rules.allowance * parts.len() as u32 + args.faults.outage_seconds;
+        let (parts, latecomers) = split_off_latecomers(players.into_iter().zip(parts), length);
         Ok(Self {
             seed,
             join: Join::player().or_create(setup).rules(rules),
             parts,
+            latecomers,
             has_referee: args.referee || args.terms.always_referee,
             ticks: last_tick.get(),
             patience: length + waits + CLOSING_TIME,
@@ -153,6 +166,21 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+fn split_off_latecomers(
+    all: impl Iterator<Item = (PlayerId, Part)>,
+    length: Duration,
+) -> (Vec<Part>, Vec<Latecomer>) {
+    let (mut parts, mut latecomers) = (Vec::new(), Vec::new());
+    for (seat, part) in all {
+        match part.faults.arrival_of(seat, length) {
+            Some(at) => latecomers.push(Latecomer { at, join: Join::player().seat(seat), part }),
+            None => parts.push(part),
+        }
+    }
+    latecomers.sort_by_key(|latecomer| latecomer.at);
+    (parts, latecomers)
 }
 
 /// The error for a link so bad that its player never enters the room.

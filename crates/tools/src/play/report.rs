@@ -129,6 +129,7 @@ impl Report {
     /// The report on a whole match, from the relay's log.
     pub(super) fn of_match(replay: &Replay, players: Vec<Exit>, referee: Option<Exit>) -> Self {
         let mut report = Self::new(replay, &Summary::from(replay), &players);
+        report.players.sort_by_key(|row| row.player);
         report.referee_hash = referee.and_then(|referee| referee.hash).map(hex);
         let hashes = report.players.iter().map(|row| &row.hash).chain([&report.referee_hash]);
         let hashes: Vec<_> = hashes.flatten().cloned().collect();

@@ -1,5 +1,6 @@
 //! `sim`: a match between bots under a virtual clock.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tickloom::check::{LinkProfile, VirtualMatch};
@@ -8,7 +9,7 @@ use tickloom_cli_common::output::{Console, grouped};
 use tickloom_cli_common::{Error, Finding};
 
 use super::plan::{Aftermath, MatchArgs, Plan, SEATING_TIME, unseated};
-use super::{Actor, Exit};
+use super::{Actor, Exit, Part};
 use crate::Tools;
 
 /// How often links are changed and progress is shown, in virtual time.
@@ -47,26 +48,26 @@ impl Sim {
         let plan = Plan::new(&self.flags, tools)?;
         let simulation = Simulation::start(&plan, tools)?;
         plan.announce(console, &format!("under a virtual clock, from seed {}", plan.seed))?;
-        let aftermath = simulation.finish(&plan, console);
+        let aftermath = simulation.finish(&plan, tools, console)?;
         plan.conclude(aftermath, console)
     }
 }
 
 struct Simulation<G: Game> {
     world: VirtualMatch<G>,
-    /// By the index of their machines. A referee's machine comes after these.
-    actors: Vec<Actor<G>>,
+    /// By the index of their machines.
+    actors: BTreeMap<usize, Actor<G>>,
+    referee: Option<usize>,
 }
 
 impl<G: Game> Simulation<G> {
     /// Seats the players one by one, each over its own link.
     fn start(plan: &Plan, tools: &Tools<G>) -> Result<Self, Error> {
         let world = VirtualMatch::new(tools.game.clone(), &plan.join, plan.seed);
-        let mut simulation = Self { world: world.map_err(Error::new)?, actors: Vec::new() };
+        let mut simulation =
+            Self { world: world.map_err(Error::new)?, actors: BTreeMap::new(), referee: None };
         for part in &plan.parts {
-            let index = simulation.world.add(plan.join.clone(), &part.link.profile);
-            let index = index.map_err(Error::new)?;
-            simulation.actors.push(Actor::new(tools, part.clone()));
+            let index = simulation.add(tools, &plan.join, part)?;
             let deadline = simulation.world.now() + SEATING_TIME;
             while simulation.world.client(index).player().is_none() {
                 if simulation.world.now() >= deadline {
@@ -76,42 +77,55 @@ impl<G: Game> Simulation<G> {
             }
         }
         if plan.has_referee {
-            simulation.world.add(Join::referee(), &LinkProfile::default()).map_err(Error::new)?;
+            let referee = simulation.world.add(Join::referee(), &LinkProfile::default());
+            simulation.referee = Some(referee.map_err(Error::new)?);
         }
         Ok(simulation)
     }
 
+    fn add(&mut self, tools: &Tools<G>, join: &Join, part: &Part) -> Result<usize, Error> {
+        let index = self.world.add(join.clone(), &part.link.profile).map_err(Error::new)?;
+        self.actors.insert(index, Actor::new(tools, part.clone()));
+        Ok(index)
+    }
+
     fn run_slice(&mut self) {
-        let Self { world, actors } = self;
+        let Self { world, actors, .. } = self;
         world.run_until(world.now() + SLICE, |now, index, client| {
-            if let Some(actor) = actors.get_mut(index) {
+            if let Some(actor) = actors.get_mut(&index) {
                 actor.act(now, client);
             }
         });
-        for (index, actor) in actors.iter_mut().enumerate() {
+        for (&index, actor) in actors {
             if let Some(link) = actor.take_new_link() {
                 world.machine(index).set_link(&link);
             }
         }
     }
 
-    fn finish(mut self, plan: &Plan, console: Console) -> Aftermath {
-        let (deadline, mut progress) = (self.world.now() + plan.patience, console.progress());
-        while self.world.now() < deadline
-            && !self.world.machines().iter().all(|machine| machine.client().is_settled())
-        {
+    fn finish(
+        mut self,
+        plan: &Plan,
+        tools: &Tools<G>,
+        console: Console,
+    ) -> Result<Aftermath, Error> {
+        let (began, mut progress) = (self.world.now(), console.progress());
+        let mut latecomers = plan.latecomers.iter().peekable();
+        while self.world.now() < began + plan.patience && !self.world.is_settled() {
+            while let Some(late) = latecomers.next_if(|it| began + it.at <= self.world.now()) {
+                self.add(tools, &late.join, &late.part)?;
+            }
             self.run_slice();
             let tick = self.world.room().sealed().get();
             progress.show(tick, plan.ticks, || format!("tick {}", grouped(tick)));
         }
-        let Self { world, actors } = self;
-        let exit =
-            |(index, actor): (usize, &Actor<G>)| Exit::of(world.client(index), actor.heals());
-        Aftermath {
+        let Self { world, actors, referee } = self;
+        let exit = |(&index, actor): (_, &Actor<G>)| Exit::of(world.client(index), actor.heals());
+        Ok(Aftermath {
             replay: world.replay(),
-            players: actors.iter().enumerate().map(exit).collect(),
-            referee: plan.has_referee.then(|| Exit::of(world.client(actors.len()), &[])),
+            players: actors.iter().map(exit).collect(),
+            referee: referee.map(|index| Exit::of(world.client(index), &[])),
             desyncs: world.reports().to_vec(),
-        }
+        })
     }
 }

@@ -59,13 +59,14 @@ fn public_limits() -> Vec<(&'static str, u128)> {
     let sizes = named!(|size: usize| size as u128;
         SEATS SPECTATORS DATAGRAM_BYTES COMMAND_BYTES CHAT_BYTES NAME_BYTES TOKEN_BYTES
         OPTIONS_BYTES LOADOUT_BYTES OUTCOME_BYTES STATE_BYTES NESTING EMPTY_ITEMS QUEUED_COMMANDS
-        QUEUED_COMMAND_BYTES STRIKES log_bytes hello_bytes snapshot_bytes report_bytes);
+        QUEUED_COMMAND_BYTES STRIKES PLAYER_NAME_BYTES SUBJECT_BYTES SERVER_COMMANDS SERVER_COMMAND_BYTES
+        log_bytes hello_bytes snapshot_bytes report_bytes);
     let counts = named!(u128::from;
         TICK_RATE COMMANDS_PER_SECOND COMMAND_BYTES_PER_SECOND REQUESTS_PER_SECOND REQUEST_BURST
-        GRACE_TICKS PREDICTION_TICKS);
+        GRACE_TICKS PREDICTION_TICKS LOBBY_CHANGES_PER_SECOND MIN_SPEED MAX_SPEED);
     let times = named!(|time: Duration| time.as_millis();
         MATCH_LENGTH AHEAD AWAY_AFTER CONNECTION_IDLE VOTE_WINDOW WITHHOLDING STRIKE_WINDOW REFEREE_OUTAGE
-        lobby_time);
+        LOAD_TIME OFFER_TIME lobby_time);
     [sizes, counts, times].concat()
 }
 

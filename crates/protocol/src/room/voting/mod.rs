@@ -86,7 +86,7 @@ impl Voting {
             defeats: Defeats { agreed: header.defeated_at_start(), ..Defeats::default() },
             lapsed: header.first_tick(),
             rerun: None,
-            someone_left: false,
+            someone_left: !header.occupancy_at_start().left().is_empty(),
             is_halted: false,
             is_over: false,
             recounts: VecDeque::new(),

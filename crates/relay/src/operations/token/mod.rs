@@ -1,13 +1,17 @@
 //! Join tokens: how a studio's backend tells a relay who may do what.
 
+mod player;
 mod terms;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use player::{PartyClaim, PlayerClaims};
 use serde::{Deserialize, Serialize};
 use terms::{RulesClaim, SetupClaim};
 use tickloom_protocol::wire::{Hello, Role};
-use tickloom_protocol::{PlayerId, PlayerSet, Refusal, RefusalReason, Rules, Setup, limits};
+use tickloom_protocol::{
+    Locks, Pass, PlayerId, PlayerSet, Refusal, RefusalReason, Rules, Setup, limits,
+};
 
 use super::jwt;
 use crate::grant::Grant;
@@ -28,6 +32,9 @@ pub enum TokenRole {
     Spectator,
     /// It decides disputes: those of every room, unless the token names one.
     Referee,
+    /// It is a backend, and puts [commands](crate::Operations::api) into the log of any room, unless
+    /// the token names one. It enters no room.
+    Server,
 }
 
 /// A join token: a JSON Web Token that any backend can make.
@@ -65,6 +72,10 @@ struct Claims {
     setup: Option<SetupClaim>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rules: Option<RulesClaim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quick_match_party: Option<PartyClaim>,
+    #[serde(flatten)]
+    player: PlayerClaims,
 }
 
 impl Token {
@@ -81,6 +92,8 @@ impl Token {
             version: None,
             setup: None,
             rules: None,
+            quick_match_party: None,
+            player: PlayerClaims::default(),
         })
     }
 
@@ -118,6 +131,48 @@ impl Token {
     #[must_use]
     pub fn with_rules(self, rules: &Rules) -> Self {
         Self(Claims { rules: Some(rules.into()), ..self.0 })
+    }
+
+    /// Names its bearer's account, in at most 256 bytes. Results have it, and no other player is told.
+    #[must_use]
+    pub fn with_subject(mut self, subject: impl Into<String>) -> Self {
+        self.0.player.sub = subject.into().into();
+        self
+    }
+
+    /// Gives the name that other players see.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.0.player.name = name.into().into();
+        self
+    }
+
+    /// Gives its bearer's seats a loadout, and a room that its bearer creates a lobby.
+    #[must_use]
+    pub fn with_loadout(mut self, loadout: &[u8]) -> Self {
+        self.0.player.set_loadout(loadout);
+        self
+    }
+
+    /// Says what its bearer may not change in a lobby. By default, that is what the token fixes: its
+    /// seats, its loadout, or with a setup everything.
+    #[must_use]
+    pub fn with_locks(mut self, locks: Locks) -> Self {
+        self.0.player.set_locks(locks);
+        self
+    }
+
+    /// Makes its bearer the room's owner when it arrives.
+    #[must_use]
+    pub fn with_ownership(mut self) -> Self {
+        self.0.player.lobby_owner = true;
+        self
+    }
+
+    /// Puts its bearer into a party that has `size` seats, for a quick match.
+    #[must_use]
+    pub fn with_party(self, code: impl Into<String>, size: u8) -> Self {
+        Self(Claims { quick_match_party: Some(PartyClaim { code: code.into(), size }), ..self.0 })
     }
 
     /// The token as text, for a client to show.
@@ -180,27 +235,54 @@ impl Claims {
             return Err(format!("seats are numbered from 0 to {}", limits::SEATS - 1));
         }
         let seats = |seats: Vec<u8>| seats.into_iter().map(PlayerId::new).collect::<PlayerSet>();
+        let fixed = match (&self.setup, &self.seats) {
+            (Some(_), _) => Locks::all(),
+            (None, Some(_)) => Locks::SEAT,
+            (None, None) => Locks::empty(),
+        };
         Ok(Grant {
             room: self.room,
-            seats: self.seats.map(seats),
             pool: self.pool,
+            party: self.quick_match_party.map(Into::into),
+            pass: Pass { seats: self.seats.map(seats), ..self.player.into_pass(fixed)? },
             setup: self.setup.map(Setup::try_from).transpose()?,
             rules: self.rules.map(Rules::from),
         })
     }
 }
 
-pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Grant, Refusal> {
+fn malformed(why: impl std::fmt::Display) -> Refusal {
+    Refusal::new(RefusalReason::Malformed, format!("the token's claims: {why}"))
+}
+
+/// The claims of a token that one of the keys has signed, and that is valid now.
+fn open(keys: &[Key], token: Option<&str>) -> Result<Claims, Refusal> {
     let missing = || Refusal::new(RefusalReason::TokenMissing, "this relay needs a join token");
     let forged = || {
         Refusal::new(RefusalReason::TokenForged, "the token is not signed with this relay's key")
     };
-    let malformed =
-        |why| Refusal::new(RefusalReason::Malformed, format!("the token's claims: {why}"));
+    let claims = jwt::open(token.ok_or_else(missing)?, keys).ok_or_else(forged)?;
+    let claims: Claims = serde_json::from_value(claims).map_err(malformed)?;
+    claims.check_time().map(|()| claims)
+}
 
-    let claims = jwt::open(hello.token.as_deref().ok_or_else(missing)?, keys).ok_or_else(forged)?;
-    let token: Claims = serde_json::from_value(claims).map_err(|it| malformed(it.to_string()))?;
-    token.check_time()?;
-    token.check_use(hello)?;
-    token.into_grant().map_err(malformed)
+pub(crate) fn check_token(keys: &[Key], hello: &Hello) -> Result<Grant, Refusal> {
+    let claims = open(keys, hello.token.as_deref())?;
+    claims.check_use(hello)?;
+    claims.into_grant().map_err(malformed)
+}
+
+/// Checks a backend's right to give commands in `room`.
+pub(super) fn check_server_token(keys: &[Key], token: &str, room: &str) -> Result<(), Refusal> {
+    match open(keys, Some(token))? {
+        Claims { role, .. } if role != TokenRole::Server => {
+            Err(Refusal::new(RefusalReason::TokenRole, "the token's role must be `server`"))
+        }
+        Claims { room: Some(own), .. } if own != room => {
+            let why = format!("the token is for {own:?}, not {room:?}");
+            Err(Refusal::new(RefusalReason::TokenRoom, why))
+        }
+        Claims { game: None, version: None, .. } => Ok(()),
+        _ => Err(malformed("a server's token can be limited to a room, but not to a game")),
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use data_encoding::{BASE64, BASE64_NOPAD};
 use serde::{Deserialize, Serialize};
-use tickloom_protocol::{Mode, Rules, Seat, SeatKind, Setup, Tick};
+use tickloom_protocol::{Mode, Rules, Seat, SeatKind, Setup, SpeedControl, Tick};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +32,7 @@ enum KindClaim {
     Required,
     DropIn,
     Unowned,
+    Closed,
 }
 
 impl From<&Setup> for SetupClaim {
@@ -41,6 +42,7 @@ impl From<&Setup> for SetupClaim {
             kind: match seat.kind() {
                 SeatKind::DropIn => KindClaim::DropIn,
                 SeatKind::Unowned => KindClaim::Unowned,
+                SeatKind::Closed => KindClaim::Closed,
                 _ => KindClaim::Required,
             },
             loadout: BASE64.encode(seat.loadout()),
@@ -59,6 +61,7 @@ impl TryFrom<SetupClaim> for Setup {
                 KindClaim::Required => SeatKind::Required,
                 KindClaim::DropIn => SeatKind::DropIn,
                 KindClaim::Unowned => SeatKind::Unowned,
+                KindClaim::Closed => SeatKind::Closed,
             };
             Ok(Seat::new(seat.team).with_kind(kind).with_loadout(bytes("loadout", &seat.loadout)?))
         };
@@ -68,7 +71,7 @@ impl TryFrom<SetupClaim> for Setup {
 }
 
 /// Reads base64 in either alphabet, with or without padding.
-fn bytes(field: &str, text: &str) -> Result<Vec<u8>, String> {
+pub(super) fn bytes(field: &str, text: &str) -> Result<Vec<u8>, String> {
     let text = text.trim_end_matches('=').replace('-', "+").replace('_', "/");
     BASE64_NOPAD
         .decode(text.as_bytes())
@@ -92,9 +95,38 @@ pub(super) struct RulesClaim {
     repeats: u8,
     always_referee: bool,
     forfeit: bool,
-    /// Left out unless it is on, since a relay from before this rule refuses a token that names it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    // The rest are left out unless they are used, since an older relay refuses a token that names them.
+    #[serde(skip_serializing_if = "is_default")]
     never_evict: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    lobby: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    load_time_ms: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    rematch_time_ms: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    speed_control: SpeedClaim,
+    #[serde(skip_serializing_if = "is_default")]
+    adaptive_speed: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    server_commands: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    record_names: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    record_chat: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SpeedClaim {
+    #[default]
+    Nobody,
+    Owner,
+    Anyone,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Default for RulesClaim {
@@ -123,6 +155,18 @@ impl From<&Rules> for RulesClaim {
             always_referee: rules.always_referee,
             forfeit: rules.forfeit,
             never_evict: rules.never_evict,
+            lobby: rules.lobby,
+            load_time_ms: rules.load_time.map(ms),
+            rematch_time_ms: ms(rules.rematch_time),
+            speed_control: match rules.speed_control {
+                SpeedControl::Owner => SpeedClaim::Owner,
+                SpeedControl::Anyone => SpeedClaim::Anyone,
+                _ => SpeedClaim::Nobody,
+            },
+            adaptive_speed: rules.adaptive_speed,
+            server_commands: rules.server_commands,
+            record_names: rules.record_names,
+            record_chat: rules.record_chat,
         }
     }
 }
@@ -144,6 +188,18 @@ impl From<RulesClaim> for Rules {
         rules.always_referee = claim.always_referee;
         rules.forfeit = claim.forfeit;
         rules.never_evict = claim.never_evict;
+        rules.lobby = claim.lobby;
+        rules.load_time = claim.load_time_ms.map(time);
+        rules.rematch_time = time(claim.rematch_time_ms);
+        rules.speed_control = match claim.speed_control {
+            SpeedClaim::Nobody => SpeedControl::Nobody,
+            SpeedClaim::Owner => SpeedControl::Owner,
+            SpeedClaim::Anyone => SpeedControl::Anyone,
+        };
+        rules.adaptive_speed = claim.adaptive_speed;
+        rules.server_commands = claim.server_commands;
+        rules.record_names = claim.record_names;
+        rules.record_chat = claim.record_chat;
         rules
     }
 }

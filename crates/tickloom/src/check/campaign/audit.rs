@@ -111,9 +111,10 @@ impl<'a> Audit<'a> {
 
     fn check_entry(&mut self, entry: &Entry<'_>, size: usize) -> Result<(), String> {
         match *entry {
-            Entry::Command { player, .. } | Entry::Pause { by: Some(player), .. } => {
-                self.charge(player, size)
-            }
+            Entry::Command { player, .. }
+            | Entry::Chat { player, .. }
+            | Entry::Speed { player, .. }
+            | Entry::Pause { by: Some(player), .. } => self.charge(player, size),
             Entry::Presence { tick, player, presence } => {
                 self.charge(player, size)?;
                 self.check_presence(tick, player, presence)

@@ -28,6 +28,9 @@ pub(super) enum Fault {
     Delay(InputDelay),
     Pause,
     Resume,
+    /// The player asks for this speed, in percent.
+    Speed(u32),
+    ServerCommand,
     Glitch(Tampering),
     RelayRestart(Duration),
     /// The referees die, and the relay has no other for a while.

@@ -10,16 +10,16 @@ use crate::{Client, Ending, Failure, Game, MatchResult, Outcome, PlayerId, Playe
 use crate::{RefusalReason, Replay, SeatKind, Status, Tampering, Tick};
 
 /// What really happened, by a straight run of the log.
-struct Truth<G: Game> {
-    tick: Tick,
-    hash: u64,
+pub(super) struct Truth<G: Game> {
+    pub(super) tick: Tick,
+    pub(super) hash: u64,
     outcome: Option<Outcome>,
     defeated: PlayerSet,
     events: Vec<(Tick, G::Event)>,
 }
 
 impl<G: Game> Truth<G> {
-    fn of(game: &Arc<G>, replay: &Replay) -> Result<Self, String> {
+    pub(super) fn of(game: &Arc<G>, replay: &Replay) -> Result<Self, String> {
         let mut run =
             Playback::<G>::new(game.clone(), replay).map_err(|error| error.to_string())?;
         let (mut events, mut defeated) = (Vec::new(), PlayerSet::EMPTY);

@@ -3,6 +3,7 @@
 
 mod audit;
 mod cheat;
+mod evening;
 mod faults;
 mod judgement;
 mod plan;
@@ -11,9 +12,13 @@ mod witness;
 
 use std::sync::Arc;
 
+use self::evening::Evening;
 use self::plan::Plan;
 use self::trial::Trial;
 use crate::{Game, PlayerId, Rng, Setup, limits};
+
+type Bot<'a, G> =
+    &'a mut dyn FnMut(&<G as Game>::State, PlayerId, &mut Rng) -> Option<<G as Game>::Command>;
 
 /// What went wrong with one seed of a [`Campaign`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,6 +55,8 @@ pub struct CampaignRun {
     pub evictions: u64,
     /// Matches that ended by forfeit.
     pub forfeits: u64,
+    /// Matches that followed another by a rematch.
+    pub rematches: u64,
 }
 
 impl std::ops::AddAssign for CampaignRun {
@@ -63,6 +70,7 @@ impl std::ops::AddAssign for CampaignRun {
         self.cheats += other.cheats;
         self.evictions += other.evictions;
         self.forfeits += other.forfeits;
+        self.rematches += other.rematches;
     }
 }
 
@@ -87,11 +95,19 @@ pub struct Campaign {
     /// Whether some players lie in their ballots, withhold or replay them, reconnect to clear their
     /// record, flood the log, or leave just before they lose. Off by default.
     pub dishonest: bool,
+    /// Whether some seeds change the speed and give a backend's commands, and one in eight plays an
+    /// evening: a lobby, loading and rematches, with faults in each phase. On by default.
+    pub sessions: bool,
 }
 
 impl Default for Campaign {
     fn default() -> Self {
-        Self { max_players: limits::SEATS as u8, varies_seats: true, dishonest: false }
+        Self {
+            max_players: limits::SEATS as u8,
+            varies_seats: true,
+            dishonest: false,
+            sessions: true,
+        }
     }
 }
 
@@ -111,8 +127,22 @@ impl Campaign {
             let what = "the game accepts no setup".into();
             return Err(CampaignFault { seed, what, plan: String::new() });
         };
-        let plan = Plan::new(&mut rng, &game.info(), setup, self.dishonest);
         let bot = &mut |state: &G::State, player, rng: &mut Rng| bot(state, player, rng).into();
+        let mut extras = Rng::with_stream(seed, 1);
+        if self.sessions && extras.chance(0.125) && setup.player_count() <= evening::MAX_SEATS {
+            let evening = Evening::new(&mut rng, &game.info(), setup, self.dishonest);
+            let mut diary = String::new();
+            let played = evening.play(game, rng, bot, &mut diary);
+            return played.map_err(|what| CampaignFault {
+                seed,
+                what,
+                plan: format!("{evening}{diary}"),
+            });
+        }
+        let mut plan = Plan::new(&mut rng, &game.info(), setup, self.dishonest);
+        if self.sessions {
+            plan.add_extras(&mut extras);
+        }
         let played =
             Trial::play(game, &plan, rng, bot).and_then(|trial| judgement::judge(game, &trial));
         played.map_err(|what| CampaignFault { seed, what, plan: plan.to_string() })
@@ -126,5 +156,6 @@ pub fn campaign<G: Game, C: Into<Option<G::Command>>>(
     setup: impl Fn(u8) -> Option<Setup>,
     bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
 ) -> Result<CampaignRun, CampaignFault> {
-    Campaign { max_players: 5, varies_seats: false, dishonest: false }.run(game, seed, setup, bot)
+    Campaign { max_players: 5, varies_seats: false, dishonest: false, sessions: false }
+        .run(game, seed, setup, bot)
 }

@@ -8,7 +8,9 @@ use super::Campaign;
 use super::cheat::Trick;
 use super::faults::{self, BOTH_WAYS, Fault, milliseconds, pick};
 use crate::check::LinkProfile;
-use crate::{GameInfo, Join, Mode, Rng, Rules, Seat, SeatKind, Setup, Tampering, Tick};
+use crate::{
+    GameInfo, Join, Mode, Rng, Rules, Seat, SeatKind, Setup, SpeedControl, Tampering, Tick,
+};
 
 /// Faults begin within this time.
 const STORM: Duration = Duration::from_secs(12);
@@ -122,6 +124,26 @@ impl Plan {
         }
     }
 
+    /// Adds changes of speed and a backend's commands to some plans.
+    pub(super) fn add_extras(&mut self, rng: &mut Rng) {
+        let rules = &mut self.rules;
+        rules.adaptive_speed = rules.mode != Mode::Rollback && rng.chance(0.3);
+        rules.server_commands = rng.chance(0.2);
+        rules.record_chat = rng.chance(0.2);
+        let mut extras = vec![Fault::ServerCommand; if rules.server_commands { 4 } else { 0 }];
+        if !self.is_long && rng.chance(0.15) {
+            rules.speed_control = SpeedControl::Anyone;
+            extras.extend((0..3).map(|_| Fault::Speed(pick(rng, [25, 50, 100, 200, 400]))));
+            // The last tick no longer comes at the time that was planned.
+            self.ends_calmly = false;
+        }
+        for fault in extras {
+            let player = rng.below(self.players.len() as u32) as usize;
+            self.faults.push((STORM.mul_f32(rng.f32()), player, fault));
+        }
+        self.faults.sort_by_key(|(at, ..)| *at);
+    }
+
     pub(super) fn faults_of(&self, player: usize) -> impl Iterator<Item = &Fault> {
         self.faults.iter().filter(move |(_, struck, _)| *struck == player).map(|(.., fault)| fault)
     }
@@ -169,6 +191,7 @@ impl std::fmt::Display for Plan {
             (self.has_referee, "a referee"),
             (*always_referee, "always_referee"),
             (*never_evict, "never_evict"),
+            (self.rules.adaptive_speed, "adaptive_speed"),
         ];
         options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, it)| write!(out, ", {it}"))?;
         for (index, player) in self.players.iter().enumerate() {

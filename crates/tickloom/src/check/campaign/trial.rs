@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Bot;
 use super::audit::{self, Audit};
 use super::cheat::{Cheat, Move, Trick};
 use super::faults::{self, Fault};
 use super::plan::Plan;
 use super::witness::Witness;
 use crate::check::{LinkProfile, VirtualMatch};
-use crate::{Client, Game, Join, PlayerId, PlayerSet, Rng, SeatKind, Tick};
+use crate::{Client, Game, Join, PlayerId, PlayerSet, Rng, SeatKind, SpeedControl, Tick};
 
 /// How often the audit looks at the room.
 const SLICE: Duration = Duration::from_millis(250);
@@ -19,9 +20,6 @@ const PATIENCE: Duration = Duration::from_secs(1_200);
 const FOR_EVER: Duration = Duration::from_secs(100_000);
 /// The room excuses this many loads of a state between two ballots, and a few more are allowed for.
 const EXCUSED_RESTARTS: u32 = 20;
-
-type Bot<'a, G> =
-    &'a mut dyn FnMut(&<G as Game>::State, PlayerId, &mut Rng) -> Option<<G as Game>::Command>;
 
 pub(super) struct Trial<'a, G: Game> {
     pub(super) net: VirtualMatch<G>,
@@ -142,7 +140,10 @@ impl<'a, G: Game> Trial<'a, G> {
         let (room, header) = (self.net.room(), self.net.room().header());
         let is_open = room.sealed() < self.audit.halt.unwrap_or(header.last_tick());
         let played = header.rate().time_of(Tick::new(room.sealed().since(sealed)));
-        if is_open { played.min(2 * SLICE) } else { elapsed }
+        // The room's timers keep to real time, however fast the match runs.
+        let most =
+            if self.plan.rules.speed_control == SpeedControl::Nobody { 2 * SLICE } else { elapsed };
+        if is_open { played.min(most) } else { elapsed }
     }
 
     fn run_frames(&mut self, until: Duration) {
@@ -261,6 +262,14 @@ impl<'a, G: Game> Trial<'a, G> {
             // A client that is cut off refuses these, as it would a player.
             Fault::Pause => _ = machine.client_mut().pause(),
             Fault::Resume => _ = machine.client_mut().resume(),
+            Fault::Speed(percent) => _ = machine.client_mut().set_speed(*percent),
+            Fault::ServerCommand => {
+                let (state, seat) = (machine.client().state(), witness.seat.unwrap_or_default());
+                let command = state.and_then(|state| (self.bot)(state, seat, &mut self.rng));
+                command
+                    .into_iter()
+                    .for_each(|it| _ = self.net.server_command(&format!("{now:?}"), &it));
+            }
             Fault::Glitch(tampering) => {
                 machine.client_mut().corrupt(*tampering);
                 witness.is_corrupted = true;

@@ -22,31 +22,33 @@ pub(super) struct CommandIndex(BTreeMap<(PlayerId, u32), usize>);
 
 struct Line {
     tick: Tick,
-    player: PlayerId,
     input: Input,
 }
 
 enum Input {
-    Command { number: u32, bytes: Range<usize> },
-    Presence(Presence),
+    Command { player: PlayerId, number: u32, bytes: Range<usize> },
+    Presence(PlayerId, Presence),
+    ServerCommand(Range<usize>),
 }
 
 impl Script {
     pub(super) fn new(replay: &Replay) -> Self {
         let (mut lines, mut command_bytes) = (Vec::new(), Vec::new());
+        let mut store = |bytes| {
+            let start = command_bytes.len();
+            command_bytes.extend_from_slice(bytes);
+            start..command_bytes.len()
+        };
         for entry in replay.entries() {
-            match entry {
-                Entry::Command { tick, player, number, bytes } => {
-                    let start = command_bytes.len();
-                    command_bytes.extend_from_slice(bytes);
-                    let input = Input::Command { number, bytes: start..command_bytes.len() };
-                    lines.push(Line { tick, player, input });
+            let input = match entry {
+                Entry::Command { player, number, bytes, .. } => {
+                    Input::Command { player, number, bytes: store(bytes) }
                 }
-                Entry::Presence { tick, player, presence } => {
-                    lines.push(Line { tick, player, input: Input::Presence(presence) });
-                }
-                _ => {}
-            }
+                Entry::Presence { player, presence, .. } => Input::Presence(player, presence),
+                Entry::ServerCommand { bytes, .. } => Input::ServerCommand(store(bytes)),
+                _ => continue,
+            };
+            lines.push(Line { tick: entry.tick(), input });
         }
         lines.sort_by_key(|line| line.tick);
         Self { lines, command_bytes }
@@ -78,7 +80,8 @@ impl Script {
             }
         }
         inputs.clear();
-        let logged = self.lines_of(tick).filter(|line| matches!(line.input, Input::Presence(_)));
+        let logged =
+            self.lines_of(tick).filter(|line| !matches!(line.input, Input::Command { .. }));
         let named = commands.iter().flatten().map(|&&position| &self.lines[position]);
         logged.take(presences).chain(named).for_each(|line| self.add(line, inputs));
         !commands.contains(&None)
@@ -86,8 +89,8 @@ impl Script {
 
     pub(super) fn index_commands(&self) -> CommandIndex {
         let entry = |(position, line): (usize, &Line)| match line.input {
-            Input::Command { number, .. } => Some(((line.player, number), position)),
-            Input::Presence(_) => None,
+            Input::Command { player, number, .. } => Some(((player, number), position)),
+            Input::Presence(..) | Input::ServerCommand(_) => None,
         };
         CommandIndex(self.lines.iter().enumerate().filter_map(entry).collect())
     }
@@ -98,12 +101,14 @@ impl Script {
     }
 
     fn add<C: DeserializeOwned>(&self, line: &Line, inputs: &mut Inputs<C>) {
-        match &line.input {
-            Input::Presence(presence) => inputs.add_presence(line.player, *presence),
-            Input::Command { number, bytes } => {
-                if let Some(command) = command::decode(&self.command_bytes[bytes.clone()]) {
-                    inputs.add_command(line.player, *number, command);
-                }
+        let decode = |bytes: &Range<usize>| command::decode(&self.command_bytes[bytes.clone()]);
+        match line.input {
+            Input::Presence(player, presence) => inputs.add_presence(player, presence),
+            Input::Command { player, number, ref bytes } => {
+                decode(bytes).into_iter().for_each(|it| inputs.add_command(player, number, it));
+            }
+            Input::ServerCommand(ref bytes) => {
+                decode(bytes).into_iter().for_each(|it| inputs.add_server_command(it));
             }
         }
     }

@@ -7,15 +7,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use machine::Machine;
+use tickloom_protocol::log::StateHash;
 use tickloom_protocol::{ConnectionId, DesyncReport, LocalRelay, Output, Room};
-use tickloom_protocol::{Quotas, ReplayLog};
+use tickloom_protocol::{Header, Pass, Quotas, ReplayLog};
 
 use self::machine::Packet;
 use super::LinkProfile;
-use crate::{Client, Game, Join, Replay, Rng, StartError, limits};
+use crate::{Client, Game, Join, PlayerId, Replay, Rng, ServerCommandError, StartError, Status};
+use crate::{Tick, limits};
 
 /// The room's name.
 const ROOM: &str = "virtual";
+/// How long a machine that is seated gets for each of its first two steps.
+const SEATING_TIME: Duration = Duration::from_secs(1);
 
 /// A relay and its clients in one process, on one virtual clock. The same seed and the same calls
 /// give the same match, packet for packet, as fast as the processor goes.
@@ -27,6 +31,7 @@ pub struct VirtualMatch<G: Game> {
     /// The relay is dead until then.
     down_until: Option<Duration>,
     /// What the relay has stored beside its log.
+    stored_header: Header,
     seating: Vec<u8>,
     machines: Vec<Machine<G>>,
     connections: BTreeMap<ConnectionId, usize>,
@@ -34,6 +39,7 @@ pub struct VirtualMatch<G: Game> {
     referee: Option<(Arc<G>, Join, LinkProfile)>,
     referees: Vec<usize>,
     reports: Vec<DesyncReport>,
+    earlier_replays: Vec<Replay>,
 }
 
 impl<G: Game> VirtualMatch<G> {
@@ -51,19 +57,21 @@ impl<G: Game> VirtualMatch<G> {
     ) -> Result<Self, StartError> {
         let header = creator.header(&game.info())?;
         game.accept(&header.setup).map_err(StartError::Setup)?;
-        let room = Room::new(Duration::ZERO, ROOM, header, quotas)?;
+        let room = Room::new(Duration::ZERO, ROOM, header.clone(), quotas)?;
         Ok(Self {
             game,
             now: Duration::ZERO,
             rng: Rng::new(seed),
             relay: LocalRelay::new(room),
             down_until: None,
+            stored_header: header,
             seating: Vec::new(),
             machines: Vec::new(),
             connections: BTreeMap::new(),
             referee: None,
             referees: Vec::new(),
             reports: Vec::new(),
+            earlier_replays: Vec::new(),
         })
     }
 
@@ -87,8 +95,24 @@ impl<G: Game> VirtualMatch<G> {
         Ok(self.machines.len() - 1)
     }
 
+    /// Like [`add`](Self::add), for a machine whose token has this account as its `sub`.
+    pub fn add_account(
+        &mut self,
+        subject: &str,
+        join: Join,
+        link: &LinkProfile,
+    ) -> Result<usize, StartError> {
+        let index = self.add(join, link)?;
+        let pass = Pass { subject: Some(subject.into()), ..Pass::default() };
+        self.relay.grant(self.client(index).secret(), pass);
+        Ok(index)
+    }
+
     /// Like [`add`](Self::add), but the machine joins over a perfect link before this returns, which
     /// takes a few frames that no caller sees. Its real link applies from then on.
+    ///
+    /// Its client then has its [seats](Client::players), unless the room refuses it. If the room has
+    /// a lobby, this also waits up to a second for the client to see that.
     pub fn seat(&mut self, join: Join, link: &LinkProfile) -> Result<usize, StartError> {
         self.seat_build(self.game.clone(), join, link)
     }
@@ -112,13 +136,45 @@ impl<G: Game> VirtualMatch<G> {
         mut frame: impl FnMut(Duration, usize, &mut Client<G>),
     ) -> Result<usize, StartError> {
         let index = self.add_build(game, join, &LinkProfile::default())?;
-        let (seated, deadline) = (self.room().players().count(), self.now + Duration::from_secs(1));
+        let (secret, deadline) = (self.client(index).secret(), self.now + SEATING_TIME);
         // It stops before the machine's next frame, so that the caller misses none of its updates.
-        while self.room().players().count() == seated && self.now < deadline {
+        while self.room().seats_of(&secret).is_empty() && self.now < deadline {
             self.run_until(self.now + Duration::from_millis(1), &mut frame);
         }
         self.machines[index].leave_perfect_link(self.now, link);
+        let seats = self.room().seats_of(&secret);
+        self.machines[index].client_mut().expect_seats(seats);
+
+        let deadline = self.now + SEATING_TIME;
+        while self.room().header().rules.lobby
+            && self.room().is_gathering()
+            && *self.client(index).status() == Status::Joining
+            && self.now < deadline
+        {
+            self.run_until(self.now + Duration::from_millis(1), &mut frame);
+        }
         Ok(index)
+    }
+
+    /// Puts a command into the log as a [backend](crate::Rules::server_commands) does, unless one
+    /// with this `key` is there already. Returns the tick that it runs on.
+    ///
+    /// # Panics
+    ///
+    /// If the command cannot be encoded.
+    pub fn server_command(
+        &mut self,
+        key: &str,
+        command: &G::Command,
+    ) -> Result<Tick, ServerCommandError> {
+        if !self.is_relay_up() {
+            return Err(ServerCommandError::NoSuchRoom);
+        }
+        let bytes = postcard::to_allocvec(command).expect("the command can be encoded");
+        let key = u128::from(StateHash::of(key.as_bytes()).0).to_le_bytes();
+        let receipt = self.relay.room_mut().server_command(self.now, key, &bytes);
+        self.drain_relay();
+        receipt.map(|receipt| receipt.tick)
     }
 
     /// Gives the relay a referee, which is started as one more machine when a vote needs it.
@@ -195,7 +251,9 @@ impl<G: Game> VirtualMatch<G> {
 
     fn run_relay(&mut self, mut is_due: bool) {
         if self.down_until.take_if(|until| *until <= self.now).is_some() {
-            let (replay, quotas) = (self.replay(), self.room().quotas());
+            let replay = Replay::from_log(self.stored_header.clone(), self.room().log().to_vec());
+            let (replay, quotas) =
+                (replay.expect("a room's log can be read"), self.room().quotas());
             let mut room = Room::restore(self.now, ROOM, &replay, &self.seating, quotas)
                 .expect("a room can be restored from its own files");
             room.set_referee_available(self.referee.is_some());
@@ -218,7 +276,7 @@ impl<G: Game> VirtualMatch<G> {
                     Packet::Data(id) => machine.down.send(self.now, Packet::Close(id), &[]),
                     Packet::Close(id) => {
                         self.connections.remove(&id);
-                        self.relay.room_mut().handle_disconnect(id);
+                        self.relay.handle_disconnect(id);
                     }
                     Packet::Opened { .. } => {}
                 }
@@ -247,6 +305,13 @@ impl<G: Game> VirtualMatch<G> {
                 Output::Seating(seating) => self.seating = seating,
                 Output::Report(report) => self.reports.push(*report),
                 Output::RefereeWanted => wants_referee = true,
+                Output::Terms => self.stored_header = self.room().header().clone(),
+                Output::Rematch => {
+                    self.earlier_replays.push(self.replay());
+                    self.relay.rematch(self.rng.next_u64());
+                    self.relay.room_mut().set_referee_available(self.referee.is_some());
+                    self.stored_header = self.room().header().clone();
+                }
                 Output::Record(_) | Output::Started | Output::Ended => {}
             }
         }
@@ -279,6 +344,16 @@ impl<G: Game> VirtualMatch<G> {
     /// The indexes of the referees that the room has asked for.
     pub fn referees(&self) -> &[usize] {
         &self.referees
+    }
+
+    /// The account of the player who holds `seat`, or held it last, as a result names it.
+    pub fn subject_of(&self, seat: PlayerId) -> Option<&str> {
+        self.room().subject_of(seat)
+    }
+
+    /// The matches before the present one, if the players have had rematches.
+    pub fn earlier_replays(&self) -> &[Replay] {
+        &self.earlier_replays
     }
 
     /// The match so far, from the relay's log.

@@ -53,3 +53,18 @@ impl<S> KeptStates<S> {
         self.evidence.iter().chain([&self.base]).chain(older).find(|held| held.vote == vote)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agreed_state_is_kept_however_far_the_base_moves_on_without_a_verdict() {
+        let held = |tick| Held { vote: Tick::new(tick), tick: Tick::new(tick), state: tick };
+        let mut states = KeptStates::new(held(0));
+        (1..100).for_each(|tick| states.advance(held(tick), tick <= 3));
+        assert_eq!((states.agreed().state, states.base().state), (3, 99));
+        states.advance(held(100), true);
+        assert_eq!(states.agreed().state, 100);
+    }
+}

@@ -1,12 +1,15 @@
 //! Quick match: queues of players who want the same match, and any opponent.
 
+mod lineup;
+
 use std::collections::HashMap;
 use std::time::Duration;
 
 use tickloom_protocol::codec::Wire;
-use tickloom_protocol::wire::Secret;
-use tickloom_protocol::{ConnectionId, Header, Refusal, RefusalReason, Setup};
+use tickloom_protocol::wire::{Hello, Party, Secret};
+use tickloom_protocol::{ConnectionId, Header, Locks, Pass, PlayerSet, Refusal, RefusalReason};
 
+use self::lineup::Teams;
 use crate::cluster::QueueKey;
 use crate::grant::Grant;
 use crate::shard::WaitingClient;
@@ -20,8 +23,7 @@ pub(super) struct Matchmaker {
 
 struct Queue {
     terms: Header,
-    /// The seats that a match waits for.
-    size: usize,
+    teams: Teams,
     /// Oldest first.
     tickets: Vec<Ticket>,
     /// The cluster has been asked who keeps it, and is not asked again before it has answered.
@@ -32,6 +34,10 @@ struct Ticket {
     id: ConnectionId,
     secret: Secret,
     seats: usize,
+    /// The seats that it would like.
+    wished: PlayerSet,
+    party: Option<Party>,
+    pass: Pass,
     since: Duration,
 }
 
@@ -54,8 +60,8 @@ pub(super) struct Round {
 pub(super) struct Match {
     pub(super) name: String,
     pub(super) terms: Header,
-    /// Oldest first.
-    pub(super) players: Vec<ConnectionId>,
+    /// In the order in which they are to enter.
+    pub(super) players: Vec<(ConnectionId, Pass)>,
 }
 
 impl Matchmaker {
@@ -75,25 +81,27 @@ impl Matchmaker {
         &mut self,
         now: Duration,
         WaitingClient { id, hello, .. }: WaitingClient<'_>,
-        grant: &Grant,
+        grant: Grant,
         seats: usize,
     ) -> Result<Queued, Refusal> {
-        let malformed = |why: String| Refusal::new(RefusalReason::Malformed, why);
         let terms = grant.terms(hello).filter(|terms| terms.saved.is_none());
-        let terms = terms.ok_or_else(|| malformed("a quick match needs a new setup".into()))?;
-        terms.validate().map_err(|cause| malformed(cause.to_string()))?;
-        let size = terms.setup.required_players().count();
-        if seats > size {
-            return Err(malformed(format!("{seats} seats were asked for in a match of {size}")));
-        }
+        let terms = terms.ok_or_else(|| malformed("a quick match needs a new setup"))?;
+        terms.validate().map_err(malformed)?;
+        check_playable(&terms, hello, &grant.pass)?;
+        let (teams, party) =
+            (Teams::of(&terms.setup), grant.party.or(hello.wishes.0.party.clone()));
+        teams.check(seats, party.as_ref()).map_err(malformed)?;
 
         let (terms, mut encoded) = (with_seed(terms, 0), Vec::new());
         terms.put(&mut encoded);
         grant.pool.as_ref().unwrap_or(&hello.pool).put(&mut encoded);
         let key = sha256_hex(&encoded);
-        let empty = Queue { terms, size, tickets: Vec::new(), is_lookup_pending: false };
+        let empty = Queue { terms, teams, tickets: Vec::new(), is_lookup_pending: false };
         let queue = self.queues.entry(key.clone()).or_insert(empty);
-        let replaced = queue.insert(Ticket { id, secret: hello.secret, seats, since: now });
+        let (secret, wished) = (hello.secret, hello.wishes.0.seats);
+        let pass = Pass { seats: None, ..grant.pass };
+        let replaced =
+            queue.insert(Ticket { id, secret, seats, wished, party, pass, since: now }, hello);
         Ok(Queued { key, replaced })
     }
 
@@ -115,11 +123,11 @@ impl Matchmaker {
         let Some(queue) = self.queues.get_mut(key) else { return round };
         queue.is_lookup_pending = false;
         queue.tickets.retain(|ticket| is_waiting(ticket.id));
-        while let Some(group) = queue.take_group() {
+        while let Some(lineup) = queue.teams.take_lineup(&mut queue.tickets) {
             round.matches.push(Match {
                 name: format!("quick-{}", hex(&random::<12>())),
                 terms: with_seed(queue.terms.clone(), u64::from_le_bytes(random())),
-                players: group.iter().map(|ticket| ticket.id).collect(),
+                players: lineup.into_iter().map(|ticket| (ticket.id, ticket.pass)).collect(),
             });
         }
         let expired = queue.tickets.extract_if(.., |it| now >= it.since + self.longest_wait);
@@ -137,9 +145,15 @@ impl Matchmaker {
 }
 
 impl Queue {
-    /// Of two connections with one secret the newer keeps the place, and this returns the older.
-    fn insert(&mut self, ticket: Ticket) -> Option<ConnectionId> {
-        match self.tickets.iter_mut().find(|other| other.secret == ticket.secret) {
+    /// Of two connections with one secret or account the newer keeps the place, and this returns
+    /// the older.
+    fn insert(&mut self, ticket: Ticket, hello: &Hello) -> Option<ConnectionId> {
+        let account = ticket.pass.account(hello);
+        let is_same = |other: &&mut Ticket| {
+            other.secret == ticket.secret
+                || (account.is_some() && other.pass.subject.as_deref() == account)
+        };
+        match self.tickets.iter_mut().find(is_same) {
             Some(other) if other.id < ticket.id => Some(std::mem::replace(other, ticket).id),
             Some(_) => Some(ticket.id),
             None => {
@@ -148,65 +162,23 @@ impl Queue {
             }
         }
     }
-
-    /// Takes out tickets that fill a match exactly, if any do, favouring the oldest.
-    fn take_group(&mut self) -> Option<Vec<Ticket>> {
-        // For each number of seats, the ticket with which some group first reaches it.
-        let mut reached_by: Vec<Option<usize>> = vec![None; self.size + 1];
-        for (index, ticket) in self.tickets.iter().enumerate() {
-            for seats in (ticket.seats..=self.size).rev() {
-                if seats == ticket.seats || reached_by[seats - ticket.seats].is_some() {
-                    reached_by[seats].get_or_insert(index);
-                }
-            }
-            if reached_by[self.size].is_some() {
-                break;
-            }
-        }
-        let (mut group, mut seats) = (Vec::new(), self.size);
-        while seats > 0 {
-            let ticket = self.tickets.remove(reached_by[seats]?);
-            seats -= ticket.seats;
-            group.insert(0, ticket);
-        }
-        Some(group)
-    }
 }
 
-fn with_seed(mut terms: Header, seed: u64) -> Header {
-    let (seats, options) = (terms.setup.seats().to_vec(), terms.setup.options().to_vec());
-    terms.setup = Setup::from_seats(seed, seats).with_options(options);
-    terms
+/// Refuses now what the room would refuse later, when the others would have to wait for it.
+fn check_playable(terms: &Header, hello: &Hello, pass: &Pass) -> Result<(), Refusal> {
+    let brings_loadout = hello.wishes.0.loadout.is_some() && !pass.locks.contains(Locks::LOADOUT);
+    if brings_loadout && !terms.rules.lobby {
+        return Err(malformed(
+            "the match has no lobby, so it takes no loadout; give it the rule `lobby`",
+        ));
+    }
+    hello.features.check_client(terms.needs())
 }
 
-#[cfg(test)]
-mod tests {
-    use tickloom_protocol::GameInfo;
+fn malformed(why: impl ToString) -> Refusal {
+    Refusal::new(RefusalReason::Malformed, why.to_string())
+}
 
-    use super::*;
-
-    fn group_of(size: usize, parties: &[usize]) -> Option<Vec<u64>> {
-        let ticket = |(id, &seats)| Ticket {
-            id: ConnectionId(id),
-            secret: Secret::from_bytes([0; 16]),
-            seats,
-            since: Duration::ZERO,
-        };
-        let terms = Header::new(&GameInfo::new("dice", 1), Setup::new(0, size as u8));
-        let mut queue = Queue {
-            terms,
-            size,
-            tickets: (0..).zip(parties).map(ticket).collect(),
-            is_lookup_pending: false,
-        };
-        Some(queue.take_group()?.iter().map(|ticket| ticket.id.0).collect())
-    }
-
-    #[test]
-    fn parties_fill_a_match_exactly_and_the_oldest_go_first() {
-        assert_eq!(group_of(2, &[1, 1, 1]), Some(vec![0, 1]));
-        assert_eq!(group_of(4, &[1, 2, 2]), Some(vec![1, 2]));
-        assert_eq!(group_of(4, &[3, 2, 1, 2]), Some(vec![0, 2]));
-        assert_eq!(group_of(4, &[3, 2]), None);
-    }
+fn with_seed(terms: Header, seed: u64) -> Header {
+    Header { setup: terms.setup.with_seed(seed), ..terms }
 }
