@@ -1,6 +1,7 @@
 //! Everything that is measured.
 
 mod bandwidth;
+mod busy_room;
 mod fighter;
 mod frontier;
 mod hash;
@@ -92,6 +93,7 @@ pub const ALL: &[Suite] = &[
     },
     Suite { rows: &["referee"], run: outposts::referee },
     Suite { rows: &["relay-cpu"], run: relay_cpu::run },
+    Suite { rows: &["busy-room"], run: busy_room::run },
 ];
 
 /// The name of every row.
