@@ -75,7 +75,11 @@ impl Game for Frontier {
     type Event = Event;
 
     fn info(&self) -> GameInfo {
-        GameInfo::new("frontier", 1).with_tick_rate(TICK_RATE).with_rules(|rules| rules.repeats = 1)
+        GameInfo::new("frontier", 1).with_tick_rate(TICK_RATE).with_rules(|rules| {
+            rules.repeats = 1;
+            // Players choose their factions and teams there, and its owner the options.
+            rules.lobby = true;
+        })
     }
 
     fn accept(&self, setup: &Setup) -> Result<(), String> {

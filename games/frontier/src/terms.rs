@@ -40,16 +40,15 @@ pub(crate) struct Camp {
 }
 
 impl Terms {
-    /// Setups come from other machines, so this checks all that the game relies on.
+    /// Checks all that the game relies on. Setups come from other machines, and the lobby asks about
+    /// every change.
     pub fn new(setup: &Setup) -> Result<Self, SetupError> {
         if setup.player_count() > MAX_PLAYERS {
             return Err(SetupError::Seats(setup.player_count()));
         }
         let options = Options::decode(setup.options())?;
-        let plays =
-            |kind| matches!(kind, SeatKind::Required | SeatKind::DropIn | SeatKind::Unowned);
         let seats = setup.players().zip(setup.seats());
-        let mut seats: Vec<_> = seats.filter(|(_, seat)| plays(seat.kind())).collect();
+        let mut seats: Vec<_> = seats.filter(|(_, seat)| seat.kind() != SeatKind::Closed).collect();
         // Teammates start side by side.
         seats.sort_by_key(|(_, seat)| seat.team());
         let mut teams: Vec<_> = seats.iter().map(|(_, seat)| seat.team()).collect();

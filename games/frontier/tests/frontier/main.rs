@@ -1,5 +1,6 @@
 //! The game's rules and setups, and its matches over a network.
 
+mod lobby;
 mod matches;
 mod rules;
 mod setups;

@@ -10,11 +10,11 @@ use tickloom::{Client, Game, Join, Rng, Seat, SeatKind, Setup, Tick, limits};
 
 use crate::{RED, order, setup, small, wait};
 
-fn link(round_trip_ms: u64) -> LinkProfile {
+pub fn link(round_trip_ms: u64) -> LinkProfile {
     LinkProfile::default().with_round_trip(Duration::from_millis(round_trip_ms))
 }
 
-fn creator(setup: Setup, seconds: u32) -> Join {
+pub fn creator(setup: Setup, seconds: u32) -> Join {
     let mut rules = Frontier.info().rules().clone();
     rules.last_tick = Some(Tick::new(30 * seconds));
     Join::player().or_create(setup).rules(rules)
@@ -27,7 +27,7 @@ fn play(client: &mut Client<Frontier>, rng: &mut Rng) -> Option<Command> {
 }
 
 /// Everyone ends on the state of the replay, and nobody was ever outvoted.
-fn assert_agreed(net: &VirtualMatch<Frontier>) {
+pub fn assert_agreed(net: &VirtualMatch<Frontier>) {
     let mut playback = Playback::new(Frontier, &net.replay()).unwrap();
     playback.verify().unwrap();
     for machine in net.machines() {
