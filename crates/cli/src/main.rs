@@ -2,6 +2,7 @@
 
 mod doctor;
 mod games;
+mod paths;
 mod relay;
 
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Command {
     OnRelay(relay::Command),
     /// Prints this machine's arithmetic fingerprint, and what is wrong if it is not the standard one
     Doctor,
+    /// Finds the shortest paths of a Moving AI scenario, and checks their lengths
+    Paths(paths::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -43,5 +46,6 @@ fn main() -> ExitCode {
         Command::OnGame(command) => games::run(game, &matches, &command, console),
         Command::OnRelay(command) => conclude(console, || command.run(&games::info(game), console)),
         Command::Doctor => conclude(console, || doctor::run(console)),
+        Command::Paths(arguments) => conclude(console, || paths::run(&arguments, console)),
     }
 }

@@ -6,6 +6,7 @@ mod encodings;
 mod evening;
 mod manual;
 mod matches;
+mod paths;
 mod relay;
 mod replays;
 mod results;
