@@ -46,6 +46,9 @@ struct Options {
     /// The same for the fighter, with 2 players
     #[arg(long, value_name = "FILE")]
     fighter_traffic: Option<PathBuf>,
+    /// Find paths on this Moving AI map instead of a generated one
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
 }
 
 impl Options {
@@ -80,6 +83,7 @@ fn run(options: &Options) -> Result<()> {
     // A bad file should not come to light after minutes of other rows.
     Traffic::strategy(options.traffic.as_deref())?;
     Traffic::fighter(options.fighter_traffic.as_deref())?;
+    suites::paths::load(options.map.as_deref())?;
 
     let mut rows: Vec<Row> = Vec::new();
     for suite in suites::ALL.iter().filter(|it| it.rows.iter().any(|name| options.wants(name))) {

@@ -8,6 +8,7 @@ mod hash;
 mod movement;
 mod numbers;
 mod outposts;
+pub mod paths;
 mod relay_cpu;
 mod rollback;
 
@@ -92,6 +93,8 @@ pub const ALL: &[Suite] = &[
         run: frontier::run,
     },
     Suite { rows: &["referee"], run: outposts::referee },
+    Suite { rows: &["path-one"], run: paths::one },
+    Suite { rows: &["path-army"], run: paths::army },
     Suite { rows: &["relay-cpu"], run: relay_cpu::run },
     Suite { rows: &["busy-room"], run: busy_room::run },
 ];
