@@ -59,3 +59,7 @@ pub use fog::Fog;
 pub use path::{Path, Pathfinder};
 pub use terrain::{SizeError, Terrain};
 pub use tile::{Area, Ground, Size, Tile};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/navigation.md")]
+struct Manual;
