@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use frontier::{Command, Frontier, Options, Order, bot};
-use tickloom::check::{Campaign, LinkProfile, Playback, Run, SyncTest, VirtualMatch};
+use tickloom::check::{Campaign, CampaignRun, LinkProfile, Playback, Run, SyncTest, VirtualMatch};
 use tickloom::{Client, Game, Join, Rng, Seat, SeatKind, Setup, Tick, limits};
 
 use crate::{RED, order, setup, small, wait};
@@ -115,13 +115,22 @@ fn an_order_for_200_units_of_a_long_match_fits_in_a_datagram() {
     assert!(newest.len() == 200 && bytes < limits::DATAGRAM_BYTES - 200, "{bytes}");
 }
 
+/// `CAMPAIGN_FROM` and `CAMPAIGN_SEEDS` choose other seeds.
 #[test]
 fn it_passes_the_fault_campaign() {
+    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let (first, count) = (number("CAMPAIGN_FROM", 0), number("CAMPAIGN_SEEDS", 30));
     let (game, options) = (Arc::new(Frontier), small().with_endless(true));
-    for seed in 0..4 {
+    let (mut total, mut faults) = (CampaignRun::default(), Vec::new());
+    for seed in first..first + count {
         let mut campaign = Campaign::default();
-        (campaign.max_players, campaign.dishonest) = (5, seed % 2 == 1);
+        campaign.dishonest = seed % 4 == 0;
         let setup = |players| Some(setup(seed, &Vec::from_iter(0..players), &options));
-        campaign.run(&game, seed, setup, bot).unwrap();
+        match campaign.run(&game, seed, setup, bot) {
+            Ok(run) => total += run,
+            Err(fault) => faults.push(format!("{fault}\n{}", fault.plan)),
+        }
     }
+    println!("{total:?}");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -275,6 +275,8 @@ fn any_faults(rng: &mut Rng, players: usize, is_long: bool) -> Vec<(Duration, us
 
 fn any_rules(rng: &mut Rng, game: &GameInfo) -> Rules {
     let mut rules = game.rules().clone();
+    // These faults are for a match that has begun. An evening has those that strike before it.
+    (rules.lobby, rules.load_time) = (false, None);
     if rng.chance(0.25) {
         rules.mode = Mode::Lockstep { turn: milliseconds(rng, 0..400) };
         rules.allowance = milliseconds(rng, 1_000..30_000);
