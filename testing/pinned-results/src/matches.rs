@@ -6,10 +6,11 @@ use tickloom::check::Playback;
 use tickloom::{Game, Replay, State, state};
 
 /// Each game's name, and how its match went.
-pub fn summaries() -> [(&'static str, String); 2] {
+pub fn summaries() -> [(&'static str, String); 3] {
     [
         ("outposts", replay(outposts::Outposts, include_bytes!("../fixtures/v1/outposts.tkr"))),
         ("duel", replay(duel::Duel, include_bytes!("../fixtures/v1/duel.tkr"))),
+        ("frontier", replay(frontier::Frontier, include_bytes!("../fixtures/frontier.tkr"))),
     ]
     .map(|(name, summary)| (name, summary.unwrap_or_else(|error| format!("failed: {error}"))))
 }
