@@ -33,9 +33,10 @@ const QUARTER: [&[u8; 16]; 16] = [
 
 /// What the options need besides the map's tiles.
 const OTHER_OPTIONS_BYTES: usize = 32;
-/// A map is enlarged until it has this many open tiles for each unit, and this many along a side.
+/// A map is enlarged until it has this many open tiles for each unit, and if it can be, this
+/// many along a side.
 const TILES_PER_UNIT: usize = 6;
-const LEAST_SIDE: u16 = 64;
+const WANTED_SIDE: u16 = 64;
 /// The ground is cleared this far on all sides of where a player starts.
 const CLEARING: u16 = 7;
 
@@ -99,12 +100,13 @@ pub(crate) fn lay_out(
         }
     };
     let open = tiles.iter().filter(|&&tile| tile == b'.').count();
+    let largest_scale = Terrain::MAX_SIDE / width.max(height);
+    let least_side = (width.min(height) * largest_scale).clamp(2 * CLEARING + 1, WANTED_SIDE);
     let is_roomy = |&scale: &u16| {
-        width.min(height) * scale >= LEAST_SIDE
+        width.min(height) * scale >= least_side
             && open * usize::from(scale).pow(2) >= TILES_PER_UNIT * units as usize
     };
-    let scale = (1..=Terrain::MAX_SIDE / width.max(height)).find(is_roomy);
-    let scale = scale.ok_or(SetupError::Crowded)?;
+    let scale = (1..=largest_scale).find(is_roomy).ok_or(SetupError::Crowded)?;
     let ground = |Tile { x, y }| match tiles
         [usize::from(y / scale) * usize::from(width) + usize::from(x / scale)]
     {
@@ -126,7 +128,8 @@ pub(crate) fn lay_out(
     Ok((terrain_with(&clearings), homes))
 }
 
-/// Places in a ring, between which a body of this size can walk. `None` if they are too close.
+/// Places between which a body of this size can walk. They lie in a ring where the map allows, and
+/// otherwise as far apart as they can. `None` if their clearings would overlap.
 fn homes(terrain: &Terrain, count: usize, size: Size) -> Option<Vec<Tile>> {
     let middle = terrain.area().center();
     let on_ring = |turns: f32, radius: f32| {
@@ -140,16 +143,25 @@ fn homes(terrain: &Terrain, count: usize, size: Size) -> Option<Vec<Tile>> {
         |&&one: &&Tile| probes.iter().filter(|&&it| terrain.is_reachable(one, it, size)).count();
     let mainland = *probes.iter().max_by_key(company)?;
 
-    let mut homes = Vec::new();
+    let inland = |Tile { x, y }| {
+        let clamp = |at: u16, side: u16| at.clamp(CLEARING, side - 1 - CLEARING);
+        Tile::new(clamp(x, terrain.width()), clamp(y, terrain.height()))
+    };
+    let mut homes: Vec<Tile> = Vec::new();
     for index in 0..count {
+        let gap = |tile: &Tile| {
+            let gaps = homes.iter().map(|it| it.x.abs_diff(tile.x).max(it.y.abs_diff(tile.y)));
+            gaps.min().unwrap_or(u16::MAX)
+        };
+        let is_apart = |tile: &Tile| gap(tile) > 2 * CLEARING;
+        let loneliest = || {
+            let tiles =
+                terrain.area().tiles().filter(|&it| terrain.is_reachable(mainland, it, size));
+            tiles.map(inland).max_by_key(gap).filter(is_apart)
+        };
         let wish = on_ring(0.625 + index as f32 / count as f32, 0.85);
-        let Tile { x, y } = terrain.nearest_reachable(mainland, wish, size)?;
-        let inland = |at: u16, side: u16| at.clamp(CLEARING, side - 1 - CLEARING);
-        let home = Tile::new(inland(x, terrain.width()), inland(y, terrain.height()));
-        if homes.iter().any(|&other| square_around(other, 2 * CLEARING).contains(home)) {
-            return None;
-        }
-        homes.push(home);
+        let nearest = terrain.nearest_reachable(mainland, wish, size).map(inland);
+        homes.push(nearest.filter(is_apart).or_else(loneliest)?);
     }
     Some(homes)
 }

@@ -66,6 +66,7 @@ fn any_map_fits_in_the_options_and_is_played_on_its_mainland() {
     let maps = [
         (map(9, |at| at.x != 4 || at.y > 5), 9),
         (map(128, |at| at.x != 30), 128),
+        (map(300, |at| at.x < 60 && at.y < 60), 300),
         (map(256, |_| rng.chance(0.8)), 256),
         (map(512, |_| rng.chance(0.7)), 256),
     ];
@@ -75,4 +76,6 @@ fn any_map_fits_in_the_options_and_is_played_on_its_mainland() {
         assert!(options.encode().len() <= limits::OPTIONS_BYTES);
         assert_playable(&options, 4);
     }
+    let corridor = Terrain::from_fn(900, 12, |_| Ground::OPEN).unwrap();
+    assert_playable(&small().with_map(Map::new(&corridor)), 8);
 }
