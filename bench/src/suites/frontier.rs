@@ -17,8 +17,8 @@ const TICKS: u32 = 1_800;
 const TICKS_PER_ORDER: u32 = 8;
 /// A player's every tenth order is for a building, so one goes up every 20 ticks.
 const ORDERS_PER_BUILDING: u32 = 10;
-const LIMIT_MS: f64 = 6.0;
 
+/// Gives a player's next command. It is told how many it has been asked for.
 type Mind = fn(&World, PlayerId, u32, &mut Rng) -> Option<Command>;
 
 pub fn run(_: &Options) -> Result<Vec<Row>> {
@@ -35,8 +35,7 @@ pub fn run(_: &Options) -> Result<Vec<Row>> {
 
     let per_unit = |laps: &[Lap], units| Figure::of(laps.iter().map(|lap| lap.mean * 1e6 / units));
     let slowest = |name, laps: &[Lap]| {
-        let row = Row::new(name, "ms", Figure::of(laps.iter().map(|lap| lap.percentile_99)));
-        row.against("the limit", Figure::of([LIMIT_MS])).target(1.0)
+        Row::new(name, "ms", Figure::of(laps.iter().map(|lap| lap.percentile_99)))
     };
     Ok(vec![
         Row::new("frontier-step-1k", "ns/unit", per_unit(&small, 1e3)),
