@@ -17,12 +17,23 @@ const EPOCH: Duration = Duration::from_secs(1_000_000);
 thread_local! {
     static VIRTUAL_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
     static CHARGED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    static SPINS: Cell<bool> = const { Cell::new(false) };
     static HEAP: Cell<Heap> = const { Cell::new(Heap { allocations: 0, bytes: 0 }) };
 }
 
 /// The time for which this thread has run, with what it was [charged](charge).
 pub fn cpu_time() -> Duration {
     read_clock(libc::CLOCK_THREAD_CPUTIME_ID) + CHARGED.get()
+}
+
+/// Real time, even under the virtual clock.
+pub fn real_time() -> Duration {
+    read_clock(libc::CLOCK_MONOTONIC_RAW)
+}
+
+/// Real time, with what this thread was [charged](charge). It is as cheap to read as a game's clock.
+pub fn game_time() -> Duration {
+    real_time() + CHARGED.get()
 }
 
 /// The time for which all the process's other threads have run.
@@ -41,9 +52,17 @@ fn read_clock(clock: clockid_t) -> Duration {
 /// Adds `time` to this thread's [`cpu_time`], as spinning for that long would. That lets a game with
 /// a dear step play a long enough match for its rollbacks to be typical.
 pub fn charge(time: Duration) {
-    if !time.is_zero() {
+    if SPINS.get() {
+        let end = cpu_time() + time;
+        while cpu_time() < end {}
+    } else if !time.is_zero() {
         CHARGED.set(CHARGED.get() + time);
     }
+}
+
+/// Has this thread really spin for what it is [charged](charge), or no longer.
+pub fn set_spinning(spins: bool) {
+    SPINS.set(spins);
 }
 
 /// While this lives, its thread's `Instant` and `SystemTime` say what they are told. The peers read
@@ -59,13 +78,6 @@ impl VirtualClock {
         });
         assert!(early > late, "the standard library does not read our `clock_gettime`");
         clock
-    }
-
-    /// What `Instant::now` says at time zero.
-    pub fn origin() -> Instant {
-        let clock = Self(());
-        clock.set(Duration::ZERO);
-        Instant::now()
     }
 
     pub fn set(&self, now: Duration) {
@@ -97,7 +109,8 @@ unsafe extern "C" fn clock_gettime(clock: clockid_t, time: *mut timespec) -> c_i
     });
     // SAFETY: the caller vouches for `time`.
     let status = unsafe { REAL(clock, time) };
-    if let Some(now) = VIRTUAL_TIME.get().filter(|_| clock != libc::CLOCK_THREAD_CPUTIME_ID) {
+    let is_ours = matches!(clock, libc::CLOCK_THREAD_CPUTIME_ID | libc::CLOCK_MONOTONIC_RAW);
+    if let Some(now) = VIRTUAL_TIME.get().filter(|_| !is_ours) {
         let now = timespec { tv_sec: now.as_secs() as _, tv_nsec: now.subsec_nanos() as _ };
         // SAFETY: the caller vouches for `time`.
         unsafe { time.write(now) };
@@ -115,6 +128,13 @@ pub struct Heap {
 
 pub fn heap() -> Heap {
     HEAP.get()
+}
+
+/// The bytes that dropping `value` frees.
+pub fn weight<T>(value: T) -> i64 {
+    let before = heap().bytes;
+    drop(value);
+    before - heap().bytes
 }
 
 struct Counting;

@@ -1,17 +1,19 @@
 //! The frames of a match again, with no engine.
 
+use tickloom::State;
+
 use super::{Frame, HASH_INTERVAL, Record};
 use crate::system::cpu_time;
 use crate::worlds::World;
 
 /// What the same steps cost alone. The machines still take turns, so caches are shared as before.
-pub fn steps_alone<W: World>(record: &Record, start: &W) -> Record {
+pub fn steps_alone<W: World + State>(record: &Record, start: &W) -> Record {
     rerun(record, || start.copy(), |world, frame| (0..frame.steps).for_each(|_| world.advance()))
 }
 
 /// The least that any engine can do which copies whole states: the same rollbacks, with a copy into
 /// a ring as deep as the match needed, and a hash on every 30th tick.
-pub fn bare_ring<W: World>(record: &Record, start: &W) -> Record {
+pub fn bare_ring<W: World + State>(record: &Record, start: &W) -> Record {
     let depth = record.frames.iter().map(|frame| frame.lead).fold(0, u32::max) + 1;
     let machine = || (start.copy(), (0..depth).map(|_| start.copy()).collect::<Vec<_>>());
     rerun(record, machine, |(world, ring), frame| {

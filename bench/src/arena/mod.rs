@@ -27,7 +27,7 @@ use tickloom::check::LinkProfile;
 pub use self::fortress::Fortress;
 pub use self::ggrs::Ggrs;
 use crate::Result;
-use crate::system::{VirtualClock, cpu_time, heap};
+use crate::system::{VirtualClock, cpu_time, heap, real_time};
 
 /// Every side hashes its state on every so many ticks.
 const HASH_INTERVAL: u32 = 30;
@@ -43,11 +43,17 @@ pub struct Conditions {
     pub loss: f32,
     /// What each step is charged, beside its own work.
     pub step_cost: Duration,
+    /// Whether the peer's machines but the first only give inputs. That saves a heavy game's time.
+    pub peers_idle: bool,
 }
 
 impl Conditions {
-    pub const USUAL: Self =
-        Self { delay: Duration::from_millis(80), loss: 0.02, step_cost: Duration::ZERO };
+    pub const USUAL: Self = Self {
+        delay: Duration::from_millis(80),
+        loss: 0.02,
+        step_cost: Duration::ZERO,
+        peers_idle: false,
+    };
 
     pub const fn with_delay_ms(self, delay: u64) -> Self {
         Self { delay: Duration::from_millis(delay), ..self }
@@ -83,16 +89,18 @@ pub trait Machine {
     fn progress(&self) -> Progress;
 }
 
-/// Gives the machines their frames in turn, evenly spaced, until all are done.
+/// Gives the machines their frames in turn, evenly spaced, until all are done. In real time, a frame
+/// counts for as long as it lasts, with any wait for another thread.
 fn play<I>(
     machines: &mut [impl Machine],
     network: &mut impl Network,
     script: &Script<I>,
-    frames_per_tick: u32,
+    (frames_per_tick, is_real_time): (u32, bool),
 ) -> Result<Record> {
     let clock = VirtualClock::start();
     let turns_per_second = script.tick_rate * frames_per_tick * machines.len() as u32;
-    let mut frames = Vec::new();
+    let (mut frames, mut last_turn) = (Vec::new(), real_time());
+    let meter = if is_real_time { real_time } else { cpu_time };
     for (turn, index) in (0..).zip((0..machines.len()).cycle()) {
         let now = Duration::from_secs(turn) / turns_per_second;
         if machines.iter().all(|machine| machine.progress().is_done) {
@@ -100,14 +108,19 @@ fn play<I>(
         } else if now > script.length() + OVERTIME {
             return Err("the match does not end".into());
         }
+        if is_real_time {
+            let due = last_turn + Duration::from_secs(1) / turns_per_second;
+            std::thread::sleep(due.saturating_sub(real_time()));
+            last_turn = due;
+        }
         clock.set(now);
         let machine = &mut machines[index];
         network.deliver(now, index, &mut machine.port().inbox())?;
         machine.think();
 
-        let (before, allocations, began) = (machine.progress(), heap().allocations, cpu_time());
+        let (before, allocations, began) = (machine.progress(), heap().allocations, meter());
         machine.frame(now)?;
-        let (time, allocations) = (cpu_time() - began, heap().allocations - allocations);
+        let (time, allocations) = (meter() - began, heap().allocations - allocations);
 
         network.collect(now, index, &mut machine.port().outbox())?;
         let Progress { tick, steps, lead, .. } = machine.progress();

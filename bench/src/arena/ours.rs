@@ -1,10 +1,11 @@
 //! Tickloom's side: the real client and the real room.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use tickloom::{
-    Action, Client, Game, GameInfo, Join, PlayerId, Replay, Secret, Setup, Status, Tick,
+    Action, Client, Game, GameInfo, Join, PlayerId, Replay, Secret, Setup, State, Status, Task,
+    Tick,
 };
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, LocalRelay, Room};
@@ -13,29 +14,39 @@ use tickloom_protocol::{Quotas, ReplayLog};
 use super::network::Star;
 use super::{Conditions, Machine, Port, Progress, Record, Script};
 use crate::Result;
-use crate::system::{VirtualClock, cpu_time};
+use crate::system::{game_time, set_spinning};
 use crate::worlds::{World, WorldGame};
 
-/// What a player orders on a tick, having seen a state.
-pub type Mind<'a, G> =
-    &'a dyn Fn(u32, PlayerId, &<G as Game>::State) -> Option<<G as Game>::Command>;
+/// What the players do. None of it is timed.
+pub struct Players<'a, G: Game> {
+    /// One for each machine.
+    pub joins: Vec<Join>,
+    /// What a player orders on a tick, having seen a state.
+    pub order: &'a dyn Fn(u32, PlayerId, &G::State) -> Option<G::Command>,
+    /// Moves a machine's camera, before each frame.
+    pub look: fn(&mut Client<G>),
+}
 
-/// Whether a frame may leave work to the next.
+/// How a machine's frames are run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pacing {
     /// As the peers do: a frame for each tick, which runs a whole rollback however long it takes.
     Whole,
+    /// The same with a clock that stands still, so that all seems free and is corrected at once.
+    AtOnce,
     /// Two frames for each tick, under the default time budget.
     Budgeted,
+    /// A frame for each tick, in real time. The first machine has a second thread, and really spins
+    /// for what its steps cost.
+    Threaded,
 }
 
 pub struct Ours<'a, G: Game> {
     client: Client<G>,
     port: Port,
     pacing: Pacing,
-    /// What the virtual clock reads at time zero.
-    origin: Instant,
-    mind: Mind<'a, G>,
+    spins: bool,
+    players: &'a Players<'a, G>,
     /// The last tick that the players have made up their minds about.
     decided: u32,
     commands: Vec<(PlayerId, G::Command)>,
@@ -47,13 +58,14 @@ impl<G: Game> Machine for Ours<'_, G> {
     }
 
     fn think(&mut self) {
+        (self.players.look)(&mut self.client);
         let client = &self.client;
         let Some(state) = client.state().filter(|_| *client.status() == Status::Playing) else {
             return;
         };
         while self.decided <= client.tick().get() {
             self.decided += 1;
-            let order = |player| Some((player, (self.mind)(self.decided, player, state)?));
+            let order = |player| Some((player, (self.players.order)(self.decided, player, state)?));
             self.commands.extend(client.players().iter().filter_map(order));
         }
     }
@@ -64,14 +76,13 @@ impl<G: Game> Machine for Ours<'_, G> {
         for (player, command) in self.commands.drain(..) {
             client.submit_as(player, command)?;
         }
-        match self.pacing {
-            // The virtual clock stands still, but is read as often as a real one.
-            Pacing::Whole => client.update(|| self.origin.elapsed()),
-            Pacing::Budgeted => {
-                let began = cpu_time();
-                client.update(|| now + (cpu_time() - began));
-            }
-        }
+        set_spinning(self.spins);
+        let mut began = None;
+        client.update(|| {
+            let time = if self.pacing == Pacing::AtOnce { Duration::ZERO } else { game_time() };
+            now + (time - *began.get_or_insert(time))
+        });
+        set_spinning(false);
         let mut outbox = self.port.outbox();
         while let Some(action) = client.poll(now) {
             match action {
@@ -99,11 +110,11 @@ pub struct Played<G: Game> {
     pub client: Client<G>,
 }
 
-/// Plays `game` for as long as `script` lasts, with a machine for each of `joins`.
+/// Plays `game` for as long as `script` lasts.
 pub fn play_game<G: Game, I>(
     (game, setup): (G, Setup),
-    joins: Vec<Join>,
-    (script, mind): (&Script<I>, Mind<'_, G>),
+    players: &Players<'_, G>,
+    script: &Script<I>,
     conditions: Conditions,
     pacing: Pacing,
 ) -> Result<Played<G>> {
@@ -111,18 +122,24 @@ pub fn play_game<G: Game, I>(
     header.fingerprint = tickloom::math::fingerprint();
     header.rules.last_tick = Some(last_tick(script));
     let room = Room::new(Duration::ZERO, "bench", header, Quotas::default())?;
-    let mut star = Star::new(LocalRelay::new(room), joins.len(), conditions);
+    let mut star = Star::new(LocalRelay::new(room), players.joins.len(), conditions);
 
-    let origin = VirtualClock::origin();
     let (game, mut machines) = (Arc::new(game), Vec::new());
-    for (secret, join) in (1..).zip(joins) {
-        let client =
+    for (secret, join) in (1..).zip(players.joins.clone()) {
+        let join =
+            if pacing == Pacing::Whole { join.time_budget(Duration::from_secs(1)) } else { join };
+        let mut client =
             Client::new(game.clone(), join.room("bench"), Secret::from_bytes([secret; 16]))?;
+        let spins = pacing == Pacing::Threaded && machines.is_empty();
+        if spins {
+            add_second_thread(&mut client);
+        }
         let (port, commands) = (Port::default(), Vec::new());
-        machines.push(Ours { client, port, pacing, origin, mind, decided: 0, commands });
+        machines.push(Ours { client, port, pacing, spins, players, decided: 0, commands });
     }
-    let frames_per_tick = if pacing == Pacing::Whole { 1 } else { 2 };
-    let record = super::play(&mut machines, &mut star, script, frames_per_tick)?;
+    let frames_per_tick = if pacing == Pacing::Budgeted { 2 } else { 1 };
+    let tempo = (frames_per_tick, pacing == Pacing::Threaded);
+    let record = super::play(&mut machines, &mut star, script, tempo)?;
 
     let hash = machines[0].client.final_hash().ok_or("a client did not reach the end")?;
     let agrees =
@@ -135,24 +152,33 @@ pub fn play_game<G: Game, I>(
     Ok(Played { record, replay, client: machines.swap_remove(0).client })
 }
 
+fn add_second_thread<G: Game>(client: &mut Client<G>) {
+    let (sender, tasks) = mpsc::channel::<Task>();
+    std::thread::spawn(move || {
+        set_spinning(true);
+        tasks.into_iter().for_each(|task| task.run(game_time));
+    });
+    client.set_worker(move |task| _ = sender.send(task));
+}
+
 /// Plays `script` from `start`, and checks the final state against a straight run of the log.
-pub fn play<W: World>(
+pub fn play<W: World + State>(
     info: GameInfo,
     start: W,
     script: &Script<W::Input>,
     conditions: Conditions,
     pacing: Pacing,
-) -> Result<Record> {
+) -> Result<Played<WorldGame<W>>> {
     let truth = start.copy();
     let info = info.with_tick_rate(script.tick_rate);
     let game = (WorldGame { info, start, step_cost: conditions.step_cost }, setup(script));
-    let mind = |tick, player: PlayerId, _: &W| script.command(tick, player.index());
-    let joins = vec![Join::player(); script.players];
-    let played = play_game(game, joins, (script, &mind), conditions, pacing)?;
+    let order = &|tick, player: PlayerId, _: &W| script.command(tick, player.index());
+    let players = Players { joins: vec![Join::player(); script.players], order, look: |_| {} };
+    let played = play_game(game, &players, script, conditions, pacing)?;
     if played.client.state().map(W::checksum) != Some(run_log(truth, &played.replay, script)?) {
         return Err("Tickloom ends in a wrong state".into());
     }
-    Ok(played.record)
+    Ok(played)
 }
 
 /// A second after the script's end, so that a late command still runs.

@@ -49,7 +49,8 @@ pub struct Simulation<W> {
     tick: u32,
     steps: u64,
     step_cost: Duration,
-    /// Allocated once. Sparse saving only ever loads the last save, so it gets a single buffer.
+    /// Allocated once. Sparse saving only ever loads the last save, so it gets a single buffer. A
+    /// machine that [only gives inputs](Conditions::peers_idle) has none.
     snapshots: Vec<W>,
     saved: u32,
 }
@@ -57,22 +58,26 @@ pub struct Simulation<W> {
 impl<W: World> Simulation<W> {
     /// Returns the checksum, if one is due.
     pub fn save(&mut self) -> Option<u128> {
-        let slot = self.tick as usize % self.snapshots.len();
-        self.snapshots[slot].copy_from(&self.world);
+        let slot = (self.tick as usize).checked_rem(self.snapshots.len())?;
+        self.snapshots[slot].overwrite(&self.world);
         // Sparse saving may skip the very tick, and then the next save stands in for it.
         let before = std::mem::replace(&mut self.saved, self.tick);
         (self.tick / HASH_INTERVAL > before / HASH_INTERVAL).then(|| self.world.checksum().into())
     }
 
     pub fn load(&mut self, tick: u32) {
-        self.world.copy_from(&self.snapshots[tick as usize % self.snapshots.len()]);
+        if let Some(slot) = (tick as usize).checked_rem(self.snapshots.len()) {
+            self.world.overwrite(&self.snapshots[slot]);
+        }
         (self.tick, self.saved) = (tick, tick);
     }
 
     pub fn step<'a>(&mut self, inputs: impl Iterator<Item = &'a W::Input>) {
-        inputs.enumerate().for_each(|(player, input)| self.world.obey(player, input));
-        self.world.advance();
-        charge(self.step_cost);
+        if !self.snapshots.is_empty() {
+            inputs.enumerate().for_each(|(player, input)| self.world.obey(player, input));
+            self.world.advance();
+            charge(self.step_cost);
+        }
         self.tick += 1;
         self.steps += 1;
     }
@@ -107,12 +112,13 @@ impl<'a, W: World, S: Session<W>> Peer<'a, W, S> {
             let port = Port::default();
             let session =
                 S::open(Terms { player, players, tick_rate, window, saving }, port.clone())?;
+            let buffers = if conditions.peers_idle && player > 0 { 0 } else { buffers };
             let simulation = Simulation {
-                world: start.copy(),
+                world: start.duplicate(),
                 tick: 0,
                 steps: 0,
                 step_cost: conditions.step_cost,
-                snapshots: (0..buffers).map(|_| start.copy()).collect(),
+                snapshots: (0..buffers).map(|_| start.duplicate()).collect(),
                 saved: 0,
             };
             let (input, greeting) = (W::Input::default(), Rc::clone(&greeting));
@@ -146,7 +152,7 @@ impl<'a, W: World, S: Session<W>> Peer<'a, W, S> {
         saving: Saving,
     ) -> Result<Record> {
         let mut peers = Self::all(start, script, conditions, saving)?;
-        let record = super::play(&mut peers, network, script, 1)?;
+        let record = super::play(&mut peers, network, script, (1, false))?;
         Self::check(&peers, start)?;
         Ok(record)
     }
@@ -155,9 +161,10 @@ impl<'a, W: World, S: Session<W>> Peer<'a, W, S> {
     fn check(peers: &[Self], start: &W) -> Result<()> {
         let last = peers.iter().map(|peer| peer.simulation.tick).fold(0, u32::max);
         let truth = peers[0].script.truth(start, last);
-        for Self { simulation, .. } in peers {
+        for Self { simulation, .. } in peers.iter().filter(|it| !it.simulation.snapshots.is_empty())
+        {
             // Some stop a tick sooner than others, and the players are idle by then.
-            let mut world = simulation.world.copy();
+            let mut world = simulation.world.duplicate();
             (simulation.tick..last).for_each(|_| world.advance());
             if world.checksum() != truth {
                 return Err("the peer ends in a wrong state".into());

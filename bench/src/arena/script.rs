@@ -25,6 +25,14 @@ impl Script<Orders> {
             Orders::new(&bytes[..size.min(bytes.len())]).expect("it was cut to fit")
         })
     }
+
+    /// Drops the commands for which `keeps`, given their tick and player, says no.
+    pub fn retain(&mut self, keeps: impl Fn(u32, usize) -> bool) {
+        for (tick, inputs) in (1..).zip(&mut self.inputs) {
+            let dropped = inputs.iter_mut().enumerate().filter(|(player, _)| !keeps(tick, *player));
+            dropped.for_each(|(_, input)| *input = Orders::default());
+        }
+    }
 }
 
 impl Script<Controller> {
@@ -87,7 +95,7 @@ impl<I: Input> Script<I> {
 
     /// The checksum after `ticks` steps from `start`, with no engine at all.
     pub fn truth<W: World<Input = I>>(&self, start: &W, ticks: u32) -> u64 {
-        let mut world = start.copy();
+        let mut world = start.duplicate();
         for tick in 1..=ticks {
             (0..self.players).for_each(|player| world.obey(player, &self.input(tick, player)));
             world.advance();

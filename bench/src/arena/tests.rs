@@ -10,11 +10,12 @@ use crate::traffic::Traffic;
 use crate::worlds::{Orders, PlainArmy, World};
 
 /// On Tickloom, and on `ggrs` saving every tick.
-fn play_both<W: World<Input = Orders>>(start: W) -> [Result<Record>; 2] {
+fn play_both<W: World<Input = Orders> + State>(start: W) -> [Result<Record>; 2] {
     let script = Script::strategy(&Traffic::strategy(None).unwrap(), Duration::from_secs(10), 1);
     let info = GameInfo::new("bench", 1);
     [
-        ours::play(info, start.copy(), &script, Conditions::USUAL, Pacing::Whole),
+        ours::play(info, start.copy(), &script, Conditions::USUAL, Pacing::AtOnce)
+            .map(|it| it.record),
         Peer::<_, Ggrs<_>>::play(&start, &script, Conditions::USUAL, Saving::EveryTick),
     ]
 }

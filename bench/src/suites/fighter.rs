@@ -27,7 +27,8 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
     let [ours, fortress, ggrs, our_allocations, its_allocations, our_steps, its_steps] =
         in_turns(|| -> Result<_> {
             let ours =
-                ours::play(info.clone(), Fighter::default(), &script, conditions, Pacing::Whole)?;
+                ours::play(info.clone(), Fighter::default(), &script, conditions, Pacing::Whole)?
+                    .record;
             let fortress =
                 Peer::<_, Fortress>::play(&start, &script, conditions, Saving::EveryTick)?;
             let ggrs = Peer::<_, Ggrs<_>>::play(&start, &script, conditions, Saving::EveryTick)?;

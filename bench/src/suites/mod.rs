@@ -5,6 +5,7 @@ mod busy_room;
 mod fighter;
 mod frontier;
 mod hash;
+mod heavy_steps;
 mod movement;
 mod numbers;
 mod outposts;
@@ -61,8 +62,50 @@ pub const ALL: &[Suite] = &[
     },
     Suite { rows: &["steps", "steps-sparse", "steps-500ms"], run: rollback::steps },
     Suite {
-        rows: &["total-6ms", "total-6ms-budget", "total-6ms-budget-worst"],
-        run: rollback::heavy_step,
+        rows: &[
+            "total-6ms",
+            "total-6ms-delay",
+            "total-6ms-memory",
+            "total-6ms-budget",
+            "total-6ms-budget-worst",
+        ],
+        run: |options| heavy_steps::gathered(options, 80, 1.0),
+    },
+    Suite {
+        rows: &[
+            "total-6ms-500ms",
+            "total-6ms-500ms-delay",
+            "total-6ms-500ms-memory",
+            "total-6ms-500ms-budget",
+            "total-6ms-500ms-budget-worst",
+        ],
+        run: |options| heavy_steps::gathered(options, 500, 0.55),
+    },
+    Suite {
+        rows: &["total-culled", "total-culled-delay", "total-culled-memory"],
+        run: |options| heavy_steps::culled(options, 80, 0.7),
+    },
+    Suite {
+        rows: &["total-culled-500ms", "total-culled-500ms-delay", "total-culled-500ms-memory"],
+        run: |options| heavy_steps::culled(options, 500, 0.35),
+    },
+    Suite {
+        rows: &[
+            "frame-threaded",
+            "frame-threaded-total",
+            "frame-threaded-delay",
+            "frame-threaded-memory",
+        ],
+        run: |options| heavy_steps::threaded(options, 80, 0.3),
+    },
+    Suite {
+        rows: &[
+            "frame-threaded-500ms",
+            "frame-threaded-500ms-total",
+            "frame-threaded-500ms-delay",
+            "frame-threaded-500ms-memory",
+        ],
+        run: |options| heavy_steps::threaded(options, 500, 0.15),
     },
     Suite {
         rows: &["fighter", "fighter-ggrs", "fighter-allocations", "fighter-steps"],

@@ -6,7 +6,7 @@ use outposts::{Command, Outposts, World};
 use tickloom::check::{Playback, Run};
 use tickloom::{Join, PlayerId, Rng, Setup};
 
-use crate::arena::ours::{Pacing, Played, play_game};
+use crate::arena::ours::{Pacing, Played, Players, play_game};
 use crate::arena::{Conditions, Frame, Script};
 use crate::measure::Figure;
 use crate::report::Row;
@@ -39,8 +39,9 @@ fn play(
     script: &Script<Orders>,
     conditions: Conditions,
 ) -> Result<Played<Outposts>> {
-    let mind = |tick, player, world: &World| order(script, tick, player, world);
-    play_game((Outposts, setup(units)), joins, (script, &mind), conditions, Pacing::Whole)
+    let order = &|tick, player, world: &World| order(script, tick, player, world);
+    let players = Players { joins, order, look: |_| {} };
+    play_game((Outposts, setup(units)), &players, script, conditions, Pacing::Whole)
 }
 
 /// Time and memory for each unit, which stay level if the totals grow linearly.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickloom::GameInfo;
+use tickloom::{GameInfo, State};
 
 use crate::arena::baseline::{bare_ring, steps_alone};
 use crate::arena::ours::{self, Pacing};
@@ -20,16 +20,21 @@ const RING: &str = "memcpy ring";
 /// The size of the flat state: that of 5,000 units.
 const FLAT_BYTES: usize = 2_000_000;
 
-fn script(options: &Options, lap_seconds: u64, laps: u32) -> Result<Script<Orders>> {
+pub(super) fn script(options: &Options, lap_seconds: u64, laps: u32) -> Result<Script<Orders>> {
     let traffic = Traffic::strategy(options.traffic.as_deref())?;
     Ok(Script::strategy(&traffic, Duration::from_secs(lap_seconds), laps))
 }
 
-fn ours<W>(start: W, script: &Script<Orders>, conditions: Conditions) -> Result<Record>
+fn ours<W>(
+    start: W,
+    script: &Script<Orders>,
+    conditions: Conditions,
+    pacing: Pacing,
+) -> Result<Record>
 where
-    W: World<Input = Orders>,
+    W: World<Input = Orders> + State,
 {
-    ours::play(GameInfo::new("bench", 1), start, script, conditions, Pacing::Whole)
+    Ok(ours::play(GameInfo::new("bench", 1), start, script, conditions, pacing)?.record)
 }
 
 /// The same match on Tickloom, on `ggrs` saving every tick, and on `ggrs` saving sparsely.
@@ -37,20 +42,37 @@ fn three_ways(
     units: usize,
     script: &Script<Orders>,
     conditions: Conditions,
+    pacing: Pacing,
 ) -> Result<[Record; 3]> {
-    let plain = PlainArmy::new(units);
-    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&plain, script, conditions, saving);
-    let ours = ours(ColumnArmy::new(units), script, conditions)?;
-    Ok([ours, ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?])
+    let ours = ours(ColumnArmy::new(units), script, conditions, pacing)?;
+    let [dense, sparse] = on_ggrs(&PlainArmy::new(units), script, conditions)?;
+    Ok([ours, dense, sparse])
+}
+
+/// The match on `ggrs` saving every tick, and saving sparsely.
+pub(super) fn on_ggrs<W>(
+    start: &W,
+    script: &Script<Orders>,
+    conditions: Conditions,
+) -> Result<[Record; 2]>
+where
+    W: World<Input = Orders>,
+{
+    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(start, script, conditions, saving);
+    Ok([ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?])
 }
 
 /// Our figure against that of whichever mode is better.
-fn against_best(name: String, unit: &'static str, [ours, dense, sparse]: [Figure; 3]) -> Row {
+pub(super) fn against_best(
+    name: String,
+    unit: &'static str,
+    [ours, dense, sparse]: [Figure; 3],
+) -> Row {
     let (mode, best) = if dense.median <= sparse.median { (GGRS, dense) } else { (SPARSE, sparse) };
     Row::new(name, unit, ours).against(mode, best)
 }
 
-fn suffix(delay_ms: u64) -> String {
+pub(super) fn suffix(delay_ms: u64) -> String {
     let is_usual = Duration::from_millis(delay_ms) == Conditions::USUAL.delay;
     if is_usual { String::new() } else { format!("-{delay_ms}ms") }
 }
@@ -63,7 +85,8 @@ pub fn army(options: &Options, thousands: usize, delay_ms: u64) -> Result<Vec<Ro
         _ => (4, 3),
     };
     let (units, script) = (thousands * 1000, script(options, lap_seconds, laps)?);
-    let records = three_ways(units, &script, Conditions::USUAL.with_delay_ms(delay_ms))?;
+    let records =
+        three_ways(units, &script, Conditions::USUAL.with_delay_ms(delay_ms), Pacing::Whole)?;
     let plain = PlainArmy::new(units);
     let [ours, dense, sparse] = records.each_ref().map(|it| it.beyond(&steps_alone(it, &plain)));
     let worst = records.each_ref().map(|record| record.worst(Frame::microseconds));
@@ -72,15 +95,15 @@ pub fn army(options: &Options, thousands: usize, delay_ms: u64) -> Result<Vec<Ro
     let row = Row::new(&name, "µs/tick", ours).against(GGRS, dense);
     Ok(vec![
         if suffix(delay_ms).is_empty() { row.target(4.0) } else { row },
-        Row::new(format!("{name}-sparse"), "µs/tick", ours).against(SPARSE, sparse),
-        against_best(format!("{name}-worst"), "µs/frame", worst),
+        Row::new(format!("{name}-sparse"), "µs/tick", ours).against(SPARSE, sparse).target(1.0),
+        against_best(format!("{name}-worst"), "µs/frame", worst).target(1.0),
     ])
 }
 
 pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
     let (start, script) = (Flat::new(FLAT_BYTES), script(options, 5, 3)?);
     let conditions = Conditions::USUAL.with_delay_ms(delay_ms);
-    let play = || ours(Flat::new(FLAT_BYTES), &script, conditions);
+    let play = || ours(Flat::new(FLAT_BYTES), &script, conditions, Pacing::Whole);
     let beside_the_ring = || -> Result<_> {
         let ours = play()?;
         let (ring, steps) = (bare_ring(&ours, &start), steps_alone(&ours, &start));
@@ -91,8 +114,8 @@ pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
     let [ours, ring] = if has_target { in_turns(beside_the_ring)? } else { beside_the_ring()? };
     let first = Row::new(&name, "µs/tick", ours).against(RING, ring);
 
-    let ggrs = |saving| Peer::<_, Ggrs<_>>::play(&start, &script, conditions, saving);
-    let records = [play()?, ggrs(Saving::EveryTick)?, ggrs(Saving::Sparse)?];
+    let (ours, [dense, sparse]) = (play()?, on_ggrs(&start, &script, conditions)?);
+    let records = [ours, dense, sparse];
     let [ours, dense, sparse] = records.each_ref().map(|it| it.beyond(&steps_alone(it, &start)));
     let worst = records.each_ref().map(|record| record.worst(Frame::microseconds));
     let row = |more| Row::new(format!("{name}{more}"), "µs/tick", ours);
@@ -108,30 +131,13 @@ pub fn flat(options: &Options, delay_ms: u64) -> Result<Vec<Row>> {
 pub fn steps(options: &Options) -> Result<Vec<Row>> {
     let script = script(options, 60, 3)?;
     let count = |conditions| -> Result<_> {
-        Ok(three_ways(100, &script, conditions)?.map(|record| record.steps_per_tick()))
+        Ok(three_ways(100, &script, conditions, Pacing::AtOnce)?
+            .map(|record| record.steps_per_tick()))
     };
     let (near, far) = (count(Conditions::USUAL)?, count(Conditions::USUAL.with_delay_ms(500))?);
     Ok(vec![
         against_best("steps".into(), "steps/tick", near).target(1.0 / 1.05),
         Row::new("steps-sparse", "steps/tick", near[0]).against(SPARSE, near[2]),
         against_best("steps-500ms".into(), "steps/tick", far),
-    ])
-}
-
-/// A game whose step is dear, so that steps count for more than snapshots.
-pub fn heavy_step(options: &Options) -> Result<Vec<Row>> {
-    const UNITS: usize = 5_000;
-    let script = script(options, 30, 3)?;
-    let conditions = Conditions { step_cost: Duration::from_millis(6), ..Conditions::USUAL };
-    let [whole, dense, sparse] = &three_ways(UNITS, &script, conditions)?;
-    let (info, start) = (GameInfo::new("bench", 1), ColumnArmy::new(UNITS));
-    let budgeted = &ours::play(info, start, &script, conditions, Pacing::Budgeted)?;
-
-    let total = |ours| [ours, dense, sparse].map(|it| it.per_tick(Frame::milliseconds));
-    let worst = [budgeted, dense, sparse].map(|it| it.worst(Frame::milliseconds));
-    Ok(vec![
-        against_best("total-6ms".into(), "ms/tick", total(whole)).target(1.0),
-        against_best("total-6ms-budget".into(), "ms/tick", total(budgeted)),
-        against_best("total-6ms-budget-worst".into(), "ms/frame", worst),
     ])
 }

@@ -4,6 +4,7 @@ mod army;
 mod fighter;
 mod flat;
 mod orders;
+mod war;
 
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tickloom::{Game, GameInfo, Setup, State, Step};
 
+pub use self::war::War;
 use crate::system::charge;
 
 /// What one player does on one tick.
@@ -25,8 +27,25 @@ pub trait Input:
     fn idle(self) -> Self;
 }
 
-/// A game's state and its rules. For a plain `Vec`, [`State::copy_from`] is one `memcpy`.
-pub trait World: State {
+/// What a peer saves and loads whole. For a plain `Vec`, that is one `memcpy`.
+pub trait Snapshot {
+    fn duplicate(&self) -> Self;
+
+    fn overwrite(&mut self, source: &Self);
+}
+
+impl<S: State> Snapshot for S {
+    fn duplicate(&self) -> Self {
+        self.copy()
+    }
+
+    fn overwrite(&mut self, source: &Self) {
+        self.copy_from(source);
+    }
+}
+
+/// A game's state and its rules.
+pub trait World: Snapshot + Sized {
     type Input: Input;
 
     /// Must change nothing if `input` is [idle](Input::idle).
@@ -45,7 +64,7 @@ pub struct WorldGame<W> {
     pub step_cost: Duration,
 }
 
-impl<W: World> Game for WorldGame<W> {
+impl<W: World + State> Game for WorldGame<W> {
     type State = W;
     type Command = W::Input;
     type Event = ();

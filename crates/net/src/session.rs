@@ -2,11 +2,12 @@
 
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use tickloom::check::LinkProfile;
-use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError};
+use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError, Task};
 
 use crate::clock::Clock;
 use crate::online::Online;
@@ -14,6 +15,8 @@ use crate::{RelayUrl, TransportKind, UrlError, transport};
 
 /// How long [`Session::close`] waits for the relay to confirm.
 const CLOSE_TIME: Duration = Duration::from_secs(3);
+/// As much as a main thread has on Linux, since it runs the same steps.
+const WORKER_STACK: usize = 8 * 1024 * 1024;
 const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(4);
 
 /// One machine's part in a match, online or offline. It dereferences to its [`Client`].
@@ -98,6 +101,27 @@ impl<G: Game> Session<G> {
             Mode::Online(online) => online.update(clock),
             Mode::Offline(offline) => offline.update(|| clock.now()),
         }
+    }
+
+    /// Starts a thread for rollbacks, hashing and uploads, so that a frame costs about one step: see
+    /// [`Client::set_worker`]. It ends with the session.
+    ///
+    /// Returns `false` in a browser, on a machine with one core, or if no thread can be had. The
+    /// session then plays the same match on the caller's thread alone.
+    pub fn use_second_thread(&mut self) -> bool {
+        let (clock, (sender, tasks)) = (self.clock, mpsc::channel::<Task>());
+        let work = move || tasks.into_iter().for_each(|task| task.run(|| clock.now()));
+        let has_thread = thread::available_parallelism().is_ok_and(|cores| cores.get() > 1)
+            && thread::Builder::new()
+                .name("tickloom-worker".into())
+                .stack_size(WORKER_STACK)
+                .spawn(work)
+                .is_ok();
+        if has_thread {
+            // If the thread has died, the task is dropped, and the client does it itself.
+            self.set_worker(move |task| _ = sender.send(task));
+        }
+        has_thread
     }
 
     /// Puts a simulated link in front of the real one, or changes it. Only the first call's `seed`

@@ -73,12 +73,24 @@ pub struct Packer {
     state: Vec<u8>,
     next: u32,
     packed: Vec<u8>,
+    /// All its pieces, if they have been compressed ahead.
+    ahead: Vec<Vec<u8>>,
 }
 
 impl Packer {
     /// Begins with the first piece of `state`.
     pub fn new(state: Vec<u8>) -> Self {
-        Self { state, next: 0, packed: Vec::new() }
+        Self { state, next: 0, packed: Vec::new(), ahead: Vec::new() }
+    }
+
+    /// The whole state.
+    pub fn state(&self) -> &[u8] {
+        &self.state
+    }
+
+    /// Compresses every piece now, for a caller that has the time.
+    pub fn pack_ahead(&mut self) {
+        self.ahead = self.state.chunks(PIECE_BYTES).map(compress).collect();
     }
 
     /// Goes on after `mark`, if that lies inside this state. Returns whether it does.
@@ -98,11 +110,16 @@ impl Packer {
     pub fn pack(&mut self) -> Option<Piece<'_>> {
         let index = self.next;
         let bytes = self.state.chunks(PIECE_BYTES).nth(index as usize)?;
-        self.packed = compress_to_vec(bytes, LEVEL);
-        self.packed.resize(self.packed.len().max(bytes.len() / MAX_RATIO), 0);
+        self.packed = self.ahead.get(index as usize).cloned().unwrap_or_else(|| compress(bytes));
         self.next += 1;
         Some(Piece { size: self.state.len() as u64, index, packed: &self.packed })
     }
+}
+
+fn compress(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = compress_to_vec(bytes, LEVEL);
+    packed.resize(packed.len().max(bytes.len() / MAX_RATIO), 0);
+    packed
 }
 
 /// Collects the pieces of a state. It holds only what has arrived, whatever size they claim.

@@ -67,12 +67,17 @@ pub use tickloom_protocol::{
 // Playing it.
 mod client;
 mod timeline;
+mod worker;
 pub use client::{
     Action, Client, Failure, InputDelay, Join, Notice, Offline, Stats, Status, SubmitError,
 };
 pub use tickloom_protocol::wire::Secret;
 pub use tickloom_protocol::{Refusal, RefusalReason};
 pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
+
+// For dear steps: previews, and a second thread.
+pub use game::Preview;
+pub use worker::Task;
 
 // Around it: lobbies, saves and a backend's commands.
 pub use client::Save;
@@ -110,3 +115,7 @@ struct SessionsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/saves.md")]
 struct SavesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/heavy-games.md")]
+struct HeavyGamesPage;

@@ -21,6 +21,7 @@ mod command;
 mod kinds;
 mod map;
 mod options;
+mod preview;
 mod systems;
 mod terms;
 mod world;
@@ -32,6 +33,7 @@ pub use command::{Command, Order};
 pub use kinds::{BuildingKind, BuildingStats, Faction, UnitKind, UnitStats};
 pub use map::Map;
 pub use options::{Options, SetupError};
+pub use preview::View;
 use terms::Terms;
 pub use world::{Building, Mine, Player, Unit, World};
 
@@ -93,7 +95,7 @@ impl Game for Frontier {
     fn step(&self, world: &mut World, step: &mut Step<'_, Self>) {
         systems::obey(world, step);
         systems::produce(world, step);
-        systems::act(world, step.tick());
+        systems::act(world, step.tick(), |_| true);
         systems::bury(world, step);
         world.crowd.step(&world.terrain, world.units.iter_mut().map(|(_, unit)| &mut unit.agent));
         world.look((step.tick().get() % BEAT) as usize);

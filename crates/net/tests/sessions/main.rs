@@ -178,3 +178,17 @@ fn the_same_loop_runs_offline() {
     run_until(&mut sessions, |session| session.stats().commands_applied == 1);
     run_until(&mut sessions, shows([8, 0]));
 }
+
+#[test]
+fn second_thread_gives_the_same_match() {
+    let (_relay, mut sessions) = start(Some(60));
+    let has_thread = sessions[0].use_second_thread();
+    for amount in 1..=10 {
+        sessions.iter_mut().for_each(|session| session.submit(amount).unwrap());
+        run_until(&mut sessions, |session| session.tick() >= Tick::new(2 * amount));
+    }
+    run_until(&mut sessions, |session| *session.status() == Status::Ended);
+    assert_eq!(sessions[0].final_hash(), sessions[1].final_hash());
+    assert_eq!(sessions[0].state().unwrap(), &[55, 55]);
+    assert_eq!(sessions[0].stats().worker_time > Duration::ZERO, has_thread);
+}

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, ReplayLog};
 
-use crate::game::{Inputs, Simulation};
-use crate::{Game, Outcome, PlayerId, PlayerSet, Presence, Replay, Rules, Setup};
-use crate::{StartError, Tick, state};
+use crate::game::{Inputs, Simulation, View};
+use crate::{Game, Outcome, PlayerId, PlayerSet, Presence, Preview, Replay, Rules, Setup};
+use crate::{StartError, State, Tick, state};
 
 /// A game that is stepped by hand: for its unit tests, and as the truth that a client must equal.
 ///
@@ -132,6 +132,47 @@ impl<G: Game> Run<G> {
     /// The seats that the game has [declared defeated](crate::Step::defeat) so far.
     pub fn defeated(&self) -> PlayerSet {
         self.defeated
+    }
+}
+
+/// A branch of the match, to try two things from one tick.
+impl<G: Game<Command: Clone>> Clone for Run<G> {
+    fn clone(&self) -> Self {
+        Self {
+            simulation: self.simulation.clone(),
+            state: self.state.copy(),
+            next: self.next.clone(),
+            numbers: self.numbers.clone(),
+            events: Vec::new(),
+            outcome: self.outcome.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.simulation = source.simulation.clone();
+        self.state.copy_from(&source.state);
+        self.next.clone_from(&source.next);
+        self.numbers.clone_from(&source.numbers);
+        self.outcome.clone_from(&source.outcome);
+        (self.tick, self.defeated) = (source.tick, source.defeated);
+    }
+}
+
+impl<G: Preview> Run<G> {
+    /// Runs the next tick as a [preview](Preview) and returns its events, to test how that looks.
+    pub fn preview(&mut self, view: G::View) -> &[G::Event] {
+        self.events.clear();
+        self.tick = self.tick + 1;
+        self.simulation.preview(
+            &View::<G>(view),
+            &mut self.state,
+            self.tick,
+            &self.next,
+            &mut self.events,
+        );
+        self.next.clear();
+        &self.events
     }
 }
 

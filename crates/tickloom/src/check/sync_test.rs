@@ -5,10 +5,10 @@ use std::sync::Arc;
 use tickloom_protocol::{Header, ReplayLog};
 
 use super::attendance::Attendance;
-use crate::game::{Simulation, command};
+use crate::game::{Simulation, View, command};
 use crate::rerun::{DEFAULT_MAX_ROLLBACK, Runs, SyncFault, SyncPassed, SyncTestError, Turn};
 use crate::rerun::{first_state, turns_of, unreadable};
-use crate::{Game, PlayerId, Replay, Rng, Seat, SeatKind, Setup, Tick, limits};
+use crate::{Game, PlayerId, Preview, Replay, Rng, Seat, SeatKind, Setup, Tick, limits};
 
 /// Plays 30 seconds of `game` between two bots, and checks every tick for nondeterminism.
 ///
@@ -96,8 +96,31 @@ impl<'a, G: Game> SyncTest<'a, G> {
     /// come back now and then, and those in drop-in seats also join late and leave.
     pub fn run<C: Into<Option<G::Command>>>(
         self,
-        mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
+        bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
     ) -> Result<SyncPassed, SyncTestError> {
+        self.play(bot).map(Runs::passed)
+    }
+
+    /// Like [`run`](Self::run), and then checks that [previews](Preview) change no step's result.
+    /// `view` chooses what a client sees of a state. Have it move about.
+    pub fn run_with_previews<C: Into<Option<G::Command>>>(
+        self,
+        bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
+        mut view: impl FnMut(&G::State, &mut Rng) -> G::View,
+    ) -> Result<SyncPassed, SyncTestError>
+    where
+        G: Preview,
+    {
+        let mut rng = Rng::with_stream(self.setup.seed(), 1);
+        let mut runs = self.play(bot)?;
+        runs.repeat_with_previews(|state| View::<G>(view(state, &mut rng)))?;
+        Ok(runs.passed())
+    }
+
+    fn play<C: Into<Option<G::Command>>>(
+        self,
+        mut bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
+    ) -> Result<Runs<G>, SyncTestError> {
         let mut header = Header::new(&self.game.info(), self.setup.clone());
         let last_tick = Tick::new(self.ticks).min(header.last_tick());
         header.rules.last_tick = Some(last_tick);
@@ -141,7 +164,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
     pub fn run_replay(self, replay: &Replay) -> Result<SyncPassed, SyncTestError> {
         let mut turns = turns_of(replay);
         let next = |tick, _: &G::State| Ok(turns.remove(&tick).unwrap_or_default());
-        self.check(replay.header().clone(), replay.last_tick(), next)
+        self.check(replay.header().clone(), replay.last_tick(), next).map(Runs::passed)
     }
 
     fn check(
@@ -149,7 +172,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         header: Header,
         last_tick: Tick,
         mut next_turn: impl FnMut(Tick, &G::State) -> Result<Turn, SyncFault>,
-    ) -> Result<SyncPassed, SyncTestError> {
+    ) -> Result<Runs<G>, SyncTestError> {
         let first_tick = header.first_tick();
         let (simulation, _) = Simulation::start(self.game, header)?;
         let mut runs = Runs::new(simulation, first_tick, first_state, self.max_rollback);
@@ -159,6 +182,6 @@ impl<'a, G: Game> SyncTest<'a, G> {
             (self.progress)(runs.tick());
         }
         runs.repeat(found)?;
-        Ok(runs.passed())
+        Ok(runs)
     }
 }

@@ -52,7 +52,9 @@ pub(super) struct Options {
     pub(super) input_delay: InputDelay,
     pub(super) time_budget: Option<Duration>,
     pub(super) step_budget: u32,
-    pub(super) snapshot_interval: u32,
+    pub(super) snapshot_interval: Option<u32>,
+    pub(super) rollback_share: f32,
+    pub(super) big_state_bytes: usize,
     pub(super) snapshot_memory: usize,
     pub(super) confirmed_events_only: bool,
     pub(super) record: bool,
@@ -69,7 +71,9 @@ impl Join {
             input_delay: InputDelay::Ticks(0),
             time_budget: None,
             step_budget: u32::MAX,
-            snapshot_interval: 1,
+            snapshot_interval: None,
+            rollback_share: 0.4,
+            big_state_bytes: 256 * 1024,
             snapshot_memory: 128 * 1024 * 1024,
             confirmed_events_only: false,
             record: false,
@@ -251,10 +255,19 @@ impl Join {
         self
     }
 
-    /// Snapshots only every so many ticks, from 1, the default, to 20. Rollbacks then re-run more.
+    /// Has corrections take no more than this share of real time, from 0.01 to 1. Past it they are
+    /// gathered, for up to half a second, and one rollback makes them all. The default is 0.4. A game
+    /// whose steps are cheap never gets there.
+    pub fn rollback_share(mut self, share: f32) -> Self {
+        self.options.rollback_share = if share.is_nan() { 1.0 } else { share.clamp(0.01, 1.0) };
+        self
+    }
+
+    /// Snapshots only every so many ticks, from 1 to 20. Rollbacks then re-run more. By default the
+    /// client chooses from 1 to 6, by what it measures snapshots and steps to cost.
     #[doc(alias = "sparse_saving")]
     pub fn snapshot_interval(mut self, ticks: u32) -> Self {
-        self.options.snapshot_interval = ticks.clamp(1, 20);
+        self.options.snapshot_interval = Some(ticks.clamp(1, 20));
         self
     }
 

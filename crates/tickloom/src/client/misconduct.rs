@@ -8,6 +8,12 @@ use crate::timeline::Timeline;
 use crate::{Game, PlayerSet, Tick};
 
 impl Join {
+    /// Has the client put its votes off as it would for a big state, however small that is.
+    pub(crate) fn with_a_big_state(mut self) -> Self {
+        self.options.big_state_bytes = 0;
+        self
+    }
+
     /// Keeps the client's votes for [`Client::take_diverted_votes`], and sends none.
     pub(crate) fn divert_votes(mut self) -> Self {
         self.options.diverts_votes = true;

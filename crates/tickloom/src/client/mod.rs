@@ -9,14 +9,17 @@ mod misconduct;
 mod offline;
 mod outbox;
 mod pacing;
+mod packing;
 mod play;
 mod presences;
 mod receive;
 mod requests;
 mod room_view;
 mod saved;
+mod stats;
 mod status;
 mod transport;
+mod two_states;
 mod uploads;
 
 use std::sync::Arc;
@@ -26,7 +29,8 @@ pub use connection::Action;
 pub use join::{InputDelay, Join};
 pub use offline::Offline;
 pub use saved::Save;
-pub use status::{Failure, Notice, Stats, Status, SubmitError};
+pub use stats::Stats;
+pub use status::{Failure, Notice, Status, SubmitError};
 use tickloom_protocol::pieces::Unpacker;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{Header, Throttle};
@@ -39,8 +43,9 @@ use self::pacing::Pacing;
 use self::play::Play;
 use self::room_view::RoomView;
 use self::uploads::Uploads;
-use crate::game::{Simulation, command};
+use crate::game::{Simulation, Viewer, command};
 use crate::timeline::{Clock, Event, Tampering};
+use crate::worker::Worker;
 use crate::{Game, MatchResult, PlayerId, PlayerSet, Presence, Rules, Secret, Setup};
 use crate::{RefusalReason, StartError, Tick, limits, state};
 
@@ -61,6 +66,8 @@ pub struct Client<G: Game> {
     /// The match and its first state, while a later state to start from is awaited.
     loading: Option<(Simulation<G>, G::State)>,
     play: Option<Play<G>>,
+    viewer: Option<Arc<dyn Viewer<G>>>,
+    worker: Option<Worker>,
     status: Status,
     notices: Vec<Notice>,
     uploads: Uploads,
@@ -92,6 +99,8 @@ impl<G: Game> Client<G> {
             room: RoomView::default(),
             loading: None,
             play: None,
+            viewer: None,
+            worker: None,
             status: Status::Joining,
             notices: Vec::new(),
             uploads: Uploads::default(),
@@ -162,7 +171,7 @@ impl<G: Game> Client<G> {
         let elapsed = now - std::mem::replace(&mut self.now, now);
         self.notices.clear();
         if let Some(play) = &mut self.play {
-            play.begin_update();
+            play.begin_update(elapsed);
         }
         if let Err(failure) = self.receive(self.now) {
             self.fail(failure);
@@ -172,6 +181,7 @@ impl<G: Game> Client<G> {
             self.keep_pace(self.now, clock);
         }
         self.upload_states(elapsed);
+        self.play.iter_mut().for_each(|play| play.timeline.lend());
         self.report_readiness();
         if self.status.is_over() {
             self.say_goodbye();
@@ -195,7 +205,8 @@ impl<G: Game> Client<G> {
         }
     }
 
-    /// The state to draw, once the client is in a room and past its lobby. It is a prediction until the match has ended.
+    /// The state to draw, once the client is in a room and past its lobby. It is a prediction until
+    /// the match has ended.
     pub fn state(&self) -> Option<&G::State> {
         self.play.as_ref().map(|play| play.timeline.state())
     }
@@ -299,34 +310,6 @@ impl<G: Game> Client<G> {
     /// The bytes that the last update added to the replay file, if [`Join::record`] asked for one.
     pub fn recorded(&self) -> &[u8] {
         self.play.as_ref().filter(|play| play.offset > 0).map_or(&[], Play::recorded)
-    }
-
-    /// Figures for an overlay.
-    #[doc(alias = "network_stats")]
-    pub fn stats(&self) -> Stats {
-        let path = self.connection.path();
-        let stats = Stats {
-            round_trip: path.round_trip().unwrap_or(self.clock.round_trip()),
-            loss: path.loss(),
-            input_delay: self.pacing.delay,
-            commands_applied: self.outbox.applied,
-            commands_moved: self.outbox.moved,
-            ..self.traffic
-        };
-        let Some(play) = &self.play else { return stats };
-        let work = play.timeline.counters();
-        Stats {
-            lead: play.timeline.tick().since(play.timeline.sealed()),
-            ticks: work.ticks,
-            steps: work.steps,
-            rollbacks: work.rollbacks,
-            ticks_resimulated: work.ticks_resimulated,
-            rollback_depth: work.last_depth,
-            max_rollback_depth: work.max_depth,
-            ticks_stalled: play.header().rate().ticks_in(self.pacing.stalled).into(),
-            heals: play.agreement.heals,
-            ..stats
-        }
     }
 
     /// Changes the input delay, at any time.

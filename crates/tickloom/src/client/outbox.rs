@@ -178,7 +178,7 @@ impl Outbox {
         self.moved += u64::from(dated.asked != tick);
         let was_right = dated.predicted == Some(tick) && dated.bytes == bytes;
         if let Some(predicted) = dated.predicted.filter(|_| !was_right) {
-            timeline.change_inputs(predicted).remove_command(player, number);
+            timeline.remove_command(predicted, player, number);
         }
         self.recycle(dated.bytes);
         was_right
@@ -196,8 +196,8 @@ impl Outbox {
         for dated in &mut self.dated {
             let Some(overtaken) = dated.predicted.filter(|&tick| tick < present) else { break };
             let Dated { player, number, .. } = *dated;
-            if let Some(command) = timeline.change_inputs(overtaken).remove_command(player, number)
-            {
+            if let Some(command) = command::decode(&dated.bytes) {
+                timeline.remove_command(overtaken, player, number);
                 timeline.change_inputs(present).add_command(player, number, command);
             }
             dated.predicted = Some(present);

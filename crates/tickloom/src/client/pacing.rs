@@ -178,7 +178,7 @@ impl<G: Game> Client<G> {
         if matches!(self.status, Status::Waiting { .. }) {
             pacing.stalled += elapsed;
         }
-        let unsimulated = target.since(play.timeline.tick());
+        let unsimulated = play.timeline.backlog(target, 2 * rate.0);
         self.notices.extend(pacing.watch_speed(now, unsimulated).filter(|_| !is_unpaced));
     }
 }

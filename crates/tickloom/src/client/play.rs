@@ -11,6 +11,7 @@ use tickloom_protocol::{Header, ReplayEncoder, SavedMatch};
 use super::agreement::Agreement;
 use super::join::Options;
 use super::outbox::Outbox;
+use super::packing::Packing;
 use super::presences::Presences;
 use super::{Failure, Notice};
 use crate::game::{Simulation, command};
@@ -33,6 +34,7 @@ pub(super) struct Play<G: Game> {
     /// The defeats that votes have agreed on.
     pub(super) defeats: Defeats,
     pub(super) presences: Presences,
+    pub(super) packing: Packing<G::State>,
     recording: Option<Recording>,
     /// The sync test, with the tick that it has reached.
     sync_test: Option<(LiveSyncTest<G>, Tick)>,
@@ -79,6 +81,8 @@ impl<G: Game> Play<G> {
             predicts,
             snapshot_interval: options.snapshot_interval,
             snapshot_memory: options.snapshot_memory,
+            rollback_share: options.rollback_share,
+            big_state_bytes: options.big_state_bytes,
             confirmed_events_only: options.confirmed_events_only,
         };
         let mut defeats = Defeats::default();
@@ -86,6 +90,7 @@ impl<G: Game> Play<G> {
         Self {
             defeats,
             presences,
+            packing: Packing::default(),
             sync_test: options
                 .sync_test
                 .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
@@ -111,8 +116,8 @@ impl<G: Game> Play<G> {
 
     /// Forgets what the last update delivered.
     #[inline]
-    pub(super) fn begin_update(&mut self) {
-        self.timeline.clear_events();
+    pub(super) fn begin_update(&mut self, elapsed: Duration) {
+        self.timeline.begin_update(elapsed);
         self.follow_seal();
         // The header waits for the first entry, since a client in a lobby may start afresh.
         if let Some(recording) = self.recording.as_mut().filter(|_| self.offset > 0) {
@@ -129,13 +134,13 @@ impl<G: Game> Play<G> {
     /// input, so it is told in strides, and the log waits until it has heard the whole.
     #[inline]
     fn follow_seal(&mut self) {
-        let stride = self.timeline.working_tick() + 2 * READ_AHEAD_TICKS;
+        let stride = self.timeline.exact_tick() + 2 * READ_AHEAD_TICKS;
         self.timeline.seal(self.reader.sealed().min(stride));
     }
 
     #[inline]
     pub(super) fn wants_more_log(&self) -> bool {
-        self.reader.sealed().since(self.timeline.working_tick()) < READ_AHEAD_TICKS
+        self.reader.sealed().since(self.timeline.exact_tick()) < READ_AHEAD_TICKS
     }
 
     #[inline]
@@ -229,8 +234,9 @@ impl<G: Game> Play<G> {
         mut link: Option<&mut Link>,
         notices: &mut Vec<Notice>,
     ) {
-        loop {
-            if self.agreement.follow(&mut self.timeline, link.as_deref_mut(), notices) {
+        while self.timeline.is_home() {
+            self.agreement.follow(&mut self.timeline, link.as_deref_mut(), notices);
+            if self.timeline.has_worked_on_votes() {
                 budget.count_other_work();
             }
             self.timeline.confirm(|tick, inputs| {
@@ -245,6 +251,7 @@ impl<G: Game> Play<G> {
                 break;
             }
         }
+        self.timeline.show(target, budget);
         if let Some(link) = link {
             self.agreement.ask(now, link);
         }

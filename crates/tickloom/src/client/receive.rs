@@ -107,12 +107,20 @@ impl<G: Game> Client<G> {
     /// Answers requests for states. It runs after the verdicts before them have been acted on.
     #[inline]
     pub(super) fn upload_states(&mut self, elapsed: Duration) {
-        let play = self.play.as_ref().filter(|_| !self.uploads.is_idle());
+        let play = self.play.as_mut().filter(|_| !self.uploads.is_idle());
         let Some((play, link)) = play.zip(self.connection.room_link()) else { return };
-        self.uploads.answer(|ask| {
-            let record = ask.cast.and_then(|hash| play.timeline.rollback_log.leading_to(hash));
-            (play.agreement.encode(ask.wanted), record.map_or_else(Vec::new, |it| it.to_bytes()))
-        });
+        if play.timeline.is_home() {
+            self.uploads.answer(|ask| {
+                let found = play.agreement.find(ask.wanted);
+                play.packing.poll(ask.wanted, found, self.worker.as_ref()).map(|packer| {
+                    let record = ask.cast.and_then(|hash| play.timeline.rollbacks_leading_to(hash));
+                    (packer, record.map_or_else(Vec::new, |it| it.to_bytes()))
+                })
+            });
+        }
+        if !self.uploads.has_asks() {
+            play.packing.clear();
+        }
         self.uploads.send(self.now, elapsed, link);
     }
 
@@ -218,7 +226,10 @@ impl<G: Game> Client<G> {
             let first = ((header.first_tick(), first_state), 0, header.defeated_at_start());
             let (start, offset, defeated) = snapshot.unwrap_or(first);
             let role = self.connection.hello.role;
-            self.play = Some(Play::new(simulation, start, offset, defeated, role, &self.options));
+            let mut play = Play::new(simulation, start, offset, defeated, role, &self.options);
+            play.timeline.set_viewer(self.viewer.clone());
+            play.timeline.set_worker(self.worker.clone());
+            self.play = Some(play);
         } else if let Some(play) = &mut self.play {
             play.agreement.handle_borrowed(now, snapshot.map(|(state, ..)| state));
         }

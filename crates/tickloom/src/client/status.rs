@@ -1,7 +1,6 @@
 //! What a client tells its game, beside the state and the events.
 
 use std::fmt;
-use std::time::Duration;
 
 use crate::rerun::SyncFault;
 use crate::state::Difference;
@@ -248,63 +247,4 @@ pub enum SubmitError {
     /// The room's rules, its state or its relay do not allow the request.
     #[error("{0}")]
     NotAllowed(&'static str),
-}
-
-/// Figures for an overlay. Counts run from the client's creation, or from its latest rematch.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-#[doc(alias = "NetworkStats")]
-pub struct Stats {
-    /// The smoothed round trip to the relay.
-    #[doc(alias("ping", "rtt", "latency"))]
-    pub round_trip: Duration,
-    /// The share of the relay's recent packets that were lost.
-    pub loss: f32,
-    /// How many ticks the drawn state is past the last seal.
-    #[doc(alias = "prediction depth")]
-    pub lead: u32,
-    /// The input delay in force, in ticks.
-    pub input_delay: u32,
-    /// Ticks that were run for the first time.
-    pub ticks: u64,
-    /// Calls of the game's `step`.
-    pub steps: u64,
-    /// Corrections that restored a snapshot.
-    pub rollbacks: u64,
-    /// Ticks that were run again.
-    pub ticks_resimulated: u64,
-    /// How many ticks the latest rollback went back.
-    pub rollback_depth: u32,
-    /// How many ticks the deepest rollback went back.
-    pub max_rollback_depth: u32,
-    /// The time spent [waiting](Status::Waiting), in ticks.
-    pub ticks_stalled: u64,
-    /// Commands that were submitted.
-    pub commands_sent: u64,
-    /// Those of them that were read back from the log.
-    pub commands_applied: u64,
-    /// Those of them that run on another tick than they first asked for.
-    pub commands_moved: u64,
-    /// Desyncs that were mended.
-    #[doc(alias = "resyncs")]
-    pub heals: u64,
-    /// Connections that were made.
-    pub connections: u64,
-    /// Datagram bytes sent, without the transport's headers.
-    pub bytes_up: u64,
-    /// Datagram bytes received, without the transport's headers.
-    pub bytes_down: u64,
-    /// Datagrams sent.
-    pub packets_up: u64,
-    /// Datagrams received.
-    pub packets_down: u64,
-    /// Datagrams that were dropped as malformed.
-    pub malformed: u64,
-}
-
-impl Stats {
-    /// What rollback costs: 1 means that no tick was ever run twice.
-    pub fn steps_per_tick(&self) -> f32 {
-        if self.ticks == 0 { 1.0 } else { self.steps as f32 / self.ticks as f32 }
-    }
 }

@@ -1,6 +1,7 @@
 //! Sends the states that the relay asks for, a few pieces in each update.
 
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use tickloom_protocol::codec::Framed;
@@ -30,7 +31,7 @@ pub(super) struct Ask {
 
 #[derive(Default)]
 pub(super) struct Uploads {
-    /// The requests of this update. They are answered after the verdicts before them.
+    /// The requests that wait. They are answered after the verdicts before them.
     asks: Vec<Ask>,
     /// The answers that are one frame each, and have not been sent.
     frames: Vec<Arc<[u8]>>,
@@ -89,31 +90,37 @@ impl Uploads {
         self.asks.is_empty() && self.frames.is_empty() && self.states.is_empty()
     }
 
-    /// Prepares the answers. `encode` gives the state, if the client has it, and its rollbacks.
-    pub(super) fn answer(&mut self, encode: impl Fn(&Ask) -> (Option<Vec<u8>>, Vec<u8>)) {
-        for ask in std::mem::take(&mut self.asks) {
+    pub(super) fn has_asks(&self) -> bool {
+        !self.asks.is_empty()
+    }
+
+    /// Prepares the answers, in order. `encode` gives the state, if the client has it, and its rollbacks.
+    pub(super) fn answer(
+        &mut self,
+        mut encode: impl FnMut(&Ask) -> Poll<(Option<Packer>, Vec<u8>)>,
+    ) {
+        while let Some(&ask) = self.asks.first() {
             let (wanted, stage) = (ask.wanted, Stage::Sending);
             let earlier = self.states.extract_if(.., |it| it.wanted == wanted).last();
             let resumed = earlier.zip(ask.pieces).and_then(|(mut earlier, mark)| {
                 earlier.packer.seek(mark).then_some(PiecewiseUpload { stage, ..earlier })
             });
-            let upload = resumed.or_else(|| {
-                let (state, rollbacks) = encode(&ask);
-                match state.filter(|state| state.len() as u64 <= ask.max_bytes) {
-                    Some(state) if ask.pieces.is_some() => Some(PiecewiseUpload {
-                        wanted,
-                        packer: Packer::new(state),
-                        rollbacks,
-                        stage,
-                    }),
-                    state => {
-                        let (state, rollbacks) = (state.as_deref(), &rollbacks[..]);
+            if let Some(resumed) = resumed {
+                self.states.push(resumed);
+            } else {
+                let Poll::Ready((packer, rollbacks)) = encode(&ask) else { return };
+                match packer.filter(|packer| packer.state().len() as u64 <= ask.max_bytes) {
+                    Some(packer) if ask.pieces.is_some() => {
+                        self.states.push(PiecewiseUpload { wanted, packer, rollbacks, stage });
+                    }
+                    whole => {
+                        let (state, rollbacks) =
+                            (whole.as_ref().map(Packer::state), &rollbacks[..]);
                         self.frames.push(frame(&Upload::State { wanted, state, rollbacks }));
-                        None
                     }
                 }
-            });
-            self.states.extend(upload);
+            }
+            self.asks.remove(0);
             self.states.sort_by_key(|it| (it.stage != stage, it.wanted != Wanted::Agreed));
             self.states.truncate(MAX_UPLOADS);
         }

@@ -3,12 +3,14 @@
 use crate::{PlayerId, Presence};
 
 /// The comings, goings and commands of one tick, in the order in which they run.
+#[derive(Clone)]
 pub(crate) struct Inputs<C> {
     pub(super) presences: Vec<(PlayerId, Presence)>,
     pub(super) server_commands: Vec<C>,
     pub(super) commands: Vec<Numbered<C>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Numbered<C> {
     pub(super) player: PlayerId,
     pub(super) number: u32,
@@ -52,10 +54,24 @@ impl<C> Inputs<C> {
         self.commands.insert(place, Numbered { player, number, command });
     }
 
-    pub(crate) fn remove_command(&mut self, player: PlayerId, number: u32) -> Option<C> {
+    /// Returns whether it was there.
+    pub(crate) fn remove_command(&mut self, player: PlayerId, number: u32) -> bool {
         let place =
             self.commands.binary_search_by_key(&(player, number), |it| (it.player, it.number));
-        Some(self.commands.remove(place.ok()?).command)
+        place.map(|place| self.commands.remove(place)).is_ok()
+    }
+
+    /// Adds the inputs that have come `later` for the same tick.
+    pub(crate) fn merge(&mut self, later: Self) {
+        later
+            .presences
+            .into_iter()
+            .for_each(|(player, presence)| self.add_presence(player, presence));
+        self.server_commands.extend(later.server_commands);
+        later
+            .commands
+            .into_iter()
+            .for_each(|it| self.add_command(it.player, it.number, it.command));
     }
 
     /// Whether it has allocated, and so is worth reusing.

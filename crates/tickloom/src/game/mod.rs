@@ -2,6 +2,7 @@
 
 pub(crate) mod command;
 mod inputs;
+mod preview;
 mod simulation;
 mod step;
 
@@ -9,6 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use inputs::Inputs;
+pub use preview::Preview;
+pub(crate) use preview::{View, Viewer};
 pub(crate) use simulation::Simulation;
 pub use simulation::StartError;
 pub use step::Step;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickloom_protocol::{GameId, Header, InvalidTerms, Refusal};
 
-use super::{Game, Inputs, Step, StepResult};
+use super::{Game, Inputs, Step, StepResult, Viewer};
 use crate::Tick;
 use crate::state::{self, DecodeError};
 
@@ -35,7 +35,7 @@ impl From<InvalidTerms> for StartError {
 
 pub(crate) struct Simulation<G> {
     game: Arc<G>,
-    header: Header,
+    header: Arc<Header>,
 }
 
 impl<G> Clone for Simulation<G> {
@@ -51,7 +51,7 @@ impl<G: Game> Simulation<G> {
         header.game.check_build(GameId::of(&game.info())).map_err(StartError::Incompatible)?;
         game.accept(&header.setup).map_err(StartError::Setup)?;
 
-        let simulation = Self { game, header };
+        let simulation = Self { game, header: header.into() };
         let state = match &simulation.header.saved {
             None => simulation.fresh_state(),
             Some(saved) => match simulation.decode(&saved.state) {
@@ -93,5 +93,22 @@ impl<G: Game> Simulation<G> {
         let mut step = Step { tick, header: &self.header, inputs, events, result };
         self.game.step(state, &mut step);
         step.result
+    }
+
+    /// Like [`step`](Self::step), for a state that is only drawn.
+    pub(crate) fn preview(
+        &self,
+        viewer: &dyn Viewer<G>,
+        state: &mut G::State,
+        tick: Tick,
+        inputs: &Inputs<G::Command>,
+        events: &mut Vec<G::Event>,
+    ) {
+        let result = StepResult::default();
+        viewer.preview(
+            &self.game,
+            state,
+            &mut Step { tick, header: &self.header, inputs, events, result },
+        );
     }
 }

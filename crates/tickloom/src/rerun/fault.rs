@@ -92,6 +92,8 @@ pub enum Rerun {
     /// The rollbacks that a client really made, with the commands that it had mispredicted. The
     /// `diff` and `synctest` subcommands take them from a desync report.
     RecordedRollbacks,
+    /// The same commands from a new `start`, with [previews](crate::Preview) of copies between the steps.
+    Previewed,
 }
 
 impl SyncFault {
@@ -134,6 +136,10 @@ impl Rerun {
                 "the game reads something that is fixed for one process: an address, a process \
                  id, the clock, or a `static` that is filled once"
             }
+            Self::Previewed => {
+                "`preview` changes something that `step` reads: a `static`, a `Mutex` or an atomic in \
+                 the game, or data that the copies of a state share"
+            }
             Self::Copied => "a hand-written `copy` or `copy_from` leaves the field out",
             Self::Reencoded => "a hand-written `decode` loses what `encode` wrote",
             Self::Decoded => {
@@ -153,6 +159,7 @@ impl fmt::Display for Rerun {
         match self {
             Self::Fresh => out.write_str("a fresh second run"),
             Self::SecondProcess => out.write_str("a run in a second process"),
+            Self::Previewed => out.write_str("a run with previews between its steps"),
             Self::Copied => out.write_str("a snapshot"),
             Self::Reencoded => out.write_str("a state that was encoded and decoded"),
             Self::Decoded => out.write_str("a step from a decoded state"),

@@ -3,9 +3,9 @@
 use super::commands::check_stable;
 use super::record::{Moment, Output, Record, Turn};
 use super::{Rerun, Symptom, SyncFault, SyncPassed};
-use crate::game::{Simulation, StepResult};
+use crate::game::{Simulation, StepResult, Viewer};
 use crate::state::{self, Difference, Snapshots, Value};
-use crate::{Game, Tick};
+use crate::{Game, State, Tick};
 
 /// How many fresh runs must agree with the straight one before a fault is blamed on something
 /// else. A small hash container or a coin toss can agree by chance.
@@ -139,6 +139,25 @@ impl<G: Game> Runs<G> {
         merge(found, fresh)
     }
 
+    /// Plays the match again from `start`. Before each tick, a copy previews that and the next.
+    pub fn repeat_with_previews<V: Viewer<G>>(
+        &mut self,
+        mut viewer_for: impl FnMut(&G::State) -> V,
+    ) -> Found {
+        let (first_tick, last_tick) = (self.judge.record.first_tick(), self.tick());
+        let mut state = first_state(&self.judge.simulation);
+        for tick in (1..=last_tick.since(first_tick)).map(|offset| first_tick + offset) {
+            let (viewer, Judge { simulation, record, .. }) = (viewer_for(&state), &self.judge);
+            self.copied.copy_from(&state);
+            for tick in [tick, tick + 1].into_iter().filter(|&tick| tick <= last_tick) {
+                let inputs = record.at(tick).turn.inputs::<G>();
+                simulation.preview(&viewer, &mut self.copied, tick, &inputs, &mut Vec::new());
+            }
+            self.judge.step(Rerun::Previewed, tick, &mut state)?;
+        }
+        Ok(())
+    }
+
     /// Stands in for [`repeat`](Self::repeat) where the match's start is gone: takes the faulty
     /// step from several new states that were decoded alike. Only the outside world can part those.
     pub fn repeat_step(&self, mut fault: SyncFault) -> SyncFault {
@@ -249,7 +268,7 @@ pub(crate) fn first_state<G: Game>(simulation: &Simulation<G>) -> G::State {
     decoded.map_or_else(|| simulation.fresh_state(), |(_, state)| state)
 }
 
-fn moment<E>(tick: Tick, state: &impl crate::State, turn: Turn, output: Output<E>) -> Moment<E> {
+fn moment<E>(tick: Tick, state: &impl State, turn: Turn, output: Output<E>) -> Moment<E> {
     let encoding = state::encode(tick, state);
     Moment {
         turn,

@@ -24,9 +24,25 @@ impl<E: Clone + PartialEq> Events<E> {
         self.confirmed
     }
 
-    /// Compares what `tick` has just emitted with what it emitted the last time that it ran.
+    /// Compares what the exact state has just emitted on `tick` with what was delivered for that.
     #[inline]
     pub(super) fn reconcile<G: Game<Event = E>>(&mut self, tick: Tick, schedule: &mut Schedule<G>) {
+        self.compare(tick, schedule, true);
+    }
+
+    /// Delivers what the shown state has just emitted on `tick`, unless it has been. That state may
+    /// have skipped things, so it cancels nothing.
+    pub(super) fn predict<G: Game<Event = E>>(&mut self, tick: Tick, schedule: &mut Schedule<G>) {
+        self.compare(tick, schedule, false);
+    }
+
+    #[inline]
+    fn compare<G: Game<Event = E>>(
+        &mut self,
+        tick: Tick,
+        schedule: &mut Schedule<G>,
+        cancels: bool,
+    ) {
         let is_settled = tick <= self.confirmed;
         if is_settled || (self.emitted.is_empty() && schedule.slot(tick).predicted.is_empty()) {
             return self.emitted.clear();
@@ -51,8 +67,10 @@ impl<E: Clone + PartialEq> Events<E> {
             predicted[kept..=index].rotate_right(1);
             kept += 1;
         }
-        for (id, value) in predicted.drain(kept..) {
-            deliver(id, EventStage::Cancelled, &value);
+        if cancels {
+            predicted
+                .drain(kept..)
+                .for_each(|(id, value)| deliver(id, EventStage::Cancelled, &value));
         }
     }
 

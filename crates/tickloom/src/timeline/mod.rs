@@ -1,101 +1,102 @@
 //! Prediction and rollback. It knows no network: inputs go in, for any open tick, in any order.
 //!
-//! The *working* state is the one that is snapshotted, restored and run forward. Usually it is
-//! also the one to draw. While a rollback is spread over several updates, a copy from before the
-//! rollback *stands in* for it and keeps moving, so that what is drawn never goes back in time.
+//! There are two states. The *exact* one is snapshotted, restored and voted on, and in a cheap game it
+//! is also the one to draw. Whenever it is not at the present, a copy of it is *shown* instead and keeps
+//! moving, so that what is drawn never goes back in time. That is so while a deep rollback is spread
+//! over several updates, while previews let the exact state trail, and while a worker runs it.
 
+mod advance;
+mod ballots;
 mod budget;
-mod confirmed;
+mod corrections;
 mod defeats;
 mod delivery;
 mod event;
+mod exact;
+mod loan;
 mod rollback_log;
 mod schedule;
+mod shown;
+mod spacing;
 mod tamper;
 
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use ballots::Final;
 pub(crate) use budget::Budget;
 pub use budget::Clock;
 pub(crate) use defeats::Defeats;
 pub use event::{Event, EventId, EventStage};
 pub(crate) use tamper::Change;
 pub use tamper::Tampering;
+use tickloom_protocol::log::StateHash;
+use tickloom_protocol::wire::RollbackRecord;
 
+use self::ballots::Ballots;
+use self::budget::Cost;
+use self::corrections::{Corrections, Totals};
 use self::delivery::Events;
-use self::rollback_log::RollbackLog;
+use self::exact::{Bounds, Exact, Progress};
+use self::loan::Loan;
 use self::schedule::Schedule;
+use self::shown::Shown;
 use self::tamper::Tamper;
-use crate::game::{Inputs, Simulation, StepResult};
-use crate::state::Snapshots;
-use crate::{Game, Outcome, PlayerSet, State, Tick};
+use crate::game::{Inputs, Simulation, Viewer};
+use crate::worker::Worker;
+use crate::{Game, Outcome, PlayerId, PlayerSet, State, Tick};
 
-/// A stand-in that is further behind than this waits, and leaves the budget to the working state.
-const STAND_IN_REACH: u32 = 4;
-
-/// How a timeline keeps snapshots and delivers events.
+/// How a timeline keeps snapshots, paces corrections and delivers events.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     /// Whether it runs ticks that are not sealed. If not, it needs no snapshots.
     pub(crate) predicts: bool,
-    pub(crate) snapshot_interval: u32,
+    /// Without one, it follows from measured costs.
+    pub(crate) snapshot_interval: Option<u32>,
     pub(crate) snapshot_memory: usize,
+    pub(crate) rollback_share: f32,
+    /// The size from which a state's vote waits for a quiet update.
+    pub(crate) big_state_bytes: usize,
     pub(crate) confirmed_events_only: bool,
 }
 
-/// The work that a timeline has done.
+/// The work that a timeline has done, beside that of its exact state.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Counters {
-    pub(crate) steps: u64,
+pub(crate) struct Counts {
     pub(crate) ticks: u64,
-    pub(crate) rollbacks: u64,
-    pub(crate) ticks_resimulated: u64,
-    pub(crate) last_depth: u32,
-    pub(crate) max_depth: u32,
-}
-
-/// A state at a tick. Past the end of the match the tick counts on and the state stays as it is, so
-/// a rollback that brings the end forward takes nothing back in time either.
-struct Cursor<S> {
-    state: S,
-    tick: Tick,
-    /// The tick on which the game finished, on the way here.
-    finish: Option<(Tick, Outcome)>,
-}
-
-/// A sealed and fully re-simulated state, to be voted on.
-pub(crate) struct Final {
-    pub(crate) tick: Tick,
-    pub(crate) outcome: Option<Outcome>,
-    /// The defeats that this timeline has seen declared, up to that tick.
-    pub(crate) defeated: PlayerSet,
+    pub(crate) shown_steps: u64,
+    pub(crate) previews: u64,
+    pub(crate) copies: u64,
 }
 
 pub(crate) struct Timeline<G: Game> {
     simulation: Simulation<G>,
-    settings: Settings,
-    working: Cursor<G::State>,
-    stand_in: Option<Cursor<G::State>>,
+    predicts: bool,
+    bounds: Bounds,
+    schedule: Schedule<G>,
+    events: Events<G::Event>,
+    /// The exact state is in one of these two.
+    exact: Option<Box<Exact<G>>>,
+    loan: Option<Loan<G>>,
+    shown: Option<Shown<G>>,
+    /// The last shown state, kept for its memory.
+    spare: Option<G::State>,
     /// The tick to draw: the furthest that either state has reached.
     front: Tick,
     /// The present as of the end of the last spread rollback. The next waits until that is drawn.
     catch_up_to: Tick,
-    /// The last stand-in, kept for its memory.
-    spare: Option<G::State>,
-    snapshots: Snapshots<G::State>,
-    saved_at: Tick,
-    schedule: Schedule<G>,
-    events: Events<G::Event>,
-    defeats: Defeats,
-    /// The first tick that the working state ran with other inputs than it has now.
-    wrong_from: Option<Tick>,
-    sealed: Tick,
-    last_tick: Tick,
-    /// The next tick to hand out for a vote, unless the game finishes before it.
-    next_vote: Option<Tick>,
-    /// The last tick is voted on, although it is not one of the usual ones.
-    is_halted: bool,
+    corrections: Corrections,
+    ballots: Ballots<G::State>,
+    viewer: Option<Arc<dyn Viewer<G>>>,
+    preview_cost: Cost,
+    /// The most ticks that previews can make up in one update.
+    max_trail: u32,
+    worker: Option<Worker>,
+    /// This update has left the exact state's steps to the worker.
+    may_lend: bool,
+    /// A fault to plant, once the exact state is here.
     tamper: Option<Tamper<G>>,
-    counters: Counters,
-    pub(crate) rollback_log: RollbackLog,
+    counts: Counts,
 }
 
 impl<G: Game> Timeline<G> {
@@ -105,58 +106,84 @@ impl<G: Game> Timeline<G> {
         state: G::State,
         settings: Settings,
     ) -> Self {
-        let mut timeline = Self {
-            settings,
-            working: Cursor { state, tick, finish: None },
-            stand_in: None,
-            front: tick,
-            catch_up_to: tick,
-            spare: None,
-            snapshots: Snapshots::new(),
-            saved_at: tick,
+        Self {
+            predicts: settings.predicts,
+            bounds: Bounds {
+                sealed: tick,
+                last_tick: simulation.header().last_tick(),
+                is_halted: false,
+            },
             schedule: Schedule::new(tick),
             events: Events::new(tick, settings.confirmed_events_only),
-            defeats: Defeats::default(),
-            wrong_from: None,
-            sealed: tick,
-            last_tick: simulation.header().last_tick(),
-            next_vote: None,
-            is_halted: false,
+            exact: Some(Box::new(Exact::new(simulation.clone(), tick, state, settings))),
+            loan: None,
+            shown: None,
+            spare: None,
+            front: tick,
+            catch_up_to: tick,
+            corrections: Corrections::new(settings.rollback_share),
+            ballots: Ballots::new(settings.big_state_bytes),
+            viewer: None,
+            preview_cost: Cost::default(),
+            max_trail: u32::MAX,
+            worker: None,
+            may_lend: false,
             tamper: None,
-            counters: Counters::default(),
-            rollback_log: RollbackLog::new(tick),
+            counts: Counts::default(),
             simulation,
-        };
-        timeline.begin_at_working_state();
-        timeline
-    }
-
-    fn begin_at_working_state(&mut self) {
-        self.wrong_from = None;
-        self.defeats.forget_after(self.working.tick);
-        self.next_vote = self.vote_after(self.working.tick);
-        self.snapshots.clear();
-        if self.settings.predicts {
-            self.save();
         }
     }
 
-    fn vote_after(&self, tick: Tick) -> Option<Tick> {
-        let vote = self.simulation.header().vote_at_or_after(tick + 1);
-        (vote > tick).then_some(vote)
+    pub(crate) fn set_viewer(&mut self, viewer: Option<Arc<dyn Viewer<G>>>) {
+        self.viewer = viewer;
+        self.shown.iter_mut().for_each(|shown| shown.is_stale = true);
+    }
+
+    pub(crate) fn set_worker(&mut self, worker: Option<Worker>) {
+        self.worker = worker;
+    }
+
+    /// Forgets the last update's events, and takes the exact state back if the worker is done.
+    #[inline]
+    pub(crate) fn begin_update(&mut self, elapsed: Duration) {
+        self.events.delivered.clear();
+        if let Some(loan) = self.loan.take_if(|loan| loan.is_back()) {
+            let (exact, rerun_cost) = loan.finish(&mut self.schedule, &mut self.events);
+            self.exact = Some(exact);
+            self.corrections.charge(rerun_cost);
+        }
+        if let Some(exact) = self.exact.as_mut().filter(|_| self.tamper.is_some()) {
+            exact.tamper = self.tamper.take();
+        }
+        self.corrections.pass(elapsed);
+        self.ballots.pass(elapsed);
     }
 
     pub(crate) fn simulation(&self) -> &Simulation<G> {
         &self.simulation
     }
 
-    pub(crate) fn counters(&self) -> &Counters {
-        &self.counters
+    pub(crate) fn counts(&self) -> (Counts, Progress, Totals) {
+        (self.counts, self.progress(), self.corrections.totals)
+    }
+
+    fn progress(&self) -> Progress {
+        let lent = self.loan.as_ref().map(|loan| loan.progress);
+        self.exact.as_ref().map(|exact| exact.progress()).or(lent).unwrap_or_default()
+    }
+
+    /// Whether the exact state is here, and not with the worker. Only then can a vote go on.
+    #[inline]
+    pub(crate) fn is_home(&self) -> bool {
+        self.exact.is_some()
     }
 
     /// The state to draw.
     pub(crate) fn state(&self) -> &G::State {
-        &self.stand_in.as_ref().unwrap_or(&self.working).state
+        let shown = self.shown.as_ref().map(|shown| &shown.state);
+        shown
+            .or(self.exact.as_ref().map(|exact| &exact.state))
+            .expect("it is lent only while another is shown")
     }
 
     /// The tick of the state to draw. It never goes back.
@@ -164,13 +191,25 @@ impl<G: Game> Timeline<G> {
         self.front
     }
 
-    /// The tick up to which all is simulated, as far as it is known.
-    pub(crate) fn working_tick(&self) -> Tick {
-        self.working.tick
+    /// The tick of the exact state, as far as it is known.
+    #[inline]
+    pub(crate) fn exact_tick(&self) -> Tick {
+        self.exact.as_ref().map_or_else(|| self.progress().tick, |exact| exact.tick)
+    }
+
+    /// How many ticks it is short of `target`. Previews can keep the picture on time while the exact
+    /// state falls behind, so that counts too, once it is more than `slack` ticks late.
+    #[inline]
+    pub(crate) fn backlog(&self, target: Tick, slack: u32) -> u32 {
+        let hidden = self
+            .viewer
+            .as_ref()
+            .map_or(0, |_| self.exact_goal(target).since(self.exact_tick() + slack));
+        target.since(self.front).max(hidden)
     }
 
     pub(crate) fn sealed(&self) -> Tick {
-        self.sealed
+        self.bounds.sealed
     }
 
     /// The last tick whose events are confirmed. It never goes back.
@@ -180,67 +219,79 @@ impl<G: Game> Timeline<G> {
 
     /// The tick past which nothing is run.
     pub(crate) fn last_tick(&self) -> Tick {
-        self.last_tick
+        self.bounds.last_tick
     }
 
-    /// The last tick that is both sealed and simulated with its sealed inputs.
+    /// The tick of the final state, once that is verified, handed out, and the state to draw.
     #[inline]
-    pub(crate) fn verified(&self) -> Tick {
-        let right = self.wrong_from.map_or(self.working.tick, |wrong| wrong - 1);
-        right.min(self.sealed)
-    }
-
-    /// The tick on which the match ends as far as the working state knows: its finish, or the last.
-    fn end(&self) -> Tick {
-        self.working.finish.as_ref().map_or(self.last_tick, |(tick, _)| *tick)
-    }
-
-    /// The tick of the final state, once that is verified and is the state to draw.
     pub(crate) fn final_tick(&self) -> Option<Tick> {
-        let is_current = self.working.tick == self.front && self.wrong_from.is_none();
-        Some(self.end()).filter(|&end| is_current && end <= self.verified())
+        let exact =
+            self.exact.as_ref().filter(|it| it.tick == self.front && it.is_final(self.bounds))?;
+        (self.ballots.is_empty() && exact.due_vote(self.bounds).is_none())
+            .then(|| exact.end(self.bounds))
     }
 
-    /// The outcome and the defeats, as far as the working state knows.
+    /// The outcome and the defeats, as far as the exact state knows, while that is here.
     pub(crate) fn predicted_result(&self) -> (Option<&Outcome>, PlayerSet) {
-        let outcome = self.working.finish.as_ref().map(|(_, outcome)| outcome);
-        (outcome, self.defeats.through(self.working.tick))
+        let Some(exact) = &self.exact else { return (None, PlayerSet::EMPTY) };
+        (exact.finish.as_ref().map(|(_, outcome)| outcome), exact.defeats.through(exact.tick))
     }
 
-    /// The inputs of an open tick, to be changed. If it has been run, it will be run again.
+    /// The confirmed tick, or the match's last; a copy of the state then; and the seats that were
+    /// defeated. It is `None` only for a client that has played past an end that it should have seen.
+    pub(crate) fn confirmed_state(&self) -> Option<(Tick, G::State, PlayerSet)> {
+        let (tick, bounds, schedule) = (self.confirmed(), self.bounds, &self.schedule);
+        match &self.loan {
+            Some(loan) => loan.state_at(tick, bounds, schedule),
+            None => self.exact.as_ref()?.state_at(tick, bounds, |tick| schedule.inputs(tick)),
+        }
+    }
+
+    /// The rollbacks that led to the voted state with this hash, while the exact state is here.
+    pub(crate) fn rollbacks_leading_to(&self, hash: StateHash) -> Option<RollbackRecord> {
+        self.exact.as_ref()?.rollback_log.leading_to(hash)
+    }
+
+    /// The inputs of an open tick, to be added to. If it has been run, it will be run again.
     #[inline]
     pub(crate) fn change_inputs(&mut self, tick: Tick) -> &mut Inputs<G::Command> {
-        self.invalidate(tick);
+        if tick <= self.front {
+            self.corrections.note_late(self.front.since(tick) + 1);
+            self.invalidate(tick);
+        }
         self.schedule.inputs_mut(tick)
     }
 
-    fn invalidate(&mut self, tick: Tick) {
-        if tick <= self.working.tick.min(self.end()) {
-            self.wrong_from = Some(self.wrong_from.map_or(tick, |wrong| wrong.min(tick)));
+    /// Takes back a command that was predicted on `tick`.
+    pub(crate) fn remove_command(&mut self, tick: Tick, player: PlayerId, number: u32) {
+        if !self.change_inputs(tick).remove_command(player, number) {
+            self.loan.iter_mut().for_each(|loan| loan.note_removal(tick, player, number));
         }
+    }
+
+    #[inline]
+    fn invalidate(&mut self, tick: Tick) {
+        self.exact.iter_mut().for_each(|exact| exact.invalidate(tick, self.bounds));
+        self.loan.iter_mut().for_each(|loan| loan.note_change(tick));
+        self.shown.iter_mut().for_each(|shown| shown.is_stale |= tick <= shown.tick);
     }
 
     /// The inputs of every tick through `tick` are final.
     pub(crate) fn seal(&mut self, tick: Tick) {
-        self.sealed = self.sealed.max(tick);
+        self.bounds.sealed = self.bounds.sealed.max(tick);
     }
 
     /// The match ends on `tick`, whatever the game says later.
     pub(crate) fn stop_at(&mut self, tick: Tick) {
         self.invalidate(tick + 1);
-        self.is_halted &= tick == self.last_tick;
-        self.last_tick = tick;
+        self.bounds.is_halted &= tick == self.bounds.last_tick;
+        self.bounds.last_tick = tick;
     }
 
     /// Like [`stop_at`](Self::stop_at), and the state at `tick` is to be voted on.
     pub(crate) fn halt_at(&mut self, tick: Tick) {
         self.stop_at(tick);
-        self.is_halted = true;
-    }
-
-    /// Forgets the defeats that it has seen, since they may have come from a wrong state.
-    pub(crate) fn forget_defeats(&mut self) {
-        self.defeats = Defeats::default();
+        self.bounds.is_halted = true;
     }
 
     /// No reset will go back before `tick`, which is verified.
@@ -250,12 +301,25 @@ impl<G: Game> Timeline<G> {
 
     /// Goes on from `state`, which is right for the sealed and unforgotten `tick`.
     pub(crate) fn reset(&mut self, tick: Tick, state: G::State) {
-        self.events.skip_through(tick, self.tick(), &mut self.schedule);
-        let old = std::mem::replace(&mut self.working, Cursor { state, tick, finish: None });
-        self.stand_in = self.stand_in.take().or(Some(old)).filter(|stand_in| stand_in.tick > tick);
+        let exact = self.exact.as_mut().expect("votes are followed only while it is here");
+        self.events.skip_through(tick, self.front, &mut self.schedule);
+        let (old_tick, had_finished) = (exact.tick, exact.finish.is_some());
+        let old = Shown::new(exact.reset(tick, state), old_tick, had_finished, old_tick);
+        let shown = Shown { is_superseded: true, ..self.shown.take().unwrap_or(old) };
+        self.shown = Some(shown).filter(|shown| shown.tick > tick);
         self.front = self.front.max(tick);
-        self.rollback_log.note_heal(tick);
-        self.begin_at_working_state();
+        self.ballots.clear();
+    }
+
+    /// Like [`reset`](Self::reset), for another client's state. The defeats that this timeline has
+    /// seen may have come from a wrong one.
+    pub(crate) fn adopt(&mut self, tick: Tick, state: G::State) {
+        self.reset(tick, state);
+        self.forget_through(tick);
+        if let Some(exact) = &mut self.exact {
+            exact.defeats = Defeats::default();
+            exact.rollback_log.note_restart(tick);
+        }
     }
 
     pub(crate) fn tamper(&mut self, tampering: Tampering, change: Option<Change<G::State>>) {
@@ -263,178 +327,46 @@ impl<G: Game> Timeline<G> {
         self.tamper = Some(Tamper { tampering, from, change });
     }
 
-    /// The events delivered since [`clear_events`](Self::clear_events).
+    /// The events delivered in this update.
     pub(crate) fn events(&self) -> &[Event<G::Event>] {
         &self.events.delivered
     }
 
-    pub(crate) fn clear_events(&mut self) {
-        self.events.delivered.clear();
-    }
-
-    /// Does one step's work toward showing `target` rightly. Returns `false` if there is none left,
-    /// or if the budget is spent and there is a state to draw.
+    /// The next state to vote on, once it is verified and hashed. `spare` has states to copy into.
     #[inline]
-    pub(crate) fn work(&mut self, target: Tick, budget: &mut Budget<'_, impl Clock>) -> bool {
-        // A correction that comes during a spread rollback waits for its end. Starting over each
-        // time could keep the working state from ever reaching the present.
-        // But sealed ticks are put right at once, since no later correction can undo that work, and
-        // a slow machine would otherwise go without a ballot for minutes.
-        let may_rewind = self.working.tick <= self.sealed
-            || self.working.tick >= self.front.max(self.catch_up_to.min(target));
-        if may_rewind && self.wrong_from.is_some() && !budget.is_spent() {
-            self.rewind(budget);
+    pub(crate) fn next_final(&mut self, spare: &mut Vec<G::State>) -> Option<Final<G::State>> {
+        let exact = self.exact.as_mut()?;
+        if self.ballots.is_empty() {
+            exact.due_vote(self.bounds)?;
         }
-        let has_state_to_draw = self.stand_in.is_some() || self.working.tick == self.front;
-        if self.working.tick >= target.max(self.front) || (budget.is_spent() && has_state_to_draw) {
-            return false;
-        }
-
-        self.step_working();
-        budget.count_step();
-        if let Some(caught_up) = self.stand_in.take_if(|it| it.tick <= self.working.tick) {
-            (self.spare, self.catch_up_to) = (Some(caught_up.state), target);
-        }
-        while let Some(stand_in) = &self.stand_in
-            && (1..=STAND_IN_REACH).contains(&target.since(stand_in.tick))
-            && !budget.is_spent()
-        {
-            self.step_stand_in();
-            budget.count_step();
-        }
-        true
+        self.ballots.next(exact, self.bounds, self.worker.as_ref(), spare)
     }
 
-    fn rewind(&mut self, budget: &mut Budget<'_, impl Clock>) {
-        let Some(wrong) = self.wrong_from.take() else { return };
-        // There is none only for a client that played past an end that it should have seen.
-        let restored = self.snapshots.tick_at_or_before(wrong - 1);
-        let Some(restored) = restored.filter(|&tick| tick >= self.schedule.forgotten()) else {
-            return;
-        };
-        let depth = self.working.tick.since(restored);
-        if !budget.covers(depth) && self.stand_in.is_none() {
-            let Cursor { state, tick, finish } = &self.working;
-            let state = copy_reusing(self.spare.take(), state);
-            self.stand_in = Some(Cursor { state, tick: *tick, finish: finish.clone() });
-        }
-        self.snapshots.restore(restored, &mut self.working.state);
-        (self.working.tick, self.working.finish, self.saved_at) = (restored, None, restored);
-        self.defeats.forget_after(restored);
-        self.rollback_log.note_rollback(restored);
-        budget.count_other_work();
-
-        let counters = &mut self.counters;
-        counters.rollbacks += 1;
-        (counters.last_depth, counters.max_depth) = (depth, counters.max_depth.max(depth));
-    }
-
+    /// Whether [`next_final`](Self::next_final) has taken any time since the last call.
     #[inline]
-    fn step_working(&mut self) {
-        let (tick, front) = (self.working.tick + 1, self.front);
-        let runs = tick <= self.end();
-        (self.working.tick, self.front) = (tick, front.max(tick));
-        self.counters.ticks += u64::from(runs && tick > front);
-        if runs {
-            let (state, inputs) = (&mut self.working.state, &self.schedule.slot(tick).inputs);
-            let StepResult { outcome, defeated } =
-                self.simulation.step(state, tick, inputs, &mut self.events.emitted);
-            self.defeats.note(tick, defeated);
-            self.rollback_log.note_step(tick, inputs);
-            let is_voted_on = tick == self.simulation.header().vote_at_or_after(tick);
-            if let Some(tamper) = self.tamper.as_ref().filter(|_| is_voted_on || outcome.is_some())
-            {
-                tamper.strike(&self.simulation, tick, state);
-            }
-            self.working.finish = outcome.map(|outcome| (tick, outcome));
-            self.counters.steps += 1;
-            self.counters.ticks_resimulated += u64::from(tick <= front);
-
-            // Nothing returns to a tick before the seal, and a finished state is never left.
-            let is_due =
-                tick >= self.sealed && tick.since(self.saved_at) >= self.settings.snapshot_interval;
-            if self.settings.predicts && (is_due || is_voted_on) && self.working.finish.is_none() {
-                self.save();
-            }
-        }
-        self.events.reconcile(tick, &mut self.schedule);
-    }
-
-    /// The stand-in's events are dropped: the working state delivers them when it gets there.
-    fn step_stand_in(&mut self) {
-        let Some(stand_in) = &mut self.stand_in else { return };
-        stand_in.tick = stand_in.tick + 1;
-        self.front = stand_in.tick;
-        if stand_in.finish.is_none() && stand_in.tick <= self.last_tick {
-            let (tick, emitted) = (stand_in.tick, &mut self.events.emitted);
-            let inputs = &self.schedule.slot(tick).inputs;
-            let outcome = self.simulation.step(&mut stand_in.state, tick, inputs, emitted).outcome;
-            stand_in.finish = outcome.map(|outcome| (tick, outcome));
-            emitted.clear();
-            self.counters.steps += 1;
-            self.counters.ticks += 1;
-        }
-    }
-
-    #[inline]
-    fn save(&mut self) {
-        self.saved_at = self.working.tick;
-        self.snapshots.save(self.saved_at, &mut self.working.state);
-        let header = self.simulation.header();
-        self.snapshots
-            .thin(self.settings.snapshot_memory, |tick| tick == header.vote_at_or_after(tick));
-    }
-
-    /// The next state to vote on, once it is verified. [`read_final`](Self::read_final) copies it.
-    #[inline]
-    pub(crate) fn next_final(&mut self) -> Option<Final> {
-        let vote = self.next_vote?;
-        let header = self.simulation.header();
-        let halts = self.is_halted && header.vote_at_or_after(self.last_tick) == vote;
-        let due = if halts { self.last_tick } else { vote };
-        let finish = self.working.finish.as_ref().filter(|(finished, _)| *finished <= due);
-        let tick = finish.map_or(due, |(finished, _)| *finished);
-        // The tick of a halt has no snapshot, so a state that has run past it must go back first.
-        if tick > self.verified().min(self.last_tick) || (halts && self.wrong_from.is_some()) {
-            return None;
-        }
-        let outcome = finish.map(|(_, outcome)| outcome.clone());
-        self.next_vote = self.vote_after(vote).filter(|_| outcome.is_none());
-        self.tamper.take_if(|tamper| tamper.tampering == Tampering::Once && tamper.from <= vote);
-        Some(Final { tick, outcome, defeated: self.defeats.through(tick) })
-    }
-
-    /// Copies the state that [`next_final`](Self::next_final) has just named, into `spare` if given.
-    pub(crate) fn read_final(&self, tick: Tick, spare: Option<G::State>) -> G::State {
-        if tick == self.working.tick.min(self.end()) {
-            return copy_reusing(spare, &self.working.state);
-        }
-        let mut state = spare.unwrap_or_else(|| self.working.state.copy());
-        assert!(
-            self.snapshots.read(tick, &mut state),
-            "a tick that is voted on keeps its snapshot"
-        );
-        state
+    pub(crate) fn has_worked_on_votes(&mut self) -> bool {
+        std::mem::take(&mut self.ballots.has_worked)
     }
 
     /// Whether the state for `vote` has been handed out, or never will be.
     pub(crate) fn has_passed(&self, vote: Tick) -> bool {
-        self.next_vote.is_none_or(|next| next > vote)
+        let is_past = |exact: &Exact<G>| exact.next_vote.is_none_or(|next| next > vote);
+        self.ballots.is_empty() && self.exact.as_deref().is_some_and(is_past)
     }
 
     /// Confirms the events of the verified ticks, and drops the snapshots that only they needed.
-    /// `each` sees every tick's inputs once, in order. Take every [`Final`] before this.
+    /// `each` sees every tick's inputs once, in order.
     #[inline]
     pub(crate) fn confirm(&mut self, mut each: impl FnMut(Tick, &Inputs<G::Command>)) {
-        let verified = self.verified();
-        while self.events.confirmed() < verified {
+        let Some(exact) = &mut self.exact else { return };
+        while self.events.confirmed() < exact.verified(self.bounds) {
             self.events.confirm_next(&mut self.schedule);
             let tick = self.events.confirmed();
-            if tick <= self.end() {
+            if tick <= exact.end(self.bounds) {
                 each(tick, &self.schedule.slot(tick).inputs);
             }
         }
-        self.snapshots.forget_before(verified);
+        exact.forget_snapshots(self.bounds);
     }
 }
 

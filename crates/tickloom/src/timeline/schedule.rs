@@ -20,12 +20,19 @@ pub(super) struct Schedule<G: Game> {
     /// Those that have memory to offer, for the ticks that need some.
     spare_inputs: Vec<Inputs<G::Command>>,
     spare_events: Vec<Vec<(EventId, G::Event)>>,
+    no_inputs: Inputs<G::Command>,
 }
 
 impl<G: Game> Schedule<G> {
     pub(super) fn new(first_tick: Tick) -> Self {
         let (spare_inputs, spare_events) = (Vec::new(), Vec::new());
-        Self { forgotten: first_tick, slots: VecDeque::new(), spare_inputs, spare_events }
+        Self {
+            forgotten: first_tick,
+            slots: VecDeque::new(),
+            spare_inputs,
+            spare_events,
+            no_inputs: Inputs::new(),
+        }
     }
 
     pub(super) fn forgotten(&self) -> Tick {
@@ -43,10 +50,10 @@ impl<G: Game> Schedule<G> {
         &mut self.slots[index]
     }
 
-    /// The inputs of a tick that has not been forgotten, if it has ever been run or given any.
+    /// The inputs of a tick, unless it has been forgotten.
     pub(super) fn inputs(&self, tick: Tick) -> Option<&Inputs<G::Command>> {
         let index = (tick.since(self.forgotten) as usize).checked_sub(1)?;
-        self.slots.get(index).map(|slot| &slot.inputs)
+        Some(self.slots.get(index).map_or(&self.no_inputs, |slot| &slot.inputs))
     }
 
     /// The inputs of a tick, to be added to.

@@ -30,4 +30,5 @@ mod skirmish;
 mod spectators;
 mod speed;
 mod table;
+mod two_states;
 mod work_budget;

@@ -2,6 +2,7 @@
 
 mod gallery;
 mod histories;
+mod previews;
 mod verdicts;
 
 use serde::Serialize;

@@ -19,14 +19,16 @@ enum Target {
     Building(usize),
 }
 
-pub(crate) fn act(world: &mut World, tick: Tick) {
-    list_targets(world);
+/// Units that do not `take_part` neither act nor are found as targets.
+pub(crate) fn act(world: &mut World, tick: Tick, takes_part: impl Fn(&Unit) -> bool) {
+    list_targets(world, &takes_part);
     let turn = (tick.get() % BEAT) as u8;
     for position in 0..world.units.len() {
-        if world.units.values()[position].turn != turn {
+        let unit = &world.units.values()[position];
+        if unit.turn != turn || !takes_part(unit) {
             continue;
         }
-        let mut unit = world.units.values()[position];
+        let mut unit = *unit;
         match (choose_target(world, &unit), unit.order) {
             (Some(target), _) => fight(world, &mut unit, target),
             (None, Order::Gather(_)) if unit.is_laden => deliver(world, &mut unit),
@@ -43,11 +45,13 @@ pub(crate) fn act(world: &mut World, tick: Tick) {
 }
 
 /// Fills the grid with the units and then the buildings, each on the layer of its side.
-fn list_targets(world: &mut World) {
+fn list_targets(world: &mut World, takes_part: impl Fn(&Unit) -> bool) {
     let World { terms, terrain, units, buildings, targets, .. } = world;
-    let units = units.values().iter().map(|it| (it.agent.position(), it.owner));
-    let buildings = buildings.values().iter().map(|it| (it.area.center(), it.owner));
-    let points = (0..).zip(units.chain(buildings)).map(|(id, (position, owner))| {
+    let buildings = (units.len() as u32..).zip(buildings.values());
+    let buildings = buildings.map(|(id, it)| (id, it.area.center(), it.owner));
+    let units = (0..).zip(units.values()).filter(|(_, it)| takes_part(it));
+    let units = units.map(|(id, it)| (id, it.agent.position(), it.owner));
+    let points = units.chain(buildings).map(|(id, position, owner)| {
         GridPoint::new(id, position).on_layers(1 << terms.side(owner))
     });
     targets.rebuild(Aabb::new(Vec2::ZERO, terrain.area().center() * 2.0), CELL_SIZE, points);

@@ -2,6 +2,7 @@
 
 mod lobby;
 mod matches;
+mod previews;
 mod rules;
 mod setups;
 

@@ -3,6 +3,7 @@
 
 mod audit;
 mod cheat;
+mod engine;
 mod evening;
 mod faults;
 mod judgement;
@@ -12,6 +13,7 @@ mod witness;
 
 use std::sync::Arc;
 
+use self::engine::Engine;
 use self::evening::Evening;
 use self::plan::Plan;
 use self::trial::Trial;
@@ -98,6 +100,9 @@ pub struct Campaign {
     /// Whether some seeds change the speed and give a backend's commands, and one in eight plays an
     /// evening: a lobby, loading and rematches, with faults in each phase. On by default.
     pub sessions: bool,
+    /// Whether some machines gather their corrections, show a copy that runs ahead of the exact state,
+    /// or have a second thread. On by default.
+    pub two_states: bool,
 }
 
 impl Default for Campaign {
@@ -107,6 +112,7 @@ impl Default for Campaign {
             varies_seats: true,
             dishonest: false,
             sessions: true,
+            two_states: true,
         }
     }
 }
@@ -143,6 +149,9 @@ impl Campaign {
         if self.sessions {
             plan.add_extras(&mut extras);
         }
+        if self.two_states && extras.chance(0.5) {
+            plan.players.iter_mut().for_each(|player| player.engine = Engine::any(&mut extras));
+        }
         let played =
             Trial::play(game, &plan, rng, bot).and_then(|trial| judgement::judge(game, &trial));
         played.map_err(|what| CampaignFault { seed, what, plan: plan.to_string() })
@@ -156,6 +165,12 @@ pub fn campaign<G: Game, C: Into<Option<G::Command>>>(
     setup: impl Fn(u8) -> Option<Setup>,
     bot: impl FnMut(&G::State, PlayerId, &mut Rng) -> C,
 ) -> Result<CampaignRun, CampaignFault> {
-    Campaign { max_players: 5, varies_seats: false, dishonest: false, sessions: false }
-        .run(game, seed, setup, bot)
+    Campaign {
+        max_players: 5,
+        varies_seats: false,
+        dishonest: false,
+        sessions: false,
+        two_states: false,
+    }
+    .run(game, seed, setup, bot)
 }

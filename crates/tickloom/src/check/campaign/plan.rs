@@ -6,6 +6,7 @@ use tickloom_protocol::GameId;
 
 use super::Campaign;
 use super::cheat::Trick;
+use super::engine::Engine;
 use super::faults::{self, BOTH_WAYS, Fault, milliseconds, pick};
 use crate::check::LinkProfile;
 use crate::{
@@ -27,6 +28,7 @@ pub(super) struct Player {
     pub(super) join: Join,
     pub(super) link: LinkProfile,
     pub(super) frame_rate: u32,
+    pub(super) engine: Engine,
     pub(super) commands_per_second: f32,
     /// How it cheats, and from when.
     pub(super) cheat: Option<(Trick, Duration)>,
@@ -198,6 +200,9 @@ impl std::fmt::Display for Plan {
             if let Some((trick, from)) = player.cheat {
                 write!(out, "\n{from:.2?}: player {index} cheats: {trick:?}")?;
             }
+            if player.engine != Engine::default() {
+                write!(out, "\nplayer {index}: {:?}", player.engine)?;
+            }
             if player.leaves_at_end {
                 write!(out, "\nplayer {index} leaves once it has reported the end")?;
             }
@@ -310,5 +315,13 @@ fn any_player(rng: &mut Rng, game: &GameInfo, is_costly: bool) -> Player {
     }
     let commands_per_second = pick(rng, [0.0, 2.0, 6.0, 20.0]) / if is_costly { 8.0 } else { 1.0 };
     let (link, leaves_at_end) = (faults::any_link(rng), rng.chance(0.15));
-    Player { join, link, frame_rate, commands_per_second, cheat: None, leaves_at_end }
+    Player {
+        join,
+        link,
+        frame_rate,
+        engine: Engine::default(),
+        commands_per_second,
+        cheat: None,
+        leaves_at_end,
+    }
 }

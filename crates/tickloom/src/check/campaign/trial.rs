@@ -80,12 +80,13 @@ impl<'a, G: Game> Trial<'a, G> {
         let mut audit = Audit::new(plan, net.room());
         let (mut witnesses, mut seats) = (Vec::new(), Vec::new());
         for (index, player) in plan.players.iter().enumerate() {
-            let join = player.join.clone();
+            let join = player.engine.adapt(player.join.clone());
             let join = if player.cheat.is_some() { join.divert_votes() } else { join };
             let observe =
                 |_, index, client: &mut _| Witness::of(&mut witnesses, index).observe(client);
             net.seat_observed(game.clone(), join, &player.link, observe)?;
             net.machine(index).set_frame_rate(player.frame_rate);
+            player.engine.install(net.machine(index));
             // A match can be so short that it is over before the last seat to drop into is taken.
             let seat = net.room().players().nth(index).and_then(|(seats, _)| seats.first());
             seat.into_iter().for_each(|seat| audit.expect(seat, index));
@@ -243,6 +244,7 @@ impl<'a, G: Game> Trial<'a, G> {
             Fault::Slow(frames) => machine.set_frame_rate(*frames),
             Fault::Restart(downtime) if is_in => {
                 machine.restart(*downtime);
+                self.plan.players[player].engine.look(machine);
                 witness.restart();
                 let is_planted = !downtime.is_zero();
                 self.seats[player]

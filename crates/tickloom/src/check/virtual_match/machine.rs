@@ -7,6 +7,7 @@ use std::time::Duration;
 use tickloom_protocol::ConnectionId;
 use tickloom_protocol::link::KeepAlive;
 
+use super::thread::Thread;
 use crate::check::{Direction, LinkProfile, Wire};
 use crate::{Action, Client, Game, Join, Rng, StartError};
 
@@ -48,6 +49,7 @@ pub struct Machine<G: Game> {
     clock_origin: (Duration, Duration),
     clock_rate: f64,
     work: Option<Box<dyn Fn() -> Duration + Send + Sync>>,
+    thread: Option<Thread>,
     last_update_cost: Duration,
     updates: bool,
     blocked_until: Duration,
@@ -81,6 +83,7 @@ impl<G: Game> Machine<G> {
             clock_origin: (now, Duration::from_millis(rng.below(1_000_000).into())),
             clock_rate: 1.0,
             work: None,
+            thread: None,
             last_update_cost: Duration::ZERO,
             updates: true,
             blocked_until: now,
@@ -132,6 +135,11 @@ impl<G: Game> Machine<G> {
         self.work = Some(Box::new(spent));
     }
 
+    /// Gives its client a [second thread](Client::set_worker), on which each task takes this long.
+    pub fn add_second_thread(&mut self, task_time: Duration) {
+        self.thread.insert(Thread::new(task_time)).serve(&mut self.client);
+    }
+
     /// How long its last update took, by the [work meter](Self::set_work_meter).
     pub fn last_update_cost(&self) -> Duration {
         self.last_update_cost
@@ -158,6 +166,7 @@ impl<G: Game> Machine<G> {
     pub fn restart(&mut self, downtime: Duration) {
         self.client = Client::new(self.game.clone(), self.join.clone(), self.client.secret())
             .expect("the same request made a client before");
+        self.thread.iter().for_each(|thread| thread.serve(&mut self.client));
         self.socket = Socket::Closed;
         self.freeze(downtime);
     }
@@ -178,11 +187,13 @@ impl<G: Game> Machine<G> {
         self.receive(now);
         let began = self.own_time(now);
         let meter = || self.work.as_ref().map_or(Duration::ZERO, |spent| spent());
+        self.thread.iter_mut().for_each(|thread| thread.run(now, meter));
         let spent_before = meter();
         if self.updates {
             self.client.update(|| began + (meter() - spent_before));
         }
         self.last_update_cost = meter() - spent_before;
+        self.thread.iter_mut().for_each(|thread| thread.run(now, meter));
         self.send(now + self.last_update_cost);
         self.next_frame = now + self.frame_period.max(self.last_update_cost);
         true

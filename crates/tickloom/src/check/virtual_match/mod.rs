@@ -1,6 +1,7 @@
 //! A whole match under a virtual clock: the real room and real clients, over simulated links.
 
 mod machine;
+mod thread;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! A client's side of the vote: it hashes final states, compares them with the verdicts, and heals.
+//! A client's side of the vote: it casts the hashes of final states, compares them with the verdicts, and heals.
 
 mod states;
 
@@ -164,14 +164,14 @@ impl<S: State> Agreement<S> {
         }
     }
 
-    /// Hashes what has become final, and acts on the verdicts. Returns whether that took any time.
+    /// Votes on what has become final, and acts on the verdicts.
     #[inline]
     pub(super) fn follow<G: Game<State = S>>(
         &mut self,
         timeline: &mut Timeline<G>,
         mut link: Option<&mut Link>,
         notices: &mut Vec<Notice>,
-    ) -> bool {
+    ) {
         if let Some((tick, state)) = self.borrowed.take_if(|(tick, _)| *tick <= timeline.sealed()) {
             self.adopt(tick, state, timeline, notices);
         }
@@ -180,7 +180,7 @@ impl<S: State> Agreement<S> {
         }
         // One fault spoils every later state, and the room pardons only the ballots that were cast
         // before its verdict could be read. So that verdict is acted on before the next is hashed.
-        let (mut has_hashed, mut is_all_hashed) = (false, false);
+        let mut is_all_hashed = false;
         loop {
             // A ballot is cast before it is compared, so that a late one still counts.
             if let Some(link) = &mut link {
@@ -193,14 +193,11 @@ impl<S: State> Agreement<S> {
             {
                 self.verdicts.pop_front();
             }
-            match timeline.next_final() {
-                None if is_all_hashed || self.verdicts.is_empty() => return has_hashed,
+            match timeline.next_final(&mut self.states.spare) {
+                None if is_all_hashed || self.verdicts.is_empty() => return,
                 None => is_all_hashed = true,
-                Some(_) if self.is_borrowing() => {}
-                Some(state) => {
-                    self.hash(state, timeline);
-                    has_hashed = true;
-                }
+                Some(wrong) if self.is_borrowing() => self.states.spare.push(wrong.state),
+                Some(hashed) => self.open_vote(hashed, timeline),
             }
         }
     }
@@ -239,14 +236,11 @@ impl<S: State> Agreement<S> {
         (open.vote == vote || open.ballot.outcome.is_some()).then_some(index)
     }
 
-    fn hash<G: Game<State = S>>(
+    fn open_vote<G: Game<State = S>>(
         &mut self,
-        Final { tick, outcome, defeated }: Final,
+        Final { tick, outcome, defeated, state, hash, size }: Final<S>,
         timeline: &mut Timeline<G>,
     ) {
-        let state = timeline.read_final(tick, self.states.spare.pop());
-        let (hash, size) = state::hash_and_size(tick, &state);
-        timeline.rollback_log.note_vote(tick, StateHash(hash));
         let header = timeline.simulation().header();
         let vote = header.vote_at_or_after(tick);
 
@@ -257,7 +251,7 @@ impl<S: State> Agreement<S> {
         if held >= (self.memory / size.max(1)).clamp(2, MAX_OPEN_STATES) && !is_final {
             self.states.spare.extend(state.take());
         }
-        let ballot = Ballot { tick, hash: StateHash(hash), outcome };
+        let ballot = Ballot { tick, hash, outcome };
         self.open.push_back(Open { vote, ballot, defeated, state, is_sent: false });
         self.has_unsent = true;
 
@@ -395,10 +389,7 @@ impl<S: State> Agreement<S> {
         timeline: &mut Timeline<G>,
         notices: &mut Vec<Notice>,
     ) {
-        timeline.reset(tick, state.copy());
-        timeline.forget_through(tick);
-        timeline.forget_defeats();
-        timeline.rollback_log.note_restart(tick);
+        timeline.adopt(tick, state.copy());
         let vote = timeline.simulation().header().vote_at_or_after(tick);
         self.states.advance(Held { vote, tick, state }, true);
         if let Some(healing) = self.healing.take() {
@@ -422,16 +413,11 @@ impl<S: State> Agreement<S> {
         (*tick, state)
     }
 
-    /// The encoding of a state that the relay asks for, if this client still has it.
-    pub(super) fn encode(&self, wanted: Wanted) -> Option<Vec<u8>> {
-        let (tick, state) = match wanted {
-            Wanted::Agreed => self.agreed(),
-            Wanted::Evidence { vote } => {
-                let kept = self.states.cast_in(vote).map(|held| (held.tick, &held.state));
-                let open = self.open.iter().find(|open| open.vote == vote);
-                kept.or_else(|| open.and_then(|it| Some((it.ballot.tick, it.state.as_ref()?))))?
-            }
-        };
-        Some(state::encode(tick, state))
+    /// A state that the relay asks for, if this client still has it.
+    pub(super) fn find(&self, wanted: Wanted) -> Option<(Tick, &S)> {
+        let Wanted::Evidence { vote } = wanted else { return Some(self.agreed()) };
+        let kept = self.states.cast_in(vote).map(|held| (held.tick, &held.state));
+        let open = self.open.iter().find(|open| open.vote == vote);
+        kept.or_else(|| open.and_then(|it| Some((it.ballot.tick, it.state.as_ref()?))))
     }
 }

@@ -75,6 +75,11 @@ impl<S: State> Snapshots<S> {
         }
     }
 
+    /// About how many bytes those before the newest take.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     pub fn clear(&mut self) {
         while !self.saved.is_empty() {
             self.remove(0);
