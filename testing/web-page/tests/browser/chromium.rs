@@ -59,15 +59,19 @@ impl Chromium {
 
     /// Calls a method. An exception in the page, which is what a panic becomes, fails the test.
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
+        let mut answer = self.ask(method, parameters);
+        assert!(answer["error"].is_null(), "{method}: {answer}");
+        answer["result"].take()
+    }
+
+    fn ask(&mut self, method: &str, parameters: Value) -> Value {
         self.calls += 1;
         let mut request = json!({"id": self.calls, "method": method, "params": parameters});
         if let Some(session) = &self.session {
             request["sessionId"] = session.clone();
         }
         write!(self.process.0.stdin.as_ref().unwrap(), "{request}\0").unwrap();
-        let mut answer = self.read_until(|message| message["id"] == request["id"]);
-        assert!(answer["error"].is_null(), "{method}: {answer}");
-        answer["result"].take()
+        self.read_until(|message| message["id"] == request["id"])
     }
 
     fn read_until(&self, is_awaited: impl Fn(&Value) -> bool) -> Value {
@@ -87,7 +91,9 @@ impl Chromium {
         self.evaluate("window.isOld = true");
         self.call(method, parameters);
         let deadline = Instant::now() + PATIENCE;
-        while self.evaluate("window.isOld === true") == true {
+        // A question that the old page has not answered as it goes gets an error.
+        let is_old = json!({"expression": "window.isOld === true", "returnByValue": true});
+        while self.ask("Runtime.evaluate", is_old.clone())["result"]["result"]["value"] != false {
             assert!(Instant::now() < deadline, "{method} loads nothing");
             std::thread::sleep(Duration::from_millis(100));
         }
