@@ -83,7 +83,7 @@ impl<'a> Driver<'a> {
             let last_tick = session.rules().and_then(|rules| rules.last_tick).unwrap_or_default();
             progress.show(session.tick().get(), last_tick.get(), || describe(session));
         }
-        Ok(Exit::of(session, actor.heals()))
+        Ok(Exit::of(session, actor.incidents()))
     }
 
     /// Returns once the next match's room has taken the bot in.

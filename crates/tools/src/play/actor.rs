@@ -22,6 +22,8 @@ pub(crate) const FRAME: Duration = Duration::from_millis(4);
 const MARGIN: Duration = Duration::from_millis(400);
 /// How long a client can take to find that its link is back, and to reconnect.
 const RECOVERY: Duration = Duration::from_millis(2_500);
+/// Whoever gets in after this much of the match has joined late.
+const LATE: Duration = Duration::from_secs(1);
 const MAX_HEALS_KEPT: usize = 64;
 
 /// What a bot is to do, whichever seat it gets.
@@ -45,7 +47,9 @@ pub(crate) struct Actor<G: Game> {
     /// When the present outage ends, on the caller's clock.
     dead_until: Option<Duration>,
     new_link: Option<LinkProfile>,
-    heals: Vec<Incident>,
+    /// When it began to join, until it has the match's state.
+    joining_since: Option<Duration>,
+    incidents: Vec<Incident>,
 }
 
 struct Script {
@@ -69,7 +73,8 @@ impl<G: Game> Actor<G> {
             acted_at: Duration::ZERO,
             dead_until: None,
             new_link: None,
-            heals: Vec::new(),
+            joining_since: None,
+            incidents: Vec::new(),
         }
     }
 
@@ -79,6 +84,7 @@ impl<G: Game> Actor<G> {
             self.new_link = Some(self.part.link.profile.clone());
         }
         self.note_heals(client);
+        self.note_entry(now, client);
         if client.tick() == Tick::ZERO || client.status().is_over() {
             return;
         }
@@ -104,9 +110,9 @@ impl<G: Game> Actor<G> {
         self.new_link.take()
     }
 
-    /// The desyncs that the client has mended.
-    pub(crate) fn heals(&self) -> &[Incident] {
-        &self.heals
+    /// The desyncs that the client has mended, and how long a late join has taken.
+    pub(crate) fn incidents(&self) -> &[Incident] {
+        &self.incidents
     }
 
     /// The time on the match's clock, which runs on while this client is cut off or behind.
@@ -170,16 +176,34 @@ impl<G: Game> Actor<G> {
         }
     }
 
+    fn note_entry(&mut self, now: Duration, client: &Client<G>) {
+        let Some(player) = client.player().filter(|_| client.tick() > Tick::ZERO) else {
+            self.joining_since =
+                self.joining_since.or(Some(now)).filter(|_| *client.status() == Status::Joining);
+            return;
+        };
+        if let Some(since) =
+            self.joining_since.take().filter(|_| self.rate.time_of(client.tick()) > LATE)
+        {
+            let text = format!(
+                "has the match's state, {:.1} s after it asked",
+                (now - since).as_secs_f32()
+            );
+            self.incidents.push(Incident { tick: client.tick(), player, text });
+        }
+    }
+
     fn note_heals(&mut self, client: &Client<G>) {
         for notice in client.notices() {
             if let Notice::Healed { tick, differences, .. } = notice
-                && let Some(player) = client.player().filter(|_| self.heals.len() < MAX_HEALS_KEPT)
+                && let Some(player) =
+                    client.player().filter(|_| self.incidents.len() < MAX_HEALS_KEPT)
             {
                 let text = match differences.first() {
                     Some(difference) => format!("healed: {}", plain(&difference.to_string())),
                     None => "healed from another player's state".into(),
                 };
-                self.heals.push(Incident { tick: *tick, player, text });
+                self.incidents.push(Incident { tick: *tick, player, text });
             }
         }
     }

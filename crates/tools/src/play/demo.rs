@@ -145,7 +145,7 @@ fn play<G: Game>(mut session: Session<G>, mut actor: Option<Actor<G>>, board: &S
         board.rollbacks.fetch_add(counted.rollbacks - before.rollbacks, Relaxed);
         thread::sleep(FRAME.saturating_sub(frame.elapsed()));
     }
-    let exit = Exit::of(&session, actor.as_ref().map_or(&[], Actor::heals));
+    let exit = Exit::of(&session, actor.as_ref().map_or(&[], Actor::incidents));
     session.close();
     exit
 }

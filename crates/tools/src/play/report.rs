@@ -19,17 +19,17 @@ pub(crate) struct Exit {
     /// Of the final state of its own simulation. The tick is part of what is hashed.
     hash: Option<u64>,
     stats: Stats,
-    heals: Vec<Incident>,
+    incidents: Vec<Incident>,
 }
 
 impl Exit {
-    pub(crate) fn of<G: Game>(client: &Client<G>, heals: &[Incident]) -> Self {
+    pub(crate) fn of<G: Game>(client: &Client<G>, incidents: &[Incident]) -> Self {
         Self {
             player: client.player(),
             status: client.status().clone(),
             hash: client.final_hash().map(|(_, hash)| hash),
             stats: client.stats(),
-            heals: heals.to_vec(),
+            incidents: incidents.to_vec(),
         }
     }
 }
@@ -170,8 +170,8 @@ impl Report {
     }
 
     fn new(replay: &Replay, summary: &Summary, players: &[Exit]) -> Self {
-        let heals = players.iter().flat_map(|exit| &exit.heals);
-        let mut incidents: Vec<_> = incidents(replay).chain(heals.cloned()).collect();
+        let own = players.iter().flat_map(|exit| &exit.incidents);
+        let mut incidents: Vec<_> = incidents(replay).chain(own.cloned()).collect();
         incidents.sort_by_key(|incident| incident.tick);
         let row = |exit: &Exit| Some(Row::new(exit.player?, exit, summary, replay));
         let ending = replay.result().map(|result| result.ending);
@@ -259,6 +259,10 @@ impl fmt::Display for Report {
         writeln!(formatter, "{gap}{}\n", self.table())?;
         for (row, error) in self.players.iter().filter_map(|row| Some((row, row.error.as_ref()?))) {
             writeln!(formatter, "{BAD}Player {} failed:{BAD:#} {}", row.player, plain(error))?;
+        }
+        for row in self.players.iter().filter(|row| row.commands_applied < row.commands_sent) {
+            let lost = counted(row.commands_sent - row.commands_applied, "command");
+            writeln!(formatter, "{lost} of player {} did not reach the match.", row.player)?;
         }
         for path in &self.desync_reports {
             writeln!(formatter, "A desync report is in {}", plain(path))?;

@@ -120,7 +120,8 @@ impl<G: Game> Simulation<G> {
             progress.show(tick, plan.ticks, || format!("tick {}", grouped(tick)));
         }
         let Self { world, actors, referee } = self;
-        let exit = |(&index, actor): (_, &Actor<G>)| Exit::of(world.client(index), actor.heals());
+        let exit =
+            |(&index, actor): (_, &Actor<G>)| Exit::of(world.client(index), actor.incidents());
         Ok(Aftermath {
             replay: world.replay(),
             players: actors.iter().map(exit).collect(),
