@@ -153,9 +153,9 @@ impl<G: Game> Timeline<G> {
             return exact.tick < target || self.worker.is_some();
         };
         let is_old = previews && target.since(shown.taken_on) >= MAX_PREVIEW_AGE;
-        if !(shown.is_superseded
-            || ((shown.is_stale || is_old) && self.corrections.are_affordable()))
-        {
+        // Without previews, a copy of an exact state that awaits its rollback would be just as wrong.
+        let is_stale = shown.is_stale && (previews || exact.wrong_from.is_none());
+        if !(shown.is_superseded || ((is_stale || is_old) && self.corrections.are_affordable())) {
             return false;
         }
         // A copy that is behind must be run on in this frame. A worker that gains no more ground

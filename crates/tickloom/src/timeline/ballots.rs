@@ -77,13 +77,14 @@ impl<S: State> Ballots<S> {
         self.unhashed.is_none()
     }
 
-    /// The next state to vote on, once it is hashed. `spare` has states to copy into.
+    /// The next state to vote on, once it is hashed. `memory` is told whether the state is big, and
+    /// may give one to copy into.
     pub(super) fn next<G: Game<State = S>>(
         &mut self,
         exact: &mut Exact<G>,
         bounds: Bounds,
         worker: Option<&Worker>,
-        spare: &mut Vec<S>,
+        memory: impl FnOnce(bool) -> Option<S>,
     ) -> Option<Final<S>> {
         let is_pressing = !self.is_big
             || exact.is_final(bounds)
@@ -94,7 +95,7 @@ impl<S: State> Ballots<S> {
             if !(is_pressing || is_quiet || !exact.can_put_off(tick, bounds)) {
                 return None;
             }
-            let (state, outcome) = exact.take_vote(tick, bounds, spare.pop());
+            let (state, outcome) = exact.take_vote(tick, bounds, memory(self.is_big));
             let defeated = exact.defeats.through(tick);
             let copy = Final { tick, outcome, defeated, state, hash: StateHash(0), size: 0 };
             self.unhashed = Some(match worker.filter(|_| !is_pressing) {

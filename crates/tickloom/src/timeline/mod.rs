@@ -332,14 +332,17 @@ impl<G: Game> Timeline<G> {
         &self.events.delivered
     }
 
-    /// The next state to vote on, once it is verified and hashed. `spare` has states to copy into.
+    /// The next state to vote on, once it is verified and hashed. See [`Ballots::next`].
     #[inline]
-    pub(crate) fn next_final(&mut self, spare: &mut Vec<G::State>) -> Option<Final<G::State>> {
+    pub(crate) fn next_final(
+        &mut self,
+        memory: impl FnOnce(bool) -> Option<G::State>,
+    ) -> Option<Final<G::State>> {
         let exact = self.exact.as_mut()?;
         if self.ballots.is_empty() {
             exact.due_vote(self.bounds)?;
         }
-        self.ballots.next(exact, self.bounds, self.worker.as_ref(), spare)
+        self.ballots.next(exact, self.bounds, self.worker.as_ref(), memory)
     }
 
     /// Whether [`next_final`](Self::next_final) has taken any time since the last call.

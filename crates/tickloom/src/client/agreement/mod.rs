@@ -193,7 +193,8 @@ impl<S: State> Agreement<S> {
             {
                 self.verdicts.pop_front();
             }
-            match timeline.next_final(&mut self.states.spare) {
+            let is_verdict_late = !self.open.is_empty();
+            match timeline.next_final(|is_big| self.states.take_memory(is_big && is_verdict_late)) {
                 None if is_all_hashed || self.verdicts.is_empty() => return,
                 None => is_all_hashed = true,
                 Some(wrong) if self.is_borrowing() => self.states.spare.push(wrong.state),

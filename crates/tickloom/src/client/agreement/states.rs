@@ -47,6 +47,12 @@ impl<S> KeptStates<S> {
         self.spare.extend(outdated.into_iter().flatten().map(|held| held.state));
     }
 
+    /// A state to copy into. New memory for a big one costs more than a deep rollback, so while a
+    /// verdict is late, the oldest state may go: that verdict would have ended its use anyway.
+    pub(super) fn take_memory(&mut self, may_take_oldest: bool) -> Option<S> {
+        self.spare.pop().or_else(|| Some(self.previous.take_if(|_| may_take_oldest)?.state))
+    }
+
     /// The state that was cast in `vote`.
     pub(super) fn cast_in(&self, vote: Tick) -> Option<&Held<S>> {
         let older = [&self.previous, &self.last_agreed].into_iter().flatten();
