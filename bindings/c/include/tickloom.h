@@ -1066,6 +1066,12 @@ TickloomCode tickloom_session_save(const struct TickloomSession *session,
                                    const void **data,
                                    size_t *size);
 
+// Like `tickloom_session_save`, of the confirmed tick, which in a pause is the one on the screen.
+// The file also says who was there, and whose seat was whose. No vote has checked its state.
+TickloomCode tickloom_session_save_confirmed(const struct TickloomSession *session,
+                                             const void **data,
+                                             size_t *size);
+
 // Joins a match on the relay at `url`. What goes wrong later, such as a relay that cannot be
 // reached or that refuses, shows as `TICKLOOM_PHASE_FAILED`.
 TickloomCode tickloom_session_connect(const struct TickloomGame *game,

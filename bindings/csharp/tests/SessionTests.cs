@@ -117,12 +117,13 @@ internal static class SessionTests
     {
         var (game, replay) = (new Tally(), new MemoryStream());
         using var session = Session.Offline(game, new Join { Setup = new Setup(1, 2), Record = true, Rules = new Rules { LastTick = 70 } });
-        byte[]? saved = null;
+        byte[]? saved = null, confirmed = null;
         for (int frame = 0; frame < 400; frame++)
         {
             session.Update(TimeSpan.FromMilliseconds(10 * frame));
             replay.Write(session.Recorded);
             saved = frame == 150 ? session.Save() : saved;
+            confirmed = frame == 150 ? session.SaveConfirmed() : confirmed;
             if (frame == 20)
             {
                 session.SubmitAs(1, 42);
@@ -139,6 +140,8 @@ internal static class SessionTests
 
         using var resumed = new Solo<byte, int>(game, new Join { Setup = new Setup(1, 2), SavedState = saved });
         Assert.Equal((30u, 42), (resumed.Session.Status.Tick, resumed.State.Get(game.Total)));
+        using var later = new Solo<byte, int>(game, new Join { Setup = new Setup(1, 2), SavedState = confirmed });
+        Assert.Equal((44u, 42), (later.Session.Status.Tick, later.State.Get(game.Total)));
     }
 
     public static void BytesThatAreNoReplayThrow() =>

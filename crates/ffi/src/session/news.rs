@@ -196,6 +196,20 @@ pub extern "C" fn tickloom_session_save(
     size: Option<&mut usize>,
 ) -> TickloomCode {
     guard_client(session, |client, lent| {
+        lent.saved = client.save_agreed().ok_or(Error::NONE)?;
+        lend_bytes(&lent.saved, data, size)
+    })
+}
+
+/// Like `tickloom_session_save`, of the confirmed tick, which in a pause is the one on the screen.
+/// The file also says who was there, and whose seat was whose. No vote has checked its state.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickloom_session_save_confirmed(
+    session: Option<&TickloomSession>,
+    data: Option<&mut *const c_void>,
+    size: Option<&mut usize>,
+) -> TickloomCode {
+    guard_client(session, |client, lent| {
         lent.saved = client.save().ok_or(Error::NONE)?;
         lend_bytes(&lent.saved, data, size)
     })

@@ -205,7 +205,8 @@ impl Join {
     }
 
     /// Creates the room, if it does not exist, to go on from a [saved state](crate::Client::save).
-    /// It has the saved setup, unless [`or_create`](Self::or_create) gives another.
+    /// It has the saved setup, unless [`or_create`](Self::or_create) gives another. In a room that
+    /// plays another match, the client gets [`Notice::SaveUnused`](crate::Notice::SaveUnused).
     pub fn saved_state(mut self, file: impl Into<Vec<u8>>) -> Self {
         self.saved = Some(file.into());
         self
@@ -303,12 +304,18 @@ impl Join {
         let saved = self.saved.as_deref().map(open).transpose()?;
         let (saved_setup, saved) = saved.unzip();
         let setup = self.setup.clone().or(saved_setup).ok_or_else(no_setup)?;
-        Ok(Header {
-            rules: self.rules_for(game),
-            saved,
-            fingerprint: self.fingerprint(),
-            ..Header::new(game, setup)
-        })
+        let rules = self.rules_for(game);
+        if let Some((saved, last)) = saved.as_ref().zip(rules.last_tick)
+            && saved.tick >= last
+        {
+            let why = format!(
+                "it is of tick {}, and the rules end the match on tick {}",
+                saved.tick.get(),
+                last.get()
+            );
+            return Err(StartError::SavedState(why));
+        }
+        Ok(Header { rules, saved, fingerprint: self.fingerprint(), ..Header::new(game, setup) })
     }
 
     fn rules_for(&self, game: &GameInfo) -> Rules {

@@ -153,11 +153,27 @@ impl<G: Game> Client<G> {
         if own != self.players {
             self.take_seats(&header, &seats)?;
         }
+        // With no lobby screen, nobody would see the problem, or could mend it.
+        let is_stuck = is_first && !self.options.uses_lobby && self.has_spoilt(&header);
+        if let Some(why) = self.room.problem.clone().filter(|_| is_stuck) {
+            return Err(StartError::Setup(why).into());
+        }
         match stage {
             RoomStage::Gathering => self.room.open_terms = Some(header),
             _ => self.begin_match(header, false)?,
         }
         Ok(())
+    }
+
+    /// Whether the game refuses the setup only for this client's loadouts.
+    fn has_spoilt(&self, header: &Header) -> bool {
+        let without = self.players.iter().try_fold(header.clone(), |header, seat| {
+            let change = LobbyChange::Loadout { seat, loadout: Vec::new() };
+            let setup =
+                change.apply(&header, &mut Rights { own: seat.into(), ..Rights::default() });
+            Some(Header { setup: setup.ok()?, ..header })
+        });
+        self.room.problem.is_some() && without.is_some_and(|it| self.game.accept(&it.setup).is_ok())
     }
 
     /// Sets the status before the first tick.
@@ -224,7 +240,7 @@ impl<G: Game> Client<G> {
     }
 
     fn leave_room(&mut self) {
-        (self.play, self.loading, self.status) = (None, None, Status::Joining);
+        (self.play, self.unstarted, self.status) = (None, None, Status::Joining);
         (self.room, self.pacing) = (RoomView::default(), Pacing::default());
         (self.players, self.has_spent_allowance) = (PlayerSet::EMPTY, false);
         (self.uploads, self.download) = Default::default();

@@ -64,7 +64,7 @@ pub struct Client<G: Game> {
     players: PlayerSet,
     room: RoomView,
     /// The match and its first state, while a later state to start from is awaited.
-    loading: Option<(Simulation<G>, G::State)>,
+    unstarted: Option<(Simulation<G>, G::State)>,
     play: Option<Play<G>>,
     viewer: Option<Arc<dyn Viewer<G>>>,
     worker: Option<Worker>,
@@ -97,7 +97,7 @@ impl<G: Game> Client<G> {
             outbox: Outbox::default(),
             players: PlayerSet::EMPTY,
             room: RoomView::default(),
-            loading: None,
+            unstarted: None,
             play: None,
             viewer: None,
             worker: None,

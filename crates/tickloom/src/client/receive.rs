@@ -151,9 +151,13 @@ impl<G: Game> Client<G> {
             }
             (Some(header), _) if !has_started => {
                 let pace = Pace::client(&header);
+                let save = self.connection.hello.proposal.as_ref().filter(|it| it.saved.is_some());
+                if round == 0 && save.is_some_and(|it| it.first_tick() != header.first_tick()) {
+                    self.notices.push(Notice::SaveUnused);
+                }
                 self.take_seats(&header, &seats)?;
                 self.room.enter(self.setup() == Some(&header.setup));
-                (self.play, self.loading) = (None, None);
+                (self.play, self.unstarted) = (None, None);
                 if header.rules.lobby && !snapshot_follows {
                     self.room.open_terms = Some(header); // The room says next whether they are final.
                 } else {
@@ -184,7 +188,7 @@ impl<G: Game> Client<G> {
         header: Header,
         snapshot_follows: bool,
     ) -> Result<(), Failure> {
-        self.loading = Some(Simulation::start(self.game.clone(), header)?);
+        self.unstarted = Some(Simulation::start(self.game.clone(), header)?);
         if !snapshot_follows {
             self.handle_snapshot(Duration::ZERO, None);
         }
@@ -203,7 +207,7 @@ impl<G: Game> Client<G> {
         bytes: &[u8],
     ) -> Result<(Tick, G::State), Failure> {
         let playing = self.play.as_ref().map(|play| play.timeline.simulation());
-        let simulation = playing.or(self.loading.as_ref().map(|(simulation, _)| simulation));
+        let simulation = playing.or(self.unstarted.as_ref().map(|(simulation, _)| simulation));
         let simulation = simulation.ok_or_else(|| Failure::protocol("a snapshot came first"))?;
         let header = simulation.header();
         let is_in_match = (header.first_tick()..=header.last_tick()).contains(&tick);
@@ -221,7 +225,7 @@ impl<G: Game> Client<G> {
         now: Duration,
         snapshot: Option<((Tick, G::State), u64, PlayerSet)>,
     ) {
-        if let Some((simulation, first_state)) = self.loading.take() {
+        if let Some((simulation, first_state)) = self.unstarted.take() {
             let header = simulation.header();
             let first = ((header.first_tick(), first_state), 0, header.defeated_at_start());
             let (start, offset, defeated) = snapshot.unwrap_or(first);

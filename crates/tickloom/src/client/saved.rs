@@ -55,7 +55,10 @@ impl Save {
     /// Opens a saved match, of any game and version.
     pub fn from_bytes(file: &[u8]) -> Result<Self, StartError> {
         let unreadable = |why: &dyn std::fmt::Display| StartError::SavedState(format!("it {why}"));
-        let replay = Replay::from_bytes(file).map_err(|error| unreadable(&error))?;
+        let replay = Replay::from_bytes(file).map_err(|error| match error {
+            crate::FileError::Foreign { .. } => unreadable(&"is not a saved match of Tickloom's"),
+            error => unreadable(&error),
+        })?;
         let mut header = replay.header().clone();
         let saved = header.saved.take().filter(|_| replay.log().is_empty());
         let saved = saved.ok_or_else(|| unreadable(&"is a replay, and not from `Client::save`"))?;
@@ -121,8 +124,8 @@ impl std::fmt::Debug for Save {
 
 impl<G: Game> Client<G> {
     /// The match at its [confirmed tick](Self::confirmed_tick), as a file for
-    /// [`Join::saved_state`](crate::Join::saved_state). A moment into a pause, that is the tick on
-    /// the screen. The file also holds the setup, who is there, away, gone or defeated, their names,
+    /// [`Join::saved_state`](crate::Join::saved_state). Within about a second of a pause, that is the
+    /// tick on the screen. The file also holds the setup, who is there, away, gone or defeated, their names,
     /// and which seats are this client's.
     pub fn save(&self) -> Option<Vec<u8>> {
         let play = self.play.as_ref()?;
@@ -143,6 +146,16 @@ impl<G: Game> Client<G> {
             names: play.header().setup.players().map(name).collect(),
             saver: self.players,
         };
+        Some(Save { header: Header { saved: None, ..play.header().clone() }, saved }.to_bytes())
+    }
+
+    /// Like [`save`](Self::save), of the newest state that a vote has agreed on. That is older, and
+    /// the file does not say who was there, so everyone joins anew.
+    pub fn save_agreed(&self) -> Option<Vec<u8>> {
+        let play = self.play.as_ref()?;
+        let (tick, state) = play.agreement.agreed();
+        let (state, defeated) = (state::encode(tick, state), play.defeats.through(tick));
+        let saved = SavedMatch { tick, state, defeated, ..SavedMatch::default() };
         Some(Save { header: Header { saved: None, ..play.header().clone() }, saved }.to_bytes())
     }
 }

@@ -145,6 +145,9 @@ pub enum Notice {
     LobbyRefused(LobbyError),
     /// A quick match has fallen through before its start, and the client is in the queue again.
     Requeued,
+    /// The room was there already, and does not go on from this client's
+    /// [saved state](crate::Join::saved_state).
+    SaveUnused,
     /// A rematch has begun. The client has forgotten the last match, and starts a new recording.
     Rematch,
     /// A player has changed the speed.

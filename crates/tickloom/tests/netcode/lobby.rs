@@ -1,6 +1,8 @@
 //! Before the start: seats, teams, loadouts, readiness and the owner.
 
-use tickloom::{Ending, Join, LobbyChange, LobbyError, Notice, RefusalReason, SeatKind, Setup};
+use tickloom::{
+    Ending, Failure, Join, LobbyChange, LobbyError, Notice, RefusalReason, SeatKind, Setup,
+};
 use tickloom::{StartError, Status, SubmitError};
 
 use crate::skirmish::{Hall, Order, refusal_of};
@@ -219,4 +221,20 @@ fn replay_holds_names_open_chat_and_the_content_hash_and_spectators_talk_apart()
         [(player(0), &b"good luck"[..])]
     );
     assert_eq!(replay.game_content(), Some(77));
+}
+
+#[test]
+fn newcomer_with_no_lobby_screen_fails_if_its_loadout_would_block_the_start() {
+    let creator = Join::player().or_create(Setup::new(1, 2)).loadout("king");
+    let mut hall = Hall::of(&creator).with([creator]);
+    for faction in ["dragon", "king"] {
+        let guest = hall.add(Join::player().loadout(faction));
+        let status = hall.net.client(guest).status();
+        assert!(
+            matches!(status, Status::Failed(Failure::Start(StartError::Setup(_)))),
+            "{status:?}"
+        );
+    }
+    let guest = hall.add(Join::player().loadout("elf"));
+    assert_eq!(hall.armies(guest).iter().map(|it| it.faction).collect::<Vec<_>>(), b"ke");
 }

@@ -127,3 +127,37 @@ fn save_is_made_from_a_state_and_upgraded_with_its_tick() {
     assert_eq!(game.state(), Some(&vec![700]));
     assert!((9_020..=9_030).contains(&game.tick().get()));
 }
+
+#[test]
+fn save_that_cannot_be_used_is_not_passed_over_in_silence() {
+    let save = playing(2).client(0).save().unwrap();
+    let is_told = |hall: &Hall| hall.notices.iter().any(|it| it.1 == tickloom::Notice::SaveUnused);
+    let mut other = Hall::new(Setup::new(1, 2), |_| {}).with([Join::player()]);
+    other.add(Join::player().saved_state(&*save));
+    assert!(is_told(&other));
+    let mut own = resumed(&save, [Join::player()]);
+    own.add(Join::player().saved_state(&*save));
+    assert!(!is_told(&own));
+
+    let mut rules = Skirmish.info().rules().clone();
+    rules.last_tick = Some(Tick::new(10));
+    let refusal = |join| Offline::<Skirmish>::with_join(Skirmish, join).err().unwrap().to_string();
+    assert!(
+        refusal(Join::player().saved_state(save).rules(rules)).contains("end the match on tick 10")
+    );
+    assert!(
+        refusal(Join::player().saved_state("a letter to a friend")).contains("not a saved match")
+    );
+}
+
+#[test]
+fn agreed_save_is_of_the_last_vote_and_everyone_joins_it_anew() {
+    let mut hall = playing(2);
+    let (agreed, confirmed) =
+        (hall.client(0).save_agreed().unwrap(), hall.client(0).save().unwrap());
+    let ticks = [&agreed, &confirmed].map(|file| Save::from_bytes(file).unwrap().tick().get());
+    assert!(ticks[0] > 0 && ticks[0] % 30 == 0 && ticks[0] <= ticks[1], "{ticks:?}");
+    let [anew, as_it_was] = [agreed, confirmed]
+        .map(|file| histories(&resumed(&file, [Join::player(), Join::player()])));
+    assert!(anew[0].len() > as_it_was[0].len(), "{anew:?} and {as_it_was:?}");
+}

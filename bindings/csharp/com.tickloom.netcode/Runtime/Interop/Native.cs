@@ -162,6 +162,9 @@ namespace Tickloom.Interop
         public static extern uint tickloom_session_save(Handle session, void** data, nuint* size);
 
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern uint tickloom_session_save_confirmed(Handle session, void** data, nuint* size);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern uint tickloom_playback_open(NativeGame* game, void* replay, nuint replaySize, IntPtr* playback);
 
         [DllImport(Library, CallingConvention = Cdecl)]

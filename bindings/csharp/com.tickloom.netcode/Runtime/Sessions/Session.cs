@@ -132,6 +132,14 @@ namespace Tickloom
             return Check(Native.tickloom_session_save(Handle, &data, &size)) ? Native.Bytes(data, size).ToArray() : null;
         }
 
+        /// <summary>Like <see cref="Save"/>, of the confirmed tick, which in a pause is the one on the screen.</summary>
+        public byte[]? SaveConfirmed()
+        {
+            void* data;
+            nuint size;
+            return Check(Native.tickloom_session_save_confirmed(Handle, &data, &size)) ? Native.Bytes(data, size).ToArray() : null;
+        }
+
         /// <summary>Sends up to 512 bytes to the other players. They are not part of the match.</summary>
         public void Chat(ReadOnlySpan<byte> message, bool teamOnly = false)
         {
