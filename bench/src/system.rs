@@ -65,6 +65,42 @@ pub fn set_spinning(spins: bool) {
     SPINS.set(spins);
 }
 
+/// While this lives, its thread keeps to one core. Linux otherwise often wakes a worker on the core
+/// of the thread that gave it work, which then waits for a time slice.
+pub struct Pinned(#[cfg(target_os = "linux")] libc::cpu_set_t);
+
+#[cfg(target_os = "linux")]
+impl Pinned {
+    /// Takes the `nth` of the cores that the thread may use. Nothing changes if there is none such.
+    pub fn to_core(nth: usize) -> Self {
+        // SAFETY: a set of zeros is valid, and the calls get the size of the set that they are given.
+        unsafe {
+            let [mut allowed, mut one]: [libc::cpu_set_t; 2] = std::mem::zeroed();
+            libc::sched_getaffinity(0, size_of_val(&allowed), &raw mut allowed);
+            let mut cores =
+                (0..libc::CPU_SETSIZE as usize).filter(|&it| libc::CPU_ISSET(it, &allowed));
+            cores.nth(nth).into_iter().for_each(|core| libc::CPU_SET(core, &mut one));
+            libc::sched_setaffinity(0, size_of_val(&one), &raw const one);
+            Self(allowed)
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Pinned {
+    pub fn to_core(_: usize) -> Self {
+        Self()
+    }
+}
+
+#[cfg(target_os = "linux")]
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // SAFETY: the call gets the size of the set that it is given.
+        unsafe { libc::sched_setaffinity(0, size_of_val(&self.0), &raw const self.0) };
+    }
+}
+
 /// While this lives, its thread's `Instant` and `SystemTime` say what they are told. The peers read
 /// those, and would otherwise have to play in real time.
 pub struct VirtualClock(());

@@ -14,7 +14,7 @@ use tickloom_protocol::{Quotas, ReplayLog};
 use super::network::Star;
 use super::{Conditions, Machine, Port, Progress, Record, Script};
 use crate::Result;
-use crate::system::{game_time, set_spinning};
+use crate::system::{Pinned, game_time, set_spinning};
 use crate::worlds::{World, WorldGame};
 
 /// What the players do. None of it is timed.
@@ -36,8 +36,8 @@ pub enum Pacing {
     AtOnce,
     /// Two frames for each tick, under the default time budget.
     Budgeted,
-    /// A frame for each tick, in real time. The first machine has a second thread, and really spins
-    /// for what its steps cost.
+    /// The same in real time. The first machine has a second thread, and really spins for what its
+    /// steps cost.
     Threaded,
 }
 
@@ -137,8 +137,9 @@ pub fn play_game<G: Game, I>(
         let (port, commands) = (Port::default(), Vec::new());
         machines.push(Ours { client, port, pacing, spins, players, decided: 0, commands });
     }
-    let frames_per_tick = if pacing == Pacing::Budgeted { 2 } else { 1 };
+    let frames_per_tick = if matches!(pacing, Pacing::Budgeted | Pacing::Threaded) { 2 } else { 1 };
     let tempo = (frames_per_tick, pacing == Pacing::Threaded);
+    let _core = (pacing == Pacing::Threaded).then(|| Pinned::to_core(0));
     let record = super::play(&mut machines, &mut star, script, tempo)?;
 
     let hash = machines[0].client.final_hash().ok_or("a client did not reach the end")?;
@@ -155,6 +156,7 @@ pub fn play_game<G: Game, I>(
 fn add_second_thread<G: Game>(client: &mut Client<G>) {
     let (sender, tasks) = mpsc::channel::<Task>();
     std::thread::spawn(move || {
+        let _core = Pinned::to_core(1);
         set_spinning(true);
         tasks.into_iter().for_each(|task| task.run(game_time));
     });
