@@ -113,9 +113,5 @@ struct SeatsPage;
 struct SessionsPage;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/saves.md")]
-struct SavesPage;
-
-#[cfg(doctest)]
 #[doc = include_str!("../../../docs/heavy-games.md")]
 struct HeavyGamesPage;

@@ -134,3 +134,7 @@ struct DrawingManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/replays.md")]
 struct ReplaysManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/saves.md")]
+struct SavesPage;

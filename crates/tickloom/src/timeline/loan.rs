@@ -28,10 +28,12 @@ struct Steps<G: Game> {
     bounds: Bounds,
     /// The tick to go on from, which is restored first unless the state is there.
     from: Tick,
-    /// For each later tick, its inputs, and then what it has emitted.
-    ticks: Vec<(Inputs<G::Command>, Vec<G::Event>)>,
+    ticks: Vec<LentTick<G>>,
     rerun_cost: Duration,
 }
+
+/// A tick's inputs, and then what it has emitted.
+type LentTick<G> = (Inputs<<G as Game>::Command>, Vec<<G as Game>::Event>);
 
 impl<G: Game> Job for Steps<G> {
     fn run(&mut self, clock: &mut dyn FnMut() -> Duration) {
