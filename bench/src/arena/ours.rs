@@ -17,12 +17,14 @@ use crate::Result;
 use crate::system::{Pinned, game_time, set_spinning};
 use crate::worlds::{World, WorldGame};
 
+/// What a player orders on a tick, having seen a state.
+type Mind<'a, G> = &'a dyn Fn(u32, PlayerId, &<G as Game>::State) -> Option<<G as Game>::Command>;
+
 /// What the players do. None of it is timed.
 pub struct Players<'a, G: Game> {
     /// One for each machine.
     pub joins: Vec<Join>,
-    /// What a player orders on a tick, having seen a state.
-    pub order: &'a dyn Fn(u32, PlayerId, &G::State) -> Option<G::Command>,
+    pub order: Mind<'a, G>,
     /// Moves a machine's camera, before each frame.
     pub look: fn(&mut Client<G>),
 }
