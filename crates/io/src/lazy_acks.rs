@@ -13,8 +13,11 @@ use quinn_proto::crypto::{ClientConfig, Keys, ServerConfig, Session, Unsupported
 use quinn_proto::transport_parameters::TransportParameters;
 use quinn_proto::{ConnectError, ConnectionId, Side, VarInt};
 
-/// A room sends at least every 200 ms by default, so its acknowledgements always get a ride.
-pub(crate) const ACK_DELAY: Duration = Duration::from_millis(300);
+/// How long `side` may hold an acknowledgement back. By default a room sends at least every 200 ms,
+/// and a client every second, so acknowledgements always get a ride.
+pub(crate) fn ack_delay(side: Side) -> Duration {
+    Duration::from_millis(if side.is_server() { 300 } else { 1_100 })
+}
 
 const MAX_ACK_DELAY_MS: VarInt = VarInt::from_u32(0x0b);
 const MIN_ACK_DELAY_MICROS: VarInt = VarInt::from_u32(0xff04_de1b);
@@ -36,8 +39,9 @@ fn with_long_delays(parameters: &TransportParameters, reader: Side) -> Option<Tr
             put(id, value);
         }
     }
+    let delay = ack_delay(!reader);
     for (id, delay) in
-        [(MAX_ACK_DELAY_MS, ACK_DELAY.as_millis()), (MIN_ACK_DELAY_MICROS, ACK_DELAY.as_micros())]
+        [(MAX_ACK_DELAY_MS, delay.as_millis()), (MIN_ACK_DELAY_MICROS, delay.as_micros())]
     {
         let mut value = Vec::new();
         VarInt::from_u32(delay as u32).encode(&mut value);

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
-use quinn_proto::{AckFrequencyConfig, ClientConfig, ServerConfig, TransportConfig, VarInt};
+use quinn_proto::{AckFrequencyConfig, ClientConfig, ServerConfig, Side, TransportConfig, VarInt};
 
 use crate::congestion::FixedWindow;
-use crate::lazy_acks::{ACK_DELAY, LazyAcks};
+use crate::lazy_acks::{LazyAcks, ack_delay};
 use crate::tls;
 
 /// The application protocol of native clients.
@@ -28,7 +28,7 @@ const STREAM_WINDOW_BYTES: u32 = 16 * 1024;
 
 /// The settings for a relay whose certificate has this hash, or with none comes from an authority.
 pub fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
-    let mut transport = for_datagrams(CLIENT_QUEUE_BYTES);
+    let mut transport = for_datagrams(Side::Client, CLIENT_QUEUE_BYTES);
     transport
         .max_concurrent_bidi_streams(VarInt::from_u32(0))
         .max_concurrent_uni_streams(VarInt::from_u32(0));
@@ -42,7 +42,7 @@ pub fn client(certificate: Option<[u8; 32]>) -> ClientConfig {
 
 /// The settings of a relay, with the few streams that a browser needs to open its session.
 pub fn server(tls: rustls::ServerConfig) -> ServerConfig {
-    let mut transport = for_datagrams(RELAY_QUEUE_BYTES);
+    let mut transport = for_datagrams(Side::Server, RELAY_QUEUE_BYTES);
     transport
         .max_concurrent_bidi_streams(VarInt::from_u32(1))
         .max_concurrent_uni_streams(VarInt::from_u32(ONE_WAY_STREAMS))
@@ -55,9 +55,9 @@ pub fn server(tls: rustls::ServerConfig) -> ServerConfig {
     config
 }
 
-fn for_datagrams(queue_bytes: usize) -> TransportConfig {
+fn for_datagrams(side: Side, queue_bytes: usize) -> TransportConfig {
     let mut acks = AckFrequencyConfig::default();
-    acks.max_ack_delay(Some(ACK_DELAY))
+    acks.max_ack_delay(Some(ack_delay(!side)))
         .ack_eliciting_threshold(ACK_THRESHOLD.into())
         .reordering_threshold(VarInt::from_u32(0));
     let mut transport = TransportConfig::default();

@@ -33,18 +33,21 @@ fn connected(profile: &LinkProfile, seed: u64) -> Path {
 
 #[test]
 fn acknowledgements_ride_on_datagrams_and_cost_no_packets() {
-    let mut path = connected(&link(20), 1);
-    let sent = |path: &Path| [&path.client, &path.relay].map(|end| end.packets_sent());
-    let before = sent(&path);
-    for now in steps(SECOND..11 * SECOND) {
-        match now.as_millis() % 200 {
-            0 => path.client.send(b"command"),
-            100 => path.relay.send(b"seal"),
-            _ => {}
+    // A player who gives no command speaks once a second.
+    for client_gap_ms in [200, 1_000] {
+        let mut path = connected(&link(20), 1);
+        let sent = |path: &Path| [&path.client, &path.relay].map(|end| end.packets_sent());
+        let [client, relay] = sent(&path);
+        for now in steps(SECOND..11 * SECOND) {
+            if now.as_millis() % client_gap_ms == 0 {
+                path.client.send(b"promise");
+            } else if now.as_millis() % 200 == 100 {
+                path.relay.send(b"seal");
+            }
+            path.advance(now);
         }
-        path.advance(now);
+        assert_eq!(sent(&path), [client + 10_000 / client_gap_ms as u64, relay + 50]);
     }
-    assert_eq!(sent(&path), before.map(|packets| packets + 50));
 }
 
 #[test]
