@@ -36,10 +36,13 @@ impl Room {
 
     /// Only in a lobby that others can find is there a way to fill or close a leaver's seat.
     pub(super) fn can_rematch(&self) -> bool {
+        if !self.is_post_game() {
+            return false;
+        }
         let (staying, setup) = (self.staying_seats(), &self.header.setup);
         let is_whole = setup.seats_of_kind(SeatKind::Required).difference(staying).is_empty();
         let can_refill = self.header.rules.lobby && !self.lobby.is_quick_match;
-        self.is_post_game() && !staying.is_empty() && (is_whole || can_refill)
+        !staying.is_empty() && (is_whole || can_refill)
     }
 
     pub(super) fn watch_post_game(&mut self) {
