@@ -5,7 +5,8 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use quinn_proto::Transmit;
-use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
+pub use quinn_udp::RecvMeta;
+use quinn_udp::{BATCH_SIZE, UdpSocketState};
 
 /// Room for a few hundred milliseconds of a full relay's packets, if the system grants it.
 const KERNEL_BUFFER_BYTES: usize = 8 << 20;
@@ -30,19 +31,23 @@ pub struct Udp {
 }
 
 impl Udp {
-    /// Enlarges the buffers of `socket`, and registers it for reading under `token`.
-    pub fn new(
-        socket: UdpSocket,
-        registry: &mio::Registry,
-        token: mio::Token,
-    ) -> io::Result<Arc<Self>> {
+    /// Enlarges the buffers of `socket`.
+    pub fn new(socket: UdpSocket) -> io::Result<Self> {
         let state = UdpSocketState::new((&socket).into())?;
         // Smaller buffers only lose packets sooner.
         _ = state.set_recv_buffer_size((&socket).into(), KERNEL_BUFFER_BYTES);
         _ = state.set_send_buffer_size((&socket).into(), KERNEL_BUFFER_BYTES);
-        let mut socket = mio::net::UdpSocket::from_std(socket);
-        registry.register(&mut socket, token, mio::Interest::READABLE)?;
-        Ok(Arc::new(Self { socket, state }))
+        Ok(Self { socket: mio::net::UdpSocket::from_std(socket), state })
+    }
+
+    /// Has `registry` report under `token` when packets arrive.
+    pub fn register(
+        mut self,
+        registry: &mio::Registry,
+        token: mio::Token,
+    ) -> io::Result<Arc<Self>> {
+        registry.register(&mut self.socket, token, mio::Interest::READABLE)?;
+        Ok(Arc::new(self))
     }
 }
 
@@ -74,7 +79,7 @@ impl Receiver {
         for (meta, slot) in self.arrived.iter().zip(&slots).take(count) {
             slot[..meta.len].chunks(meta.stride.max(1)).for_each(|packet| take(meta, packet));
         }
-        true
+        count == BATCH_SIZE
     }
 }
 

@@ -1,6 +1,7 @@
 //! Clients on real connections, which follow redirects and come back after a loss.
 
 use std::collections::HashMap;
+use std::io;
 use std::time::Duration;
 
 use tickloom_io::Table;
@@ -84,6 +85,12 @@ impl ClientSet {
             self.owners.remove(&handle);
             self.endpoint.close(handle);
         }
+    }
+
+    /// Moves a client's connection to another port, where alone it then hears.
+    pub fn migrate(&mut self, index: usize) -> io::Result<()> {
+        let handle = self.entries.get(index).and_then(|entry| entry.handle);
+        handle.map_or(Ok(()), |handle| self.endpoint.migrate(handle))
     }
 
     /// Sends what is due, waits a millisecond, and reads. `on_command` sees each command that

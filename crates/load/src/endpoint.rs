@@ -1,4 +1,4 @@
-//! Thousands of QUIC connections on one socket and one thread.
+//! Thousands of QUIC connections on a few sockets and one thread.
 
 use std::collections::VecDeque;
 use std::io;
@@ -9,13 +9,16 @@ use std::time::{Duration, Instant};
 use bytes::{Bytes, BytesMut};
 use quinn_proto::DatagramEvent;
 use tickloom_io::Table;
-use tickloom_io::udp::{self, Receiver, Sender, Udp};
+use tickloom_io::udp::{self, Receiver, RecvMeta, Sender, Udp};
 
 use crate::target::Target;
 
 /// Every turn takes at least this long, so that packets come in batches.
 const TURN: Duration = Duration::from_millis(1);
-const BATCHES_PER_TURN: usize = 256;
+const BATCHES_PER_TURN: usize = 64;
+/// Connections take turns at this many sockets. A relay's threads share their clients out by address
+/// and port, so with one socket, one thread would read them all.
+const SOCKETS: usize = 32;
 
 /// Names one of an endpoint's connections. It is used again after that has been reported lost.
 pub type Handle = usize;
@@ -31,15 +34,15 @@ pub enum ConnectionEvent<'a> {
 
 /// Client connections that carry datagrams.
 pub struct Endpoint {
-    udp: Arc<Udp>,
-    _poll: mio::Poll,
+    /// An address of the family that the sockets are for.
+    relay: SocketAddr,
+    sockets: Vec<Socket>,
     quic: quinn_proto::Endpoint,
     receiver: Receiver,
-    sender: Sender,
     connections: Table<Connection>,
     /// Incoming packets wait out the whole round trip, which a relay cannot tell from half each way.
     round_trip: Duration,
-    delayed: VecDeque<(Instant, SocketAddr, BytesMut)>,
+    delayed: VecDeque<Delayed>,
     epoch: Instant,
     /// When this turn began.
     instant: Instant,
@@ -48,12 +51,10 @@ pub struct Endpoint {
 impl Endpoint {
     /// An endpoint for relays of the same address family as `like`, on a path of `round_trip`.
     pub fn new(like: &Target, round_trip: Duration) -> io::Result<Self> {
-        let (poll, now) = (mio::Poll::new()?, Instant::now());
-        let udp = Udp::new(udp::bind_toward(like.address)?, poll.registry(), mio::Token(0))?;
+        let now = Instant::now();
         Ok(Self {
-            sender: Sender::new(udp.clone()),
-            udp,
-            _poll: poll,
+            relay: like.address,
+            sockets: vec![Socket::open(like.address)?],
             quic: quinn_proto::Endpoint::new(Arc::default(), None, false, None),
             receiver: Receiver::default(),
             connections: Table::default(),
@@ -74,9 +75,26 @@ impl Endpoint {
         let Target { config, address, host } = target;
         let connected = self.quic.connect(self.instant, config.clone(), *address, host);
         let (handle, quic) = connected.map_err(io::Error::other)?;
-        let connection = Connection { quic, wants_close: false, is_reported_lost: false };
+        let socket = self.socket(handle.0)?;
+        let connection = Connection { quic, socket, wants_close: false, is_reported_lost: false };
         self.connections.insert(handle.0, Box::new(connection));
         Ok(handle.0)
+    }
+
+    /// Sends a connection's packets from another port, as when a NAT has forgotten it.
+    pub fn migrate(&mut self, handle: Handle) -> io::Result<()> {
+        let Some(old) = self.connections.get(handle).map(|it| it.socket) else { return Ok(()) };
+        let new = self.socket(old + 1)?;
+        self.connections.get_mut(handle).into_iter().for_each(|it| it.socket = new);
+        Ok(())
+    }
+
+    /// The index of the socket whose turn it is, which is opened if it is the first time.
+    fn socket(&mut self, turn: usize) -> io::Result<usize> {
+        while self.sockets.len() <= turn % SOCKETS {
+            self.sockets.push(Socket::open(self.relay)?);
+        }
+        Ok(turn % SOCKETS)
     }
 
     /// Whether a connection's handshake is done, and it has not been lost.
@@ -103,14 +121,17 @@ impl Endpoint {
     /// Waits for the next turn, and hands over what has happened, with the time.
     pub fn receive(&mut self, mut take: impl FnMut(Duration, Handle, ConnectionEvent<'_>)) {
         std::thread::sleep((self.instant + TURN).saturating_duration_since(Instant::now()));
-        self.read_socket();
+        self.read_sockets();
         self.instant = Instant::now();
         let (instant, now, mut reply) = (self.instant, self.instant - self.epoch, Vec::new());
-        while let Some((_, from, packet)) = self.delayed.pop_front_if(|it| it.0 <= instant) {
+        while let Some(Delayed { socket, from, packet, .. }) =
+            self.delayed.pop_front_if(|it| it.due <= instant)
+        {
             reply.clear();
             if let Some(DatagramEvent::ConnectionEvent(handle, event)) =
                 self.quic.handle(instant, from, None, None, packet, &mut reply)
                 && let Some(connection) = self.connections.touch(handle.0)
+                && connection.socket == socket
             {
                 connection.quic.handle_event(event);
                 connection.report(|event| take(now, handle.0, event));
@@ -124,15 +145,18 @@ impl Endpoint {
         }
     }
 
-    fn read_socket(&mut self) {
-        for _ in 0..BATCHES_PER_TURN {
-            let due = Instant::now() + self.round_trip;
-            let has_more = self.receiver.receive(&self.udp, |meta, packet| {
-                self.delayed.push_back((due, meta.addr, packet.into()));
-            });
-            if !has_more {
-                break;
-            }
+    fn read_sockets(&mut self) {
+        let due = Instant::now() + self.round_trip;
+        for (socket, Socket { udp, .. }) in self.sockets.iter().enumerate() {
+            let mut take = |meta: &RecvMeta, packet: &[u8]| {
+                self.delayed.push_back(Delayed {
+                    due,
+                    socket,
+                    from: meta.addr,
+                    packet: packet.into(),
+                });
+            };
+            (0..BATCHES_PER_TURN).all(|_| self.receiver.receive(udp, &mut take));
         }
     }
 
@@ -140,7 +164,7 @@ impl Endpoint {
     pub fn flush(&mut self) {
         while let Some(handle) = self.connections.pop_touched() {
             let Some(connection) = self.connections.get_mut(handle) else { continue };
-            connection.transmit(self.instant, &mut self.sender);
+            connection.transmit(self.instant, &mut self.sockets[connection.socket].sender);
             let mut has_news = false;
             while let Some(event) = connection.quic.poll_endpoint_events() {
                 let handle = quinn_proto::ConnectionHandle(handle);
@@ -162,8 +186,30 @@ impl Endpoint {
     }
 }
 
+struct Socket {
+    udp: Arc<Udp>,
+    sender: Sender,
+}
+
+impl Socket {
+    fn open(relay: SocketAddr) -> io::Result<Self> {
+        let udp = Arc::new(Udp::new(udp::bind_toward(relay)?)?);
+        Ok(Self { sender: Sender::new(udp.clone()), udp })
+    }
+}
+
+/// A packet that has been read, and is still on its way.
+struct Delayed {
+    due: Instant,
+    socket: usize,
+    from: SocketAddr,
+    packet: BytesMut,
+}
+
 struct Connection {
     quic: quinn_proto::Connection,
+    /// The only socket on which it sends and hears.
+    socket: usize,
     wants_close: bool,
     is_reported_lost: bool,
 }

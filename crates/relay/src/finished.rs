@@ -1,6 +1,10 @@
 //! What a relay hands to the program that embeds it.
 
-use tickloom_protocol::{DesyncReport, MatchResult, Replay, RoomStats};
+use std::sync::Arc;
+
+use tickloom_protocol::{DesyncReport, MatchResult, Replay, ReplayLog, RoomStats};
+
+use crate::store::Finished;
 
 /// A match that is over, and whose clients have gone.
 #[derive(Clone, Debug)]
@@ -20,4 +24,21 @@ pub struct FinishedMatch {
     pub replay: Replay,
     /// What is known of its desyncs.
     pub reports: Vec<DesyncReport>,
+}
+
+/// A [`FinishedMatch`] as its shard hands it over. Reading the log is left to the thread that asks.
+pub(crate) struct SettledMatch {
+    pub(crate) finished: Finished,
+    pub(crate) stats: RoomStats,
+    pub(crate) reports: Vec<DesyncReport>,
+}
+
+impl SettledMatch {
+    pub(crate) fn read(self) -> Option<FinishedMatch> {
+        let Self { finished: Finished { room, round, subjects, header, log, .. }, stats, reports } =
+            self;
+        let replay = Replay::from_log(header, Arc::unwrap_or_clone(log)).ok()?;
+        let result = replay.result()?.clone();
+        Some(FinishedMatch { room, result, round, subjects, stats, replay, reports })
+    }
 }

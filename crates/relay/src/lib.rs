@@ -15,10 +15,10 @@
 //!
 //! # Inside
 //!
-//! One thread is the *acceptor*. It reads the UDP socket, shakes hands, and decides where each new
-//! client goes. A *shard* owns some rooms and all their connections, so a command is decrypted,
-//! logged and sent on by one thread with no lock. The first shard shares the acceptor's thread, and
-//! each further one has its own.
+//! A *shard* owns some rooms and all their connections, so a command is decrypted, logged and sent on
+//! by one thread. Each shard reads a UDP socket, and passes on the packets that are for the others.
+//! The *acceptor* shakes hands, and decides where each new client goes. The first shard shares the
+//! acceptor's thread, and each further one has its own.
 
 mod acceptor;
 mod clock;

@@ -47,6 +47,7 @@ pub(crate) struct Metrics {
 
     pub(crate) packets_received: Count,
     pub(crate) packets_sent: Count,
+    pub(crate) packets_passed_on: Count,
     pub(crate) packets_dropped: Count,
     pub(crate) handshakes_shed: Count,
     pub(crate) rooms_restored: Count,

@@ -5,21 +5,24 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
+use crate::Config;
+use crate::finished::SettledMatch;
 use crate::identity::Identity;
 use crate::mailbox::{Mailbox, ToAcceptor};
 use crate::metrics::Metrics;
 use crate::store::{Folder, Job};
-use crate::{Config, FinishedMatch};
+use crate::transport::Endpoints;
 
 pub(crate) struct Shared {
     pub(crate) config: Config,
     /// The zero of the rooms' clock.
     pub(crate) epoch: Instant,
     pub(crate) identity: Arc<Identity>,
+    pub(crate) endpoints: Endpoints,
     pub(crate) folder: Option<Arc<Folder>>,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) acceptor: Mailbox<ToAcceptor>,
-    pub(crate) finished: SyncSender<FinishedMatch>,
+    pub(crate) finished: SyncSender<SettledMatch>,
     pub(crate) jobs: SyncSender<Option<Job>>,
     pub(crate) is_draining: AtomicBool,
     /// The event loops have ended, so the services can.

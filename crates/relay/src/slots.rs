@@ -8,6 +8,8 @@ pub(crate) const MAX_CONNECTIONS: usize = 1 << SLOT_BITS;
 
 /// The token of a thread's waker. A WebSocket's token is its slot.
 pub(crate) const WAKE: mio::Token = mio::Token(MAX_CONNECTIONS);
+/// The token of the UDP socket that a thread reads.
+pub(crate) const UDP: mio::Token = mio::Token(WAKE.0 + 1);
 
 /// The shard on the acceptor's thread. Every connection starts there.
 pub(crate) const LOCAL_SHARD: usize = 0;

@@ -1,5 +1,7 @@
 //! The relay's copy of a log, with an index by tick.
 
+use std::sync::Arc;
+
 use super::Entry;
 use crate::Tick;
 use crate::codec::Framed;
@@ -7,7 +9,8 @@ use crate::codec::Framed;
 /// An append-only log, as the very bytes that go to clients and into the replay.
 #[derive(Debug, Default)]
 pub(crate) struct Log {
-    bytes: Vec<u8>,
+    /// It is shared only once the match is over, when hardly anything is appended.
+    bytes: Arc<Vec<u8>>,
     /// Each entry that is about a later tick than all before it, with its offset.
     marks: Vec<(Tick, u32)>,
     /// The tick and the offset of the entry that ends the match.
@@ -19,14 +22,14 @@ impl Log {
     pub(crate) fn append(&mut self, entry: &Entry<'_>) -> usize {
         let offset = self.bytes.len();
         self.mark(entry);
-        entry.put_frame(&mut self.bytes);
+        entry.put_frame(Arc::make_mut(&mut self.bytes));
         self.bytes.len() - offset
     }
 
     /// Appends bytes that were logged before, and that end in `entry`.
     pub(crate) fn append_stored(&mut self, entry: &Entry<'_>, bytes: &[u8]) {
         self.mark(entry);
-        self.bytes.extend_from_slice(bytes);
+        Arc::make_mut(&mut self.bytes).extend_from_slice(bytes);
     }
 
     fn mark(&mut self, entry: &Entry<'_>) {
@@ -50,6 +53,10 @@ impl Log {
 
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub(crate) fn shared(&self) -> Arc<Vec<u8>> {
+        self.bytes.clone()
     }
 
     pub(crate) fn len(&self) -> usize {

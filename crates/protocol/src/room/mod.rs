@@ -50,6 +50,7 @@ mod transfers;
 mod voting;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use output::{Output, RoomStats};
@@ -304,6 +305,11 @@ impl Room {
     /// The whole log so far.
     pub fn log(&self) -> &[u8] {
         self.sequencer.log().bytes()
+    }
+
+    /// The whole log so far, with no copy made. An entry that is added while this is held makes one.
+    pub fn shared_log(&self) -> Arc<Vec<u8>> {
+        self.sequencer.log().shared()
     }
 
     /// The last tick that is final.

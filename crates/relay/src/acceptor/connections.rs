@@ -30,7 +30,6 @@ struct Record {
     shard: usize,
     source: Source,
     is_handshaking: bool,
-    inbound: RateLimit,
 }
 
 /// Why a connection is not taken.
@@ -94,6 +93,11 @@ impl Connections {
         RateLimit::per_second(self.limits.packets_per_second)
     }
 
+    /// The id that the next connection gets.
+    pub(super) fn next_id(&self) -> ConnectionId {
+        connection_id(self.serial + 1, self.records.vacant_key())
+    }
+
     /// Gives a transport its id. The connection that this returns belongs on the local shard.
     pub(super) fn insert(
         &mut self,
@@ -101,31 +105,17 @@ impl Connections {
         source: Source,
         transport: Transport,
     ) -> Box<Connection> {
+        let id = self.next_id();
         self.serial += 1;
-        let (id, inbound) =
-            (connection_id(self.serial, self.records.vacant_key()), self.packet_rate());
         self.open.add(source);
         self.handshaking.add(source);
-        self.records.insert(Record {
-            id,
-            shard: LOCAL_SHARD,
-            source,
-            is_handshaking: true,
-            inbound,
-        });
+        self.records.insert(Record { id, shard: LOCAL_SHARD, source, is_handshaking: true });
         Connection::new(now, id, source, transport, &self.limits)
     }
 
-    /// The shard for a packet of the connection in `slot`, unless that is over its rate.
-    pub(super) fn route_packet(&mut self, now: Duration, slot: usize) -> Option<usize> {
-        let record = &mut self.records[slot];
-        let is_allowed = record.inbound.allow(now);
-        self.metrics.packets_dropped.add(u64::from(!is_allowed));
-        is_allowed.then_some(record.shard)
-    }
-
-    pub(super) fn shard_of(&self, slot: usize) -> usize {
-        self.records[slot].shard
+    /// The shard that has a connection, or that it is on its way to.
+    pub(super) fn shard_of(&self, id: ConnectionId) -> Option<usize> {
+        self.records.get(slot_of(id)).filter(|record| record.id == id).map(|record| record.shard)
     }
 
     pub(super) fn finish_handshake(&mut self, id: ConnectionId) {

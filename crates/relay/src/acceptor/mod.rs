@@ -1,8 +1,8 @@
-//! The acceptor: the thread that owns the ports, and sends each new connection to its room's shard.
+//! The acceptor: the thread that shakes hands, and sends each new connection to its room's shard.
 //!
-//! Its loop only joins parts that own their state. The `listeners` turn sockets into connections
-//! and packets, within the limits that `connections` keeps. The [`Router`] decides where a
-//! connection goes once it has said hello, and `shards` takes it there.
+//! Its loop only joins parts that own their state. The `listeners` make new connections, within the
+//! limits that `connections` keeps. The [`Router`] decides where a connection goes once it has said
+//! hello, and `shards` takes it there.
 
 mod connections;
 mod listeners;
@@ -12,11 +12,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use connections::Connections;
-use listeners::Inbound;
-pub(crate) use listeners::{QuicListener, UDP, WebSocketListener};
+pub(crate) use listeners::{QuicListener, WebSocketListener};
 use mio::Events;
 pub(crate) use shards::Shards;
-use tickloom_io::udp::Receiver;
 
 use crate::clock::Now;
 use crate::cluster::Cluster;
@@ -61,19 +59,17 @@ impl Acceptor {
     }
 
     pub(crate) fn run(mut self) {
-        let (mut events, mut receiver) = (Events::with_capacity(256), Receiver::default());
+        let mut events = Events::with_capacity(256);
         let (mut messages, mut upkeep_at) = (Vec::new(), Duration::ZERO);
         while !self.shards.has_stopped() {
-            let has_work = self.quic.is_readable() || self.websockets.is_readable();
-            let now = self.shards.begin_turn(&mut events, has_work, self.connections.len());
-            self.quic.handle_events(&events);
+            let now = self.shards.begin_turn(&mut events, self.websockets.is_readable());
             self.websockets.handle_events(&events);
-            self.read_sockets(now, &mut receiver);
+            self.websockets.accept(now, &mut self.connections, &mut |it| self.shards.adopt(it));
 
             // A connection's messages must stay in order, and its first are from the local shard.
             self.shards.collect_local_messages(&mut messages);
             self.shared.acceptor.collect(&mut messages);
-            messages.drain(..).for_each(|message| self.handle_message(now.time, message));
+            messages.drain(..).for_each(|message| self.handle_message(now, message));
             if now.time >= upkeep_at {
                 upkeep_at = now.time + UPKEEP_GAP;
                 self.upkeep(now.time);
@@ -84,24 +80,17 @@ impl Acceptor {
         self.shards.shut_down();
     }
 
-    fn read_sockets(&mut self, now: Now, receiver: &mut Receiver) {
-        let mut deliver = |inbound| match inbound {
-            Inbound::Connection(connection) => self.shards.adopt(connection),
-            Inbound::Packet { shard, slot, event } if self.shards.keeps_up(shard) => {
-                self.shards.send(shard, ToShard::Quic(slot, event));
-            }
-            Inbound::Packet { .. } => self.shared.metrics.packets_dropped.add(1),
-        };
-        self.quic.receive(now, receiver, &mut self.connections, &mut deliver);
-        self.websockets.accept(now, &mut self.connections, &mut deliver);
-    }
-
-    fn handle_message(&mut self, now: Duration, message: ToAcceptor) {
+    fn handle_message(&mut self, turn: Now, message: ToAcceptor) {
+        let now = turn.time;
         match message {
-            ToAcceptor::Quic(handle, event) => {
-                if let Some((slot, reply)) = self.quic.handle_endpoint_event(handle, event) {
-                    self.shards.send(self.connections.shard_of(slot), ToShard::Quic(slot, reply));
-                }
+            ToAcceptor::Attempt(endpoint, incoming) => {
+                let accepted = self.quic.accept(turn, (endpoint, *incoming), &mut self.connections);
+                accepted.into_iter().for_each(|connection| self.shards.adopt(connection));
+            }
+            ToAcceptor::Packet(id, event) => {
+                let Some(shard) = self.connections.shard_of(id) else { return };
+                let is_taken = self.shards.offer(shard, ToShard::Packet(id, event));
+                self.shared.metrics.packets_dropped.add(u64::from(!is_taken));
             }
             ToAcceptor::Hello(id) => {
                 self.connections.finish_handshake(id);

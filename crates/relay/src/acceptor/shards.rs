@@ -7,7 +7,7 @@ use tickloom_protocol::ConnectionId;
 use tickloom_protocol::wire::Farewell;
 
 use crate::clock::Now;
-use crate::mailbox::{Mailbox, ToAcceptor};
+use crate::mailbox::{Batch, Mailbox, ToAcceptor};
 use crate::router::WaitingClients;
 use crate::shard::{Connection, Shard, ToShard, WaitingClient};
 
@@ -20,14 +20,12 @@ pub(crate) struct Shards {
 
 struct Remote {
     mailbox: Arc<Mailbox<ToShard>>,
-    /// This turn's messages, which are posted together at its end.
-    batch: Vec<ToShard>,
-    keeps_up: bool,
+    batch: Batch<ToShard>,
 }
 
 impl Shards {
     pub(crate) fn new(local: Shard, remotes: Vec<Arc<Mailbox<ToShard>>>) -> Self {
-        let remote = |mailbox| Remote { mailbox, batch: Vec::new(), keeps_up: true };
+        let remote = |mailbox| Remote { mailbox, batch: Batch::default() };
         Self { local, remotes: remotes.into_iter().map(remote).collect() }
     }
 
@@ -35,16 +33,14 @@ impl Shards {
         1 + self.remotes.len()
     }
 
-    /// Waits for something to do, unless the caller `has_work`. The relay has `load` connections.
-    pub(super) fn begin_turn(&mut self, events: &mut Events, has_work: bool, load: usize) -> Now {
-        self.local.begin_turn(events, has_work || !self.local.to_acceptor.is_empty(), load)
+    /// Waits for something to do, unless the caller `has_work`.
+    pub(super) fn begin_turn(&mut self, events: &mut Events, has_work: bool) -> Now {
+        self.local.begin_turn(events, has_work || !self.local.to_acceptor.is_empty())
     }
 
     /// Posts the turn's messages first, so that the other threads work while the local shard does.
     pub(super) fn finish_turn(&mut self) {
-        for remote in self.remotes.iter_mut().filter(|it| !it.batch.is_empty() || !it.keeps_up) {
-            remote.keeps_up = remote.mailbox.post(remote.batch.drain(..));
-        }
+        self.remotes.iter_mut().for_each(|remote| remote.batch.post_to(&remote.mailbox));
         self.local.finish_turn();
     }
 
@@ -59,9 +55,13 @@ impl Shards {
         }
     }
 
-    /// Whether the shard has space in its mailbox for more packets.
-    pub(super) fn keeps_up(&self, shard: usize) -> bool {
-        shard.checked_sub(1).is_none_or(|index| self.remotes[index].keeps_up)
+    /// Sends a packet, unless the shard is too far behind. Returns whether it was sent.
+    pub(super) fn offer(&mut self, shard: usize, packet: ToShard) -> bool {
+        let Some(index) = shard.checked_sub(1) else {
+            self.local.handle_message(packet);
+            return true;
+        };
+        self.remotes[index].batch.offer(packet)
     }
 
     pub(super) fn adopt(&mut self, connection: Box<Connection>) {

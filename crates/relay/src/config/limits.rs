@@ -28,6 +28,9 @@ pub struct Limits {
     pub rooms: usize,
     /// The bytes of all stored desync reports. The oldest make way. 1 GiB by default.
     pub stored_report_bytes: u64,
+    /// How long a room holds its packets back for one write to its files. After that it plays on,
+    /// and is never resumed. 1 s by default.
+    pub write_time: Duration,
     /// The bounds within one room. The lobby's time also bounds the wait for a quick match.
     pub room: Quotas,
 }
@@ -43,6 +46,7 @@ impl Default for Limits {
             packets_per_second: 4_000,
             rooms: 8_192,
             stored_report_bytes: 1 << 30,
+            write_time: Duration::from_secs(1),
             room: Quotas::default(),
         }
     }
@@ -62,6 +66,7 @@ impl Limits {
             ("rooms", self.rooms, 1..=MOST),
             ("the seconds to say hello", seconds(self.hello_time), 1..=DAY),
             ("the seconds in a lobby", seconds(self.room.lobby_time), 1..=DAY),
+            ("the seconds for a write", seconds(self.write_time), 1..=DAY),
             ("the bytes of a log", self.room.log_bytes, 1024..=1 << 30),
             ("the bytes of a hello", self.room.hello_bytes, 1024..=2 * limits::STATE_BYTES),
             ("the bytes of a snapshot", self.room.snapshot_bytes, 0..=limits::STATE_BYTES),

@@ -62,6 +62,7 @@ fn register_counters(registry: &mut Registry, metrics: &Metrics) {
     for (name, help, count) in [
         ("packets_received", "UDP packets received", &metrics.packets_received),
         ("packets_sent", "UDP packets sent", &metrics.packets_sent),
+        ("packets_passed_on", "UDP packets read for another thread", &metrics.packets_passed_on),
         ("packets_dropped", "UDP packets over a limit", &metrics.packets_dropped),
         ("handshakes_shed", "Handshakes over a limit", &metrics.handshakes_shed),
         ("rooms_restored", "Rooms taken up at the start", &metrics.rooms_restored),

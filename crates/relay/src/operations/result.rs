@@ -54,7 +54,7 @@ impl Publisher {
 
 fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
     let Finished { id, room, round, subjects, header, log } = finished;
-    let replay = Replay::from_log(header, log).ok()?;
+    let replay = Replay::from_log(header, Arc::unwrap_or_clone(log)).ok()?;
     let (result, setup, game) = (replay.result()?, replay.setup(), &replay.header().game);
     let summary = Summary::from(&replay);
     let seats = setup.players().zip(setup.seats()).zip(&summary.seats).zip(subjects);

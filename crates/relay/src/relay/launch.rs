@@ -8,19 +8,22 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use mio::Poll;
-use tickloom_io::udp::Udp;
+use tickloom_io::udp::{Sender, Udp};
 
 #[cfg(feature = "operations")]
 use super::services;
+use super::sockets;
 use super::threads::Threads;
-use crate::acceptor::{self, Acceptor, QuicListener, Shards, WebSocketListener};
+use crate::acceptor::{Acceptor, QuicListener, Shards, WebSocketListener};
+use crate::finished::SettledMatch;
 use crate::identity::Identity;
 use crate::mailbox::Mailbox;
-use crate::shard::{Shard, ToShard};
+use crate::shard::{Reader, Shard, ToShard};
 use crate::shared::Shared;
-use crate::store::{Archive, Folder};
-use crate::transport::tuning;
-use crate::{Config, Error, FinishedMatch, random, unix_time};
+use crate::slots::{LOCAL_SHARD, UDP};
+use crate::store::{Archive, Folder, JournalWriter};
+use crate::transport::Endpoints;
+use crate::{Config, Error, random, unix_time};
 
 /// The system picks a port for UDP, and TCP may have it in use.
 const PORT_TRIES: usize = 32;
@@ -38,7 +41,7 @@ pub(super) struct Launched {
     pub(super) metrics_address: Option<SocketAddr>,
     #[cfg(feature = "operations")]
     pub(super) api_address: Option<SocketAddr>,
-    pub(super) finished: Mutex<Receiver<FinishedMatch>>,
+    pub(super) finished: Mutex<Receiver<SettledMatch>>,
 }
 
 pub(super) fn launch(config: Config) -> Result<Launched, Error> {
@@ -48,9 +51,9 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     let address = udp.local_addr()?;
     let identity = Arc::new(Identity::new(&config, address, folder.clone())?);
 
+    let sockets = sockets::spread(udp, config.threads.get().min(Endpoints::MAX))?;
+    let endpoints = Endpoints::new(sockets.len(), &identity, &reset_key(folder.as_deref())?);
     let poll = Poll::new()?;
-    let udp = Udp::new(udp, poll.registry(), acceptor::UDP)?;
-    let endpoint = tuning::server(&identity, &reset_key(folder.as_deref())?);
     let restored = folder.as_ref().map(|it| it.restore_matches(Duration::ZERO, config.limits.room));
     let restored = restored.transpose()?.unwrap_or_default();
 
@@ -60,6 +63,7 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
         config,
         epoch: Instant::now(),
         identity,
+        endpoints,
         folder,
         metrics: Arc::default(),
         acceptor: Mailbox::new(poll.registry())?,
@@ -69,7 +73,6 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
         has_stopped: false.into(),
         is_broken: false.into(),
     });
-    let quic = QuicListener::new(udp.clone(), endpoint, shared.metrics.clone());
     let websockets = WebSocketListener::new(tcp, poll.registry(), &shared)?;
     // From here on, an error drops `threads`, which ends those that have started.
     let mut threads = Threads::new(shared.clone());
@@ -92,14 +95,21 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     })?;
     threads.add_service("certificate", keep_certificate_fresh)?;
 
-    let mut remotes = Vec::new();
-    for _ in 1..shared.config.threads.get() {
-        let poll = Poll::new()?;
-        let mailbox = Arc::new(Mailbox::new(poll.registry())?);
-        remotes.push((Shard::new(shared.clone(), poll, udp.clone())?, mailbox));
+    let mut polls = vec![poll];
+    let mut mailboxes = Vec::new();
+    for number in 1..shared.config.threads.get() {
+        polls.push(Poll::new()?);
+        mailboxes.push(Arc::new(Mailbox::new(polls[number].registry())?));
     }
-    let mailboxes: Vec<_> = remotes.iter().map(|(_, mailbox)| mailbox.clone()).collect();
-    let shards = Shards::new(Shard::new(shared.clone(), poll, udp)?, mailboxes.clone());
+    let register = |(socket, poll): (_, &Poll)| Udp::new(socket)?.register(poll.registry(), UDP);
+    let sockets: Vec<_> =
+        sockets.into_iter().zip(&polls).map(register).collect::<Result<_, _>>()?;
+    let make = |(number, poll)| make_shard(&shared, number, poll, &sockets, &mailboxes);
+    let mut remotes: Vec<_> = polls.into_iter().enumerate().map(make).collect::<Result<_, _>>()?;
+    let shards = Shards::new(remotes.remove(LOCAL_SHARD), mailboxes.clone());
+    let remotes = remotes.into_iter().zip(mailboxes.clone());
+
+    let quic = QuicListener::new(sockets[LOCAL_SHARD].clone(), shared.clone());
     let mut acceptor = Acceptor::new(shared.clone(), quic, websockets, shards, cluster);
     restored.into_iter().for_each(|restored| acceptor.restore(restored));
     threads.add_event_loop("acceptor", move || {
@@ -119,6 +129,22 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
         api_address,
         finished: Mutex::new(finished_queue),
     })
+}
+
+/// A shard with no socket of its own sends on another's. `mailboxes` are those from shard 1 on.
+fn make_shard(
+    shared: &Arc<Shared>,
+    number: usize,
+    poll: Poll,
+    sockets: &[Arc<Udp>],
+    mailboxes: &[Arc<Mailbox<ToShard>>],
+) -> io::Result<Shard> {
+    let reader = sockets.get(number).map(|udp| Reader::new(number, udp.clone(), mailboxes));
+    let sender = Sender::new(sockets[number % sockets.len()].clone());
+    let waker = number.checked_sub(1).map_or(shared.acceptor.waker(), |it| mailboxes[it].waker());
+    let write_time = shared.config.limits.write_time;
+    let writer = shared.folder.as_ref().map(|_| JournalWriter::start(write_time, waker));
+    Ok(Shard::new(shared.clone(), number, poll, (reader, sender), writer.transpose()?))
 }
 
 /// Ends the shards even if the acceptor panics before it has told them to.

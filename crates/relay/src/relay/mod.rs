@@ -3,6 +3,7 @@
 mod launch;
 #[cfg(feature = "operations")]
 mod services;
+mod sockets;
 mod threads;
 
 use std::net::SocketAddr;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use launch::Launched;
 
+use crate::finished::SettledMatch;
 use crate::mailbox::ToAcceptor;
 use crate::{Config, Error, FinishedMatch, lock};
 
@@ -61,7 +63,7 @@ impl Relay {
 
     /// Waits up to `timeout` for a match to end and for its last client to leave.
     pub fn next_finished(&self, timeout: Duration) -> Option<FinishedMatch> {
-        lock(&self.0.finished).recv_timeout(timeout).ok()
+        lock(&self.0.finished).recv_timeout(timeout).ok()?.read()
     }
 
     /// Whether all its threads run. A relay that is not healthy should be dropped and started again.
@@ -87,7 +89,7 @@ impl Relay {
     pub fn stop(self) -> Vec<FinishedMatch> {
         let Launched { threads, finished, .. } = self.0;
         drop(threads);
-        lock(&finished).try_iter().collect()
+        lock(&finished).try_iter().filter_map(SettledMatch::read).collect()
     }
 }
 

@@ -56,10 +56,6 @@ impl Connection {
         Box::new(Self { id, place: Place::Unrouted(Box::new(unrouted)), transport })
     }
 
-    pub(crate) fn id(&self) -> ConnectionId {
-        self.id
-    }
-
     pub(super) fn as_waiting(&self) -> Option<WaitingClient<'_>> {
         let Place::Unrouted(unrouted) = &self.place else { return None };
         Some(WaitingClient {

@@ -1,7 +1,7 @@
-//! What the acceptor tells a shard.
+//! What a shard is told.
 
 use quinn_proto::ConnectionEvent;
-use tickloom_protocol::{Pass, Refusal};
+use tickloom_protocol::{ConnectionId, Pass, Refusal};
 
 use super::{Connection, RoomDriver};
 use crate::server_command::ServerCommand;
@@ -10,9 +10,9 @@ use crate::slots::RoomSlot;
 /// The outcome of checking a client's credentials.
 pub(crate) type Authorization = Result<Box<Pass>, Refusal>;
 
-/// From the acceptor to a shard.
+/// Packets come from any thread that reads a socket, and all the rest from the acceptor.
 pub(crate) enum ToShard {
-    Quic(usize, ConnectionEvent),
+    Packet(ConnectionId, ConnectionEvent),
     Open(RoomSlot, Box<RoomDriver>),
     /// A refusal is only for those whom the room does not know.
     Enter(RoomSlot, Box<Connection>, Authorization),

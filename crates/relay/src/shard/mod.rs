@@ -1,13 +1,15 @@
 //! A shard: some rooms and all their connections, on one thread.
 //!
 //! It works in turns. A turn takes in what has arrived, runs the rooms that this or their timers
-//! touched, writes their journals, and only then sends.
+//! touched, and sends what they have to say. A room with something to store sends only once that is
+//! written, and the shard does not wait for it.
 
 mod connection;
 mod message;
+mod outbox;
+mod reader;
 mod room_driver;
 
-use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,16 +17,16 @@ use connection::Place;
 pub(crate) use connection::{Connection, WaitingClient};
 pub(crate) use message::{Authorization, ToShard};
 use mio::{Events, Poll, Token};
+pub(crate) use reader::Reader;
 pub(crate) use room_driver::RoomDriver;
-use room_driver::{Effects, Outbox};
 use tickloom_io::Table;
-use tickloom_io::udp::{Sender, Udp};
+use tickloom_io::udp::Sender;
 use tickloom_protocol::wire::{Farewell, Role};
 use tickloom_protocol::{ConnectionId, Refusal, RefusalReason, ServerCommandError};
 
 use crate::clock::Now;
 use crate::mailbox::{Mailbox, ToAcceptor};
-use crate::server_command::{Answer, Reply, ServerCommand};
+use crate::server_command::ServerCommand;
 use crate::shared::Shared;
 use crate::slots::{RoomSlot, slot_of};
 use crate::store::JournalWriter;
@@ -34,64 +36,63 @@ use crate::transport::{Status, Transport};
 const BATCHING_CONNECTIONS: usize = 64;
 /// How long clients get to hear that their match is abandoned, when the relay stops.
 const STOP_GRACE: Duration = Duration::from_millis(250);
+/// How often a shard that stops looks after its last writes.
+const WRITE_CHECK_GAP: Duration = Duration::from_millis(10);
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 
 pub(crate) struct Shard {
     shared: Arc<Shared>,
+    number: usize,
     poll: Poll,
+    /// Only Linux spreads packets over sockets, so elsewhere only the first shard reads one.
+    reader: Option<Reader>,
+    /// The packets that the reader has found for this shard.
+    packets: Vec<ToShard>,
     connections: Table<Connection>,
     rooms: Table<RoomDriver>,
     journal_writer: Option<JournalWriter>,
-    outbox: Outbox,
-    /// The answers to backends, which also wait for the journals.
-    answers: Vec<(Reply, Answer)>,
     sender: Sender,
     /// The shard's own thread, or for the local shard the acceptor, takes these every turn.
     pub(crate) to_acceptor: Vec<ToAcceptor>,
     /// When this turn began.
     now: Now,
-    /// The rooms of this turn that have a result or have closed.
-    concluding: Vec<RoomSlot>,
+    /// The commands that are about to be sent on: how many, and when they were read.
+    forwarded: Vec<(u64, Instant)>,
     stop_at: Option<Duration>,
     scratch: Vec<u8>,
 }
 
-/// Borrows all that a room's outputs go to, and leaves the tables free.
-macro_rules! effects {
-    ($shard:ident) => {
-        &mut Effects {
-            shared: &$shard.shared,
-            journal_writer: &mut $shard.journal_writer,
-            outbox: &mut $shard.outbox,
-            to_acceptor: &mut $shard.to_acceptor,
-        }
-    };
-}
-
 impl Shard {
-    pub(crate) fn new(shared: Arc<Shared>, poll: Poll, udp: Arc<Udp>) -> io::Result<Self> {
-        Ok(Self {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        number: usize,
+        poll: Poll,
+        (reader, sender): (Option<Reader>, Sender),
+        journal_writer: Option<JournalWriter>,
+    ) -> Self {
+        Self {
+            number,
             poll,
+            reader,
+            packets: Vec::new(),
             connections: Table::default(),
             rooms: Table::default(),
-            journal_writer: shared.folder.clone().map(JournalWriter::start).transpose()?,
-            outbox: Outbox::default(),
-            answers: Vec::new(),
-            sender: Sender::new(udp),
+            journal_writer,
+            sender,
             to_acceptor: Vec::new(),
             now: Now { instant: shared.epoch, time: Duration::ZERO },
-            concluding: Vec::new(),
+            forwarded: Vec::new(),
             stop_at: None,
             scratch: Vec::new(),
             shared,
-        })
+        }
     }
 
     /// The life of a shard that has a thread to itself.
     pub(crate) fn run(mut self, mailbox: &Mailbox<ToShard>) {
         let (mut events, mut messages) = (Events::with_capacity(256), Vec::new());
         while !self.has_stopped() {
-            self.begin_turn(&mut events, false, self.connections.len());
+            self.begin_turn(&mut events, false);
             mailbox.collect(&mut messages);
             messages.drain(..).for_each(|message| self.handle_message(message));
             self.finish_turn();
@@ -100,40 +101,60 @@ impl Shard {
         self.shut_down();
     }
 
-    /// Waits for something to do, unless the caller `has_work`, and reads the WebSockets. The
-    /// thread carries `load` connections.
-    pub(crate) fn begin_turn(&mut self, events: &mut Events, has_work: bool, load: usize) -> Now {
+    /// Waits for something to do, unless the caller `has_work`, and reads the sockets.
+    pub(crate) fn begin_turn(&mut self, events: &mut Events, has_work: bool) -> Now {
         let mut timeout = Duration::ZERO;
-        if !has_work {
-            if load >= BATCHING_CONNECTIONS {
-                let next_turn = self.now.instant + self.shared.config.batching;
-                std::thread::sleep(next_turn.saturating_duration_since(Instant::now()));
+        if !has_work && !self.reader.as_ref().is_some_and(Reader::is_readable) {
+            if self.connections.len() >= BATCHING_CONNECTIONS {
+                self.pause_until(self.now.instant + self.shared.config.batching);
             }
-            let timers = [self.connections.due_at(), self.rooms.due_at(), self.stop_at];
-            let due =
-                timers.into_iter().flatten().fold(self.now.time + LONGEST_SLEEP, Duration::min);
-            timeout = due.saturating_sub(self.shared.epoch.elapsed());
+            timeout = self.due_at().saturating_sub(self.shared.epoch.elapsed());
         }
         // Only a signal makes this fail, and then there are no events.
         _ = self.poll.poll(events, Some(timeout));
         self.now = Now::read(self.shared.epoch);
         events.iter().for_each(|event| self.receive(event.token().0));
+
+        let mut packets = std::mem::take(&mut self.packets);
+        if let Some(reader) = &mut self.reader {
+            reader.read((self.now, events), &self.shared, &mut self.sender, &mut packets);
+        }
+        packets.drain(..).for_each(|packet| self.handle_message(packet));
+        self.packets = packets;
         self.now
+    }
+
+    /// Lets packets gather. Rooms whose writes end meanwhile send at once.
+    fn pause_until(&mut self, end: Instant) {
+        while self.journal_writer.as_ref().is_some_and(|writer| writer.wait_until(end)) {
+            self.now = Now::read(self.shared.epoch);
+            self.end_writes();
+            self.flush_connections();
+        }
+        std::thread::sleep(end.saturating_duration_since(Instant::now()));
+    }
+
+    fn due_at(&self) -> Duration {
+        let writes = self.journal_writer.as_ref().and_then(|writer| writer.due_at(self.now.time));
+        let messages = (!self.to_acceptor.is_empty()).then_some(Duration::ZERO);
+        let timers =
+            [self.connections.due_at(), self.rooms.due_at(), writes, messages, self.stop_at];
+        timers.into_iter().flatten().fold(self.now.time + LONGEST_SLEEP, Duration::min)
     }
 
     pub(crate) fn handle_message(&mut self, message: ToShard) {
         let now = self.now.time;
         match message {
-            ToShard::Quic(slot, event) => {
+            ToShard::Packet(id, event) => {
                 if let Some(Connection { transport: Transport::Quic(quic), .. }) =
-                    self.connections.get_mut(slot)
+                    self.connections.get_mut(slot_of(id)).filter(|it| it.id == id)
                 {
                     quic.handle_event(event);
-                    self.receive(slot);
+                    self.receive(slot_of(id));
                 }
             }
             ToShard::Open(slot, mut driver) => {
-                self.journal_writer.iter_mut().for_each(|writer| driver.open_journal(slot, writer));
+                self.shared.folder.iter().for_each(|folder| driver.open_journal(folder.clone()));
                 self.rooms.insert(slot.0, driver);
             }
             ToShard::Enter(room, connection, authorization) => {
@@ -146,9 +167,10 @@ impl Shard {
             }
             ToShard::ServerCommand(slot, command) => {
                 let ServerCommand { key, bytes, reply, .. } = *command;
-                let driver = self.rooms.touch(slot.0).ok_or(ServerCommandError::Over);
-                let answer = driver.and_then(|it| it.room.server_command(now, key, &bytes));
-                self.answers.push((reply, answer));
+                let Some(driver) = self.rooms.touch(slot.0) else {
+                    return reply(Err(ServerCommandError::Over));
+                };
+                driver.answers.push((reply, driver.room.server_command(now, key, &bytes)));
             }
             ToShard::CloseLobbies => self.rooms.touch_all(|driver| {
                 if driver.room.is_gathering() {
@@ -227,6 +249,9 @@ impl Shard {
                 None
             }
         };
+        if let Transport::Quic(quic) = &connection.transport {
+            quic.route_to(self.number);
+        }
         self.adopt(connection);
         refusal.into_iter().for_each(|refusal| self.dismiss(id, refusal));
     }
@@ -253,19 +278,12 @@ impl Shard {
 
     pub(crate) fn finish_turn(&mut self) {
         self.expire_timers();
-        self.run_rooms();
-        self.write_journals();
-        self.deliver();
-        while let Some(slot) = self.connections.pop_touched() {
-            self.flush(slot);
+        self.end_writes();
+        while let Some(slot) = self.rooms.pop_touched() {
+            self.run_room(RoomSlot(slot));
         }
-        self.conclude_rooms();
-
-        let metrics = &self.shared.metrics;
-        metrics.count_sending(self.sender.take_counts());
-        if let commands @ 1.. = std::mem::take(&mut self.outbox.commands) {
-            metrics.count_delay(self.now.instant.elapsed(), commands);
-        }
+        self.journal_writer.iter_mut().for_each(JournalWriter::submit);
+        self.flush_connections();
     }
 
     fn expire_timers(&mut self) {
@@ -282,36 +300,71 @@ impl Shard {
         }
     }
 
-    fn run_rooms(&mut self) {
-        while let Some(slot) = self.rooms.pop_touched() {
-            let Some(driver) = self.rooms.get_mut(slot) else { continue };
-            driver.run(self.now.time, RoomSlot(slot), effects!(self));
-            if driver.room.result().is_some() || driver.room.is_closed() {
-                self.concluding.push(RoomSlot(slot));
-            }
+    fn run_room(&mut self, slot: RoomSlot) {
+        let Some(driver) = self.rooms.get_mut(slot.0).filter(|it| !it.is_writing()) else { return };
+        driver.run(self.now, slot, &self.shared);
+        self.journal_writer.iter_mut().for_each(|writer| driver.begin_write(slot, writer));
+        if driver.is_writing() {
+            return;
+        }
+        // The journal holds all that has happened, the result included.
+        self.deliver(slot);
+        self.conclude(slot);
+    }
+
+    fn conclude(&mut self, slot: RoomSlot) {
+        let Some(driver) = self.rooms.get_mut(slot.0) else { return };
+        self.to_acceptor.extend(driver.conclude(slot, &self.shared));
+        if !driver.room.is_closed() {
             let due = driver.room.due_at();
-            self.rooms.timers.arm(slot, self.now.time, due);
+            self.rooms.timers.arm(slot.0, self.now.time, due);
+        } else if let Some(driver) = self.rooms.remove(slot.0) {
+            driver.retire(&self.shared, self.journal_writer.as_mut());
+            self.to_acceptor.push(ToAcceptor::RoomClosed(slot));
         }
     }
 
-    fn write_journals(&mut self) {
-        for (slot, cause) in
-            self.journal_writer.as_mut().map(JournalWriter::commit).unwrap_or_default()
-        {
-            if let Some(driver) = self.rooms.get_mut(slot.0) {
-                driver.lose_journal(&cause, effects!(self));
+    /// Lets the rooms speak whose journals have come back, and has them run again.
+    fn end_writes(&mut self) {
+        let Some(writer) = &mut self.journal_writer else { return };
+        for (slot, outcome) in writer.collect(self.now.time) {
+            if let Some(driver) = self.rooms.touch(slot.0) {
+                driver.end_write(outcome, &self.shared);
+                self.deliver(slot);
             }
         }
     }
 
-    fn deliver(&mut self) {
-        self.answers.drain(..).for_each(|(reply, answer)| reply(answer));
-        for (id, datagram) in self.outbox.items.drain(..) {
-            let Some(connection) = self.connections.touch(slot_of(id)) else { continue };
-            match datagram {
-                Some(datagram) => connection.transport.send(datagram),
-                None => leave_room(connection, &mut self.rooms),
+    fn deliver(&mut self, slot: RoomSlot) {
+        let Some(RoomDriver { outbox, .. }) = self.rooms.get_mut(slot.0) else { return };
+        let mut closed = Vec::new();
+        outbox.answers.drain(..).for_each(|(reply, answer)| reply(answer));
+        self.to_acceptor.append(&mut outbox.to_acceptor);
+        self.forwarded.extend(outbox.commands.take());
+        for (id, datagram) in outbox.datagrams.drain(..) {
+            // The connection may have ended while the room was held back.
+            match (self.connections.touch(slot_of(id)).filter(|it| it.id == id), datagram) {
+                (Some(connection), Some(datagram)) => connection.transport.send(datagram),
+                (Some(_), None) => closed.push(slot_of(id)),
+                (None, _) => {}
             }
+        }
+        for slot in closed {
+            self.connections
+                .get_mut(slot)
+                .into_iter()
+                .for_each(|it| leave_room(it, &mut self.rooms));
+        }
+    }
+
+    fn flush_connections(&mut self) {
+        while let Some(slot) = self.connections.pop_touched() {
+            self.flush(slot);
+        }
+        let metrics = &self.shared.metrics;
+        metrics.count_sending(self.sender.take_counts());
+        for (commands, read_at) in self.forwarded.drain(..) {
+            metrics.count_delay(read_at.elapsed(), commands);
         }
     }
 
@@ -319,34 +372,21 @@ impl Shard {
         let Some(connection) = self.connections.get_mut(slot) else { return };
         let keep_alive_at = connection.keep_alive(self.now.time, &mut self.scratch);
         let (sender, registry) = (&mut self.sender, self.poll.registry());
-        let due =
-            match connection.transport.flush(self.now, sender, registry, &mut self.to_acceptor) {
-                Status::Open(due) => due,
-                Status::Closing(due) => {
-                    leave_room(connection, &mut self.rooms);
-                    due
-                }
-                Status::Gone => {
-                    leave_room(connection, &mut self.rooms);
-                    self.to_acceptor.push(ToAcceptor::ConnectionClosed(connection.id));
-                    self.connections.remove(slot);
-                    return;
-                }
-            };
+        let due = match connection.transport.flush(self.now, sender, registry) {
+            Status::Open(due) => due,
+            Status::Closing(due) => {
+                leave_room(connection, &mut self.rooms);
+                due
+            }
+            Status::Gone => {
+                leave_room(connection, &mut self.rooms);
+                self.to_acceptor.push(ToAcceptor::ConnectionClosed(connection.id));
+                self.connections.remove(slot);
+                return;
+            }
+        };
         if let Some(due) = due.into_iter().chain(keep_alive_at).min() {
             self.connections.timers.arm(slot, self.now.time, due);
-        }
-    }
-
-    fn conclude_rooms(&mut self) {
-        while let Some(slot) = self.concluding.pop() {
-            let Some(driver) = self.rooms.get_mut(slot.0) else { continue };
-            driver.conclude(slot, effects!(self));
-            if driver.room.is_closed()
-                && let Some(driver) = self.rooms.remove(slot.0)
-            {
-                driver.retire(slot, effects!(self));
-            }
         }
     }
 
@@ -359,6 +399,18 @@ impl Shard {
         self.connections.touch_all(|connection| leave_room(connection, &mut self.rooms));
         self.rooms.touch_all(|_| {});
         self.finish_turn();
+        while let Some(writer) = self.journal_writer.as_ref().filter(|it| !it.is_idle()) {
+            writer.wait_until(Instant::now() + WRITE_CHECK_GAP);
+            self.now = Now::read(self.shared.epoch);
+            self.end_writes();
+            // A match that goes on could find more to write for ever.
+            while let Some(slot) = self.rooms.pop_touched() {
+                if self.rooms.get(slot).is_some_and(|driver| driver.room.result().is_some()) {
+                    self.run_room(RoomSlot(slot));
+                }
+            }
+            self.journal_writer.iter_mut().for_each(JournalWriter::submit);
+        }
     }
 }
 

@@ -1,19 +1,24 @@
 //! Runs one room, and carries out what it asks for: datagrams, journal writes, reports and results.
 
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{
-    Arrival, ConnectionId, DesyncReport, Ending, Output, Pass, Replay, ReplayEncoder, ReplayLog,
-    Returnees, Room, RoomStats,
+    Arrival, DesyncReport, Ending, Output, Pass, ReplayEncoder, Returnees, Room, RoomStats,
 };
 
+use super::outbox::Outbox;
+use crate::clock::Now;
+use crate::finished::SettledMatch;
 use crate::mailbox::ToAcceptor;
+use crate::random;
+use crate::server_command::{Answer, Reply};
 use crate::shared::Shared;
 use crate::slots::RoomSlot;
-use crate::store::{Finished, Job, Journal, JournalWriter, MatchId, RestoredMatch};
-use crate::{FinishedMatch, random};
+use crate::store::{Finished, Folder, Job, Journal, JournalWriter, MatchId, RestoredMatch};
 
 /// The most platforms that one match counts for in the metrics.
 const MAX_PLATFORMS: usize = 8;
@@ -21,9 +26,10 @@ const MAX_PLATFORMS: usize = 8;
 pub(crate) struct RoomDriver {
     pub(crate) room: Room,
     id: MatchId,
-    /// Where a restored room's file goes on, until the journal is open.
-    encoder: Option<ReplayEncoder>,
-    journal: Option<Journal>,
+    recording: Recording,
+    pub(super) outbox: Outbox,
+    /// The answers to backends whose commands the journal has yet to be given.
+    pub(super) answers: Vec<(Reply, Answer)>,
     pub(super) connections: usize,
     /// What the directory has been told.
     pub(crate) returnees: Returnees,
@@ -35,21 +41,12 @@ pub(crate) struct RoomDriver {
     is_settled: bool,
 }
 
-/// What rooms have for their connections. It leaves once the journals are written.
-#[derive(Default)]
-pub(super) struct Outbox {
-    /// Without a datagram, the connection is to be closed.
-    pub(super) items: Vec<(ConnectionId, Option<Bytes>)>,
-    /// How many commands are new among them.
-    pub(super) commands: u64,
-}
-
-/// The parts of a shard that a room's outputs go to.
-pub(super) struct Effects<'a> {
-    pub(super) shared: &'a Shared,
-    pub(super) journal_writer: &'a mut Option<JournalWriter>,
-    pub(super) outbox: &'a mut Outbox,
-    pub(super) to_acceptor: &'a mut Vec<ToAcceptor>,
+enum Recording {
+    /// The room has no journal. One that was restored has the encoder with which its file goes on.
+    Off(Option<ReplayEncoder>),
+    Open(Box<Journal>),
+    /// The writer has the journal. Until it is back, the room takes in datagrams but is not run.
+    Writing,
 }
 
 impl RoomDriver {
@@ -67,8 +64,9 @@ impl RoomDriver {
             counted: *room.stats(),
             room,
             id,
-            encoder,
-            journal: None,
+            recording: Recording::Off(encoder),
+            outbox: Outbox::default(),
+            answers: Vec::new(),
             connections: 0,
             platforms: Vec::new(),
             reports: Vec::new(),
@@ -77,27 +75,40 @@ impl RoomDriver {
         })
     }
 
-    pub(super) fn open_journal(&mut self, slot: RoomSlot, writer: &mut JournalWriter) {
-        self.journal = Some(writer.open(slot, &self.id, &self.room, self.encoder.take()));
+    pub(super) fn open_journal(&mut self, folder: Arc<Folder>) {
+        if let Recording::Off(encoder) = &mut self.recording {
+            let journal = Journal::new(folder, self.id.clone(), &self.room, encoder.take());
+            self.recording = Recording::Open(journal);
+        }
     }
 
-    pub(super) fn lose_journal(&mut self, cause: &std::io::Error, effects: &mut Effects<'_>) {
-        if let (Some(journal), Some(writer)) =
-            (self.journal.take(), effects.journal_writer.as_mut())
-        {
+    /// Lends out the journal, if the last run has left anything to write.
+    pub(super) fn begin_write(&mut self, slot: RoomSlot, writer: &mut JournalWriter) {
+        match std::mem::replace(&mut self.recording, Recording::Writing) {
+            Recording::Open(journal) if !journal.is_written() => writer.write(slot, journal),
+            unchanged => self.recording = unchanged,
+        }
+    }
+
+    pub(super) fn end_write(&mut self, outcome: io::Result<Box<Journal>>, shared: &Shared) {
+        self.recording = outcome.map(Recording::Open).unwrap_or_else(|cause| {
             tracing::error!(
                 room = ?self.room.name(), id = %self.id, %cause,
                 "cannot record a match: it plays on, and will not be resumed after a crash",
             );
-            effects.shared.metrics.storage_failures.add(1);
-            writer.discard(journal, &self.id);
-            // The journal's own thread may be stuck.
-            effects.shared.archive(Job::ForbidResuming(self.id.clone()));
-        }
+            shared.metrics.storage_failures.add(1);
+            // The thread that has the journal may be stuck.
+            shared.archive(Job::ForbidResuming(self.id.clone()));
+            Recording::Off(None)
+        });
+    }
+
+    pub(super) fn is_writing(&self) -> bool {
+        matches!(self.recording, Recording::Writing)
     }
 
     pub(super) fn can_be_resumed(&self) -> bool {
-        self.journal.is_some()
+        !matches!(self.recording, Recording::Off(_))
     }
 
     pub(super) fn admit(&mut self, now: Duration, arrival: Arrival, pass: &Pass) {
@@ -109,56 +120,53 @@ impl RoomDriver {
         }
     }
 
-    /// Does all that the room asks for.
-    pub(super) fn run(&mut self, now: Duration, slot: RoomSlot, effects: &mut Effects<'_>) {
+    /// Puts all that the room asks for into its journal and its outbox.
+    pub(super) fn run(&mut self, now: Now, slot: RoomSlot, shared: &Shared) {
+        self.outbox.answers.append(&mut self.answers);
         let mut has_new_seating = false;
-        while let Some(output) = self.room.poll(now) {
+        while let Some(output) = self.room.poll(now.time) {
             has_new_seating |= matches!(output, Output::Seating(_));
-            let journal = self.journal.as_mut().zip(effects.journal_writer.as_mut());
-            match (output, journal) {
+            match (output, &mut self.recording) {
                 (Output::Transmit { to, datagram }, _) => {
-                    effects.outbox.items.push((to, Some(Bytes::copy_from_slice(datagram))));
+                    self.outbox.datagrams.push((to, Some(Bytes::copy_from_slice(datagram))));
                 }
-                (Output::Close(id), _) => effects.outbox.items.push((id, None)),
-                (Output::Record(entries), Some((journal, writer))) => {
-                    writer.record(journal, entries);
-                }
-                (Output::Seating(seating), Some((journal, writer))) => {
-                    writer.seat(journal, &seating);
-                }
-                (Output::Terms, Some((journal, writer))) => {
-                    writer.begin_again(journal, self.room.header());
+                (Output::Close(id), _) => self.outbox.datagrams.push((id, None)),
+                (Output::Record(entries), Recording::Open(journal)) => journal.record(entries),
+                (Output::Seating(seating), Recording::Open(journal)) => journal.seat(&seating),
+                (Output::Terms, Recording::Open(journal)) => {
+                    journal.begin_again(self.room.header())
                 }
                 (Output::Record(_) | Output::Seating(_) | Output::Terms | Output::Ended, _) => {}
                 (Output::Rematch, _) => {
                     let next = self.room.rematch(u64::from_le_bytes(random()));
-                    effects.to_acceptor.push(ToAcceptor::Rematch(slot, Box::new(next)));
+                    self.outbox.to_acceptor.push(ToAcceptor::Rematch(slot, Box::new(next)));
                 }
                 (Output::Started, _) => {
                     let game = &self.room.header().game;
                     tracing::info!(room = ?self.room.name(), id = %self.id, %game, "match started");
                 }
                 (Output::RefereeWanted, _) => {
-                    effects.to_acceptor.push(ToAcceptor::RefereeWanted(slot))
+                    self.outbox.to_acceptor.push(ToAcceptor::RefereeWanted(slot))
                 }
-                (Output::Report(report), _) => self.keep_report(report, effects.shared),
+                (Output::Report(report), _) => self.keep_report(report, shared),
             }
         }
         if has_new_seating || self.room.is_over() {
-            self.report_returnees(slot, effects);
+            self.report_returnees(slot);
         }
         let stats = self.room.stats();
         if self.counted != *stats {
-            effects.outbox.commands += stats.commands - self.counted.commands;
-            effects.shared.metrics.count_progress(&self.counted, stats);
+            let commands = stats.commands - self.counted.commands;
+            self.outbox.commands = (commands > 0).then_some((commands, now.instant));
+            shared.metrics.count_progress(&self.counted, stats);
             self.counted = *stats;
         }
     }
 
-    fn report_returnees(&mut self, slot: RoomSlot, effects: &mut Effects<'_>) {
+    fn report_returnees(&mut self, slot: RoomSlot) {
         let returnees = self.room.returnees();
         if returnees != self.returnees {
-            effects.to_acceptor.push(ToAcceptor::Returnees(slot, Box::new(returnees.clone())));
+            self.outbox.to_acceptor.push(ToAcceptor::Returnees(slot, Box::new(returnees.clone())));
             self.returnees = returnees;
         }
     }
@@ -173,51 +181,45 @@ impl RoomDriver {
 
     /// Publishes the result, if there is one. The journal must hold it already, or a crash could
     /// give the match a second one.
-    pub(super) fn conclude(&mut self, slot: RoomSlot, effects: &mut Effects<'_>) {
-        let Some(result) = self.room.result() else { return };
-        let (name, header, log) = (self.room.name(), self.room.header(), self.room.log());
-        let subject = |seat| self.room.subject_of(seat).map(String::from);
-        let (round, subjects) =
-            (self.room.round(), || header.setup.players().map(subject).collect());
+    pub(super) fn conclude(&mut self, slot: RoomSlot, shared: &Shared) -> Option<ToAcceptor> {
+        let result = self.room.result()?;
         if !std::mem::replace(&mut self.is_archived, true) {
             let (ending, tick) = (result.ending, result.tick);
-            tracing::info!(room = ?name, id = %self.id, %ending, %tick, "match ended");
-            let (id, header, log) = (self.id.clone(), header.clone(), log.to_vec());
-            let finished =
-                Finished { id, room: name.into(), round, subjects: subjects(), header, log };
-            effects.shared.archive(Job::Finish(Box::new(finished)));
+            tracing::info!(room = ?self.room.name(), id = %self.id, %ending, %tick, "match ended");
+            shared.archive(Job::Finish(Box::new(self.finished())));
         }
 
         // Until the last connection has gone, a late vote can still show a desync.
         if self.connections > 0 || std::mem::replace(&mut self.is_settled, true) {
-            return;
+            return None;
         }
         let stats = *self.room.stats();
         let desynced = stats.dissents > 0 || result.ending == Ending::Disputed;
-        effects.shared.metrics.count_match(&header.game, &self.platforms, desynced);
-        effects.to_acceptor.push(ToAcceptor::RoomSettled(slot));
-        if effects.shared.config.finished_kept > 0
-            && let Ok(replay) = Replay::from_log(header.clone(), log.to_vec())
-        {
-            let (room, reports) = (name.into(), std::mem::take(&mut self.reports));
-            let finished = FinishedMatch {
-                room,
-                result: result.clone(),
-                round,
-                subjects: subjects(),
-                stats,
-                replay,
-                reports,
-            };
-            _ = effects.shared.finished.try_send(finished);
+        shared.metrics.count_match(&self.room.header().game, &self.platforms, desynced);
+        if shared.config.finished_kept > 0 {
+            let (finished, reports) = (self.finished(), std::mem::take(&mut self.reports));
+            _ = shared.finished.try_send(SettledMatch { finished, stats, reports });
+        }
+        Some(ToAcceptor::RoomSettled(slot))
+    }
+
+    fn finished(&self) -> Finished {
+        let Self { room, id, .. } = self;
+        let subject = |seat| room.subject_of(seat).map(String::from);
+        Finished {
+            id: id.clone(),
+            room: room.name().into(),
+            round: room.round(),
+            subjects: room.header().setup.players().map(subject).collect(),
+            header: room.header().clone(),
+            log: room.shared_log(),
         }
     }
 
-    pub(super) fn retire(self, slot: RoomSlot, effects: &mut Effects<'_>) {
-        if let Some((journal, writer)) = self.journal.zip(effects.journal_writer.as_mut()) {
-            writer.close(journal);
+    pub(super) fn retire(self, shared: &Shared, writer: Option<&mut JournalWriter>) {
+        if let (Recording::Open(journal), Some(writer)) = (self.recording, writer) {
+            writer.close(*journal);
         }
-        effects.shared.archive(Job::Retire { id: self.id, has_started: self.is_archived });
-        effects.to_acceptor.push(ToAcceptor::RoomClosed(slot));
+        shared.archive(Job::Retire { id: self.id, has_started: self.is_archived });
     }
 }

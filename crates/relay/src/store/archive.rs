@@ -24,7 +24,6 @@ pub(crate) enum Job {
     },
 }
 
-#[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only results show it all"))]
 pub(crate) struct Finished {
     pub(crate) id: MatchId,
     pub(crate) room: String,
@@ -32,7 +31,7 @@ pub(crate) struct Finished {
     /// The account of each seat, which is in no log.
     pub(crate) subjects: Vec<Option<String>>,
     pub(crate) header: Header,
-    pub(crate) log: Vec<u8>,
+    pub(crate) log: Arc<Vec<u8>>,
 }
 
 /// Makes a match's result known, once its replay is stored.

@@ -3,7 +3,10 @@
 mod archive;
 mod folder;
 mod journal;
+mod pool;
+mod writer;
 
 pub(crate) use archive::{Archive, Finished, Job};
 pub(crate) use folder::{Folder, MatchId, RestoredMatch};
-pub(crate) use journal::{Journal, JournalWriter};
+pub(crate) use journal::Journal;
+pub(crate) use writer::JournalWriter;

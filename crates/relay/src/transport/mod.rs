@@ -1,20 +1,21 @@
 //! The three ways in which datagrams travel: QUIC, WebTransport and WebSocket.
 
+mod endpoint;
 mod quic;
-pub(crate) mod tuning;
+mod tuning;
 mod websocket;
 mod webtransport;
 
 use std::time::Duration;
 
 use bytes::Bytes;
+pub(crate) use endpoint::{Decline, Endpoints, Inbound};
 use mio::Registry;
 pub(crate) use quic::Quic;
 use tickloom_io::udp::Sender;
 pub(crate) use websocket::WebSocket;
 
 use crate::clock::Now;
-use crate::mailbox::ToAcceptor;
 
 /// One client's connection, of any kind.
 #[expect(clippy::large_enum_variant, reason = "nearly every connection is the large one")]
@@ -57,15 +58,9 @@ impl Transport {
         }
     }
 
-    pub(crate) fn flush(
-        &mut self,
-        now: Now,
-        sender: &mut Sender,
-        registry: &Registry,
-        to_acceptor: &mut Vec<ToAcceptor>,
-    ) -> Status {
+    pub(crate) fn flush(&mut self, now: Now, sender: &mut Sender, registry: &Registry) -> Status {
         match self {
-            Self::Quic(quic) => quic.flush(now, sender, to_acceptor),
+            Self::Quic(quic) => quic.flush(now, sender),
             Self::WebSocket(socket) => socket.flush(now.time, registry),
         }
     }

@@ -4,18 +4,18 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use quinn_proto::crypto::rustls::HandshakeData;
-use quinn_proto::{Connection, ConnectionEvent, ConnectionHandle, Event, VarInt};
+use quinn_proto::{Connection, ConnectionEvent, Event, VarInt};
 use tickloom_io::udp::Sender;
 use tickloom_protocol::RateLimit;
 
+use super::endpoint::Registration;
 use super::webtransport::Session;
 use super::{Status, tuning};
 use crate::clock::Now;
-use crate::mailbox::ToAcceptor;
 
 pub(crate) struct Quic {
     connection: Connection,
-    handle: ConnectionHandle,
+    registration: Registration,
     /// Only a browser has one.
     session: Option<Box<Session>>,
     outbound: RateLimit,
@@ -23,8 +23,13 @@ pub(crate) struct Quic {
 }
 
 impl Quic {
-    pub(crate) fn new(handle: ConnectionHandle, connection: Connection, rate: RateLimit) -> Self {
-        Self { connection, handle, session: None, outbound: rate, wants_close: false }
+    pub(crate) fn new(registration: Registration, connection: Connection, rate: RateLimit) -> Self {
+        Self { connection, registration, session: None, outbound: rate, wants_close: false }
+    }
+
+    /// Has its packets sent straight to `shard`, which must have the connection by now.
+    pub(crate) fn route_to(&self, shard: usize) {
+        self.registration.route_to(shard);
     }
 
     pub(crate) fn handle_event(&mut self, event: ConnectionEvent) {
@@ -81,27 +86,28 @@ impl Quic {
         self.wants_close = true;
     }
 
-    pub(crate) fn flush(
-        &mut self,
-        now: Now,
-        sender: &mut Sender,
-        to_acceptor: &mut Vec<ToAcceptor>,
-    ) -> Status {
+    pub(crate) fn flush(&mut self, now: Now, sender: &mut Sender) -> Status {
+        self.talk_to_endpoint();
         self.transmit(now, sender);
         if self.wants_close && !self.is_closed() {
             let code = self.session.as_ref().map_or(VarInt::from_u32(0), |_| Session::NO_ERROR);
             self.connection.close(now.instant, code, Bytes::new());
             self.transmit(now, sender);
         }
-        while let Some(event) = self.connection.poll_endpoint_events() {
-            to_acceptor.push(ToAcceptor::Quic(self.handle, event));
-        }
+        // Sending can end a connection too, and then the endpoint must forget it.
+        self.talk_to_endpoint();
         let timeout = self.connection.poll_timeout().map(|deadline| now.time_of(deadline));
         let due = self.outbound.blocked_until(now.time).or(timeout);
         match (self.connection.is_drained(), self.is_closed()) {
             (true, _) => Status::Gone,
             (false, true) => Status::Closing(due),
             (false, false) => Status::Open(due),
+        }
+    }
+
+    fn talk_to_endpoint(&mut self) {
+        while let Some(event) = self.connection.poll_endpoint_events() {
+            self.registration.handle_event(event).into_iter().for_each(|it| self.handle_event(it));
         }
     }
 

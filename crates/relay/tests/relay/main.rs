@@ -6,6 +6,8 @@ mod matches;
 mod operations;
 mod quick_match;
 mod referees;
+mod slow_disk;
 mod storage;
 mod support;
+mod threads;
 mod websocket;
