@@ -37,7 +37,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&crate::text::plain(&self.0))
+        formatter.write_str(&crate::output::plain(&self.0))
     }
 }
 

@@ -10,7 +10,6 @@ mod exit;
 pub mod files;
 pub mod numbers;
 pub mod output;
-mod text;
 pub mod traffic;
 
 pub use error::{Error, Finding};

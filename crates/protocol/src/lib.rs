@@ -24,6 +24,7 @@ mod refusal;
 mod room;
 mod speed;
 mod terms;
+pub mod text;
 mod throttle;
 pub mod wire;
 

@@ -33,7 +33,7 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The detail comes from another machine, and must not steer a terminal or split a log line.
-        let detail = self.detail.replace(char::is_control, "\u{fffd}");
+        let detail = self.detail.replace(crate::text::is_steering, "\u{fffd}");
         write!(formatter, "{}: {detail}", self.reason)
     }
 }

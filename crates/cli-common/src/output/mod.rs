@@ -11,9 +11,10 @@ use anstyle::{AnsiColor, Style};
 pub use progress::Progress;
 use serde::Serialize;
 pub use table::Table;
+pub use tickloom_protocol::text::plain;
+use tickloom_protocol::text::plain_json;
 
 use crate::Error;
-pub use crate::text::plain;
 
 /// The style of good news. Like all styles, it shows only on a terminal.
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -55,7 +56,7 @@ impl Console {
     /// Prints `value` as one line of JSON, whatever was asked for.
     pub fn json(self, value: &impl Serialize) -> Result<(), Error> {
         HAS_PRINTED_JSON.store(true, Ordering::Relaxed);
-        write_line(io::stdout(), serde_json::to_string(value).map_err(Error::new)?)
+        write_line(io::stdout(), plain_json(&serde_json::to_string(value).map_err(Error::new)?))
     }
 
     /// Gives a program that waits for its one object this error, unless it has had the object.
@@ -119,10 +120,5 @@ mod tests {
     fn thousands_are_grouped() {
         let shown = [0_u32, 999, 1_000, 100_000, 1_234_567].map(grouped);
         assert_eq!(shown, ["0", "999", "1,000", "100,000", "1,234,567"]);
-    }
-
-    #[test]
-    fn control_characters_are_spelled_out() {
-        assert_eq!(plain("é\u{1b}[2J\n"), "é\\u{1b}[2J\\n");
     }
 }

@@ -65,16 +65,21 @@ impl Recording {
 
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    let first_cell = line.split_once(DELIMITERS.map(char::from)).map(|(cell, _)| cell);
-    line.starts_with('#') && !first_cell.is_some_and(is_formula_error)
+    line.starts_with('#')
+        && !line.split_once(DELIMITERS.map(char::from)).is_some_and(is_formula_error)
 }
 
-/// Whether a cell that begins with `#` is what a spreadsheet writes for a formula that failed, such
-/// as `#N/A`, `#DIV/0!` or the German `#NV`. To skip its row as a comment would lose a command.
-fn is_formula_error(cell: &str) -> bool {
+/// Whether a row's first cell, which begins with `#`, is what a spreadsheet writes for a value that it
+/// cannot show: `#DIV/0!`, `#####`, or `#N/A` in any language. To skip the row would lose a command.
+fn is_formula_error((cell, rest): (&str, &str)) -> bool {
+    let cell = cell.trim_end();
     let is_one_upper_case_word = !cell.contains(|it: char| it.is_lowercase() || it == ' ');
-    is_one_upper_case_word
-        && (cell.ends_with(['!', '?']) || cell.starts_with("#N/") || cell == "#NV")
+    let is_overflow = cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
+    let goes_on_as_a_row =
+        rest.trim_start().starts_with(|it: char| it.is_ascii_digit() || it == '#');
+    let is_error_name = cell.ends_with(['!', '?']) || cell.starts_with("#N/") || cell == "#NV";
+    let may_be_one = is_overflow || cell[1..].starts_with(char::is_alphabetic);
+    is_one_upper_case_word && (is_error_name || (may_be_one && goes_on_as_a_row))
 }
 
 /// Splits one line at a time, so that a stray quote cannot swallow the lines after it.
@@ -245,6 +250,9 @@ mod tests {
             ("ms,player,bytes\r\n\r\nsoon,0,1", "line 3: `ms` is \"soon\", which is not a number"),
             ("ms,player,bytes\n#N/A,0,1\n", "line 2: `ms` is \"#N/A\", which is not a number"),
             ("ms;player;bytes\n#DIV/0!;0;1\n", "line 2: `ms` is \"#DIV/0!\""),
+            ("ms,player,bytes\n#DIV/0! ,0,1\n", "line 2: `ms` is \"#DIV/0!\""),
+            ("ms;player;bytes\n#Н/Д;0;1\n", "line 2: `ms` is \"#Н/Д\""),
+            ("ms,player,bytes\n#####,0,1\n", "line 2: `ms` is \"#####\""),
             ("ms,player,bytes\n1,0\n", "line 2: `bytes` is \"\", which is not a number"),
             ("ms,player,bytes\n-1,0,1\n", "line 2: `ms` is \"-1\", which is not from 0 to"),
             ("ms,player,bytes\nNaN,0,1\n", "line 2: `ms` is \"NaN\""),

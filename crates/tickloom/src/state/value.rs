@@ -149,13 +149,7 @@ impl fmt::Display for Value {
             Self::F32(value) => write!(out, "{value:?}"),
             Self::F64(value) => write!(out, "{value:?}"),
             Self::Text(text) => write!(out, "{text:?}"),
-            Self::Shown(text) => text.chars().try_for_each(|character| {
-                if character.is_control() {
-                    write!(out, "{}", character.escape_default())
-                } else {
-                    write!(out, "{character}")
-                }
-            }),
+            Self::Shown(text) => out.write_str(&tickloom_protocol::text::plain(text)),
             Self::Bytes(bytes) => {
                 write_each(out, ["<", " ", ">"], bytes, |byte, out| write!(out, "{byte:02x}"))
             }

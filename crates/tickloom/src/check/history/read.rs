@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Entry, History, HistoryKind, VERSION};
 use crate::Tick;
-use crate::state::{HashAlgorithm, Value};
+use crate::state::HashAlgorithm;
 
 /// Why a file is not a readable history. Its message completes "the file …".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -169,5 +169,5 @@ impl<'a> Line<'a> {
 
 /// The writer escapes control characters, but a file may come from anywhere.
 fn printable(text: &str) -> String {
-    if text.contains(char::is_control) { Value::display(text).to_string() } else { text.to_owned() }
+    tickloom_protocol::text::plain(text)
 }
