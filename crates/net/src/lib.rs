@@ -24,11 +24,13 @@
 mod clock;
 mod kind;
 mod online;
+mod ping;
 mod session;
 mod transport;
 mod url;
 
 pub use kind::TransportKind;
+pub use ping::{RelayPings, best_relay};
 pub use session::{ConnectError, Session};
 pub use url::{RelayUrl, UrlError};
 

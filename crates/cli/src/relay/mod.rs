@@ -3,6 +3,7 @@
 mod keys;
 mod load;
 mod logging;
+mod ping;
 mod serve;
 mod settings;
 mod token;
@@ -17,6 +18,8 @@ pub(crate) enum Command {
     Relay(Box<serve::Serve>),
     /// Mints a join token for a relay that has a key
     Token(token::Mint),
+    /// Measures the round trip to some relays, and names the nearest
+    Ping(ping::Ping),
     /// Puts many players on a relay, checks every delivery, and reports what that cost
     Load(load::Load),
 }
@@ -27,6 +30,7 @@ impl Command {
         match self {
             Self::Relay(serve) => serve.run(console),
             Self::Token(mint) => mint.run(game, console),
+            Self::Ping(ping) => ping.run(console),
             Self::Load(load) => load.run(game, console),
         }
     }

@@ -4,6 +4,7 @@ mod blocked;
 mod certificate;
 mod fallback;
 mod middleboxes;
+mod pings;
 mod shaped_packets;
 
 use std::time::{Duration, Instant};

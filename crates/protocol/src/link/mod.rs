@@ -14,6 +14,7 @@ mod outgoing;
 mod pace;
 mod packet;
 mod path;
+pub mod ping;
 mod receive;
 mod redundancy;
 mod runs;
