@@ -38,3 +38,34 @@ tests:
     alert_rule_test:
       - eval_time: 5h
         alertname: TickloomDesyncsRising
+
+  - name: a dead relay is named, even a day later, and another dead target is not
+    interval: 5m
+    input_series:
+      - series: up{job="games", instance="a"}
+        values: 1x3 0x400
+      - series: tickloom_draining{job="games", instance="a"}
+        values: 0x3 stale
+      - series: up{job="games", instance="b"}
+        values: 1x10 stale
+      - series: tickloom_draining{job="games", instance="b"}
+        values: 0x10 stale
+      - series: up{job="shop", instance="c"}
+        values: 0x400
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: TickloomRelayDown
+      - eval_time: 25h
+        alertname: TickloomRelayDown
+        exp_alerts:
+          - exp_labels: {severity: page, job: games, instance: a}
+            exp_annotations:
+              summary: The relay a does not answer
+      - eval_time: 45m
+        alertname: TickloomNoRelay
+      - eval_time: 70m
+        alertname: TickloomNoRelay
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: No relay opens rooms

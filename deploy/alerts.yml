@@ -33,8 +33,26 @@ groups:
             v{{ $labels.version }} on {{ $labels.platform }} desync
           description: Run `tickloom diff` on the newest files in a relay's reports folder.
 
+      # Whatever its job is called, a target that has shown a relay's metrics in the last week is one.
+      - alert: TickloomRelayDown
+        expr: up == 0 and on (job, instance) last_over_time(tickloom_draining[7d])
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: The relay {{ $labels.instance }} does not answer
+
+      # Service discovery drops a dead target, and then there is no `up` for it.
+      - alert: TickloomNoRelay
+        expr: absent(tickloom_draining == 0)
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: No relay opens rooms
+
       - alert: TickloomStorageFailing
-        expr: increase(tickloom_storage_failures_total[10m]) > 0
+        expr: increase(tickloom_storage_failures_total[10m]) > 0 or tickloom_unwritten_files > 0
         labels:
           severity: page
         annotations:
@@ -46,4 +64,4 @@ groups:
         labels:
           severity: page
         annotations:
-          summary: "{{ $labels.instance }} cannot reach Redis, so it opens no named room"
+          summary: "{{ $labels.instance }} cannot use Redis, so it opens no named room"

@@ -2,6 +2,7 @@
 # Functions that let plain `cargo` build and run for other targets. Source this file from bash.
 #
 #   require_packages NAME...     installs Debian packages that are missing
+#   require_server PACKAGE PATH  puts one program of a Debian package on PATH, and starts no service
 #   require_target TARGET        then `cargo build --target TARGET` has a standard library
 #   require_check_target TARGET  the same for `cargo check` only, which is quicker to set up
 #   require_emulator TARGET      then `cargo run --target TARGET` links and runs, under qemu or Wine
@@ -16,6 +17,18 @@ mkdir -p "$toolchain_cache"
 
 require_packages() {
     with_lock packages install_packages "$@"
+}
+
+require_server() {
+    local package=$1 program=$2 folder
+    PATH=$PATH:$toolchain_cache
+    ! command -v "${program##*/}" >/dev/null || return 0
+    apt-cache show "$package" >/dev/null 2>&1 || with_lock packages apt_get update
+    folder=$(mktemp -d)
+    (cd "$folder" && apt-get -qq download "$package" 2>/dev/null)
+    dpkg-deb --fsys-tarfile "$folder"/*.deb | tar -x -C "$folder" ".$program"
+    mv "$folder$program" "$toolchain_cache/"
+    rm -rf "$folder"
 }
 
 require_target() {

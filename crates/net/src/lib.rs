@@ -37,3 +37,7 @@ pub use url::{RelayUrl, UrlError};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/transports.md")]
 struct TransportsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/clusters.md")]
+struct ClustersPage;

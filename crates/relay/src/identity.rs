@@ -1,6 +1,6 @@
 //! The relay's certificate, kept fresh, and the URL that goes with it.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, fs};
@@ -11,6 +11,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, NoServerSessionStorage, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
+use crate::config::public_address::{self, PublicAddress};
 use crate::store::Folder;
 use crate::{CertificateFiles, Config, Error, lock, sha256_hex, unix_time};
 
@@ -26,13 +27,14 @@ const RENEW_ANYWAY: Duration = HOUR;
 /// The stored certificate is this, its expiry in Unix seconds, and two PEM sections.
 const STORED_PREFIX: &str = "tickloom identity 1, expires ";
 const STORED_NAME: &str = "identity.pem";
+/// The last URL is kept, so that a start can tell when that no longer works.
+const URL_NAME: &str = "url";
 
 /// Gives every handshake the current certificate.
 pub(crate) struct Identity {
-    files: Option<CertificateFiles>,
+    files: Mutex<Option<CertificateFiles>>,
     folder: Option<Arc<Folder>>,
-    /// `HOST:PORT`, which also names the relay in a cluster.
-    pub(crate) authority: String,
+    pub(crate) address: PublicAddress,
     plain: bool,
     current: Mutex<Current>,
 }
@@ -50,21 +52,40 @@ impl Identity {
         folder: Option<Arc<Folder>>,
     ) -> Result<Self, Error> {
         let stored =
-            || parse_own(&String::from_utf8(folder.as_ref()?.read_private(STORED_NAME)?).ok()?);
+            || folder.as_ref()?.recall(STORED_NAME, |it| parse_own(str::from_utf8(it).ok()?));
         let current = match &config.certificate {
             Some(files) => read_files(files)?,
             None => stored().map_or_else(|| sign_own(unix_time(), folder.as_deref()), Ok)?,
         };
         let identity = Self {
-            files: config.certificate.clone(),
+            files: config.certificate.clone().into(),
             folder,
-            authority: authority(config, bound)?,
+            address: public_address::resolve(config, bound)?,
             plain: config.allows_plain_websocket(),
             current: Mutex::new(current),
         };
+        let former = identity.folder.as_ref().and_then(|it| it.read_private(URL_NAME));
         // Rooms may be about to be restored, so the relay does not count as idle.
         identity.refresh(unix_time(), false)?;
+        identity.store_url()?;
+        let url = identity.url();
+        if let Some(former) = former.filter(|former| former != url.as_bytes()) {
+            let former = String::from_utf8_lossy(&former);
+            tracing::warn!(?former, url, "the URL has changed since the last start");
+        }
         Ok(identity)
+    }
+
+    fn store_url(&self) -> Result<(), Error> {
+        self.folder.iter().try_for_each(|it| it.write_private(URL_NAME, self.url().as_bytes()))
+    }
+
+    /// Takes the certificate from other files, unless they are unusable.
+    pub(crate) fn replace_files(&self, files: &CertificateFiles) -> Result<(), Error> {
+        let mut present = lock(&self.files);
+        *lock(&self.current) = read_files(files)?;
+        *present = Some(files.clone());
+        Ok(())
     }
 
     /// Reads the files again, or renews the relay's own certificate if it is time. Returns whether
@@ -72,22 +93,33 @@ impl Identity {
     pub(crate) fn refresh(&self, now: Duration, is_idle: bool) -> Result<bool, Error> {
         let margin = if is_idle { RENEW_WHEN_IDLE } else { RENEW_ANYWAY };
         let is_due = lock(&self.current).expires.is_some_and(|expires| now + margin >= expires);
-        let next = match &self.files {
+        let files = lock(&self.files);
+        let next = match &*files {
             Some(files) => read_files(files)?,
             None if is_due => sign_own(now, self.folder.as_deref())?,
             None => return Ok(false),
         };
-        let mut current = lock(&self.current);
-        let changed = current.key.cert != next.key.cert;
-        *current = next;
+        let chain = next.key.cert.clone();
+        let changed = std::mem::replace(&mut *lock(&self.current), next).key.cert != chain;
+        if is_due {
+            self.store_url()?;
+        }
         Ok(changed)
     }
 
     pub(crate) fn url(&self) -> String {
-        let pin = || format!("cert={}", sha256_hex(&lock(&self.current).key.cert[0]));
-        let parameters = [self.files.is_none().then(pin), self.plain.then(|| "plain=1".into())];
-        let query = parameters.into_iter().flatten().collect::<Vec<_>>().join("&");
-        format!("https://{}/{}{query}", self.authority, if query.is_empty() { "" } else { "?" })
+        let current = lock(&self.current);
+        let is_own = current.expires.is_some();
+        let mut query = self.address.proxy_query.clone().unwrap_or_default();
+        if self.address.proxy_query.is_none() {
+            query.extend(is_own.then(|| format!("cert={}", sha256_hex(&current.key.cert[0]))));
+            query.extend(self.plain.then(|| "plain=1".into()));
+        } else if is_own && !query.iter().any(|pair| pair.starts_with("transport=")) {
+            // A client that expects the proxy's certificate could only refuse ours over QUIC.
+            query.push("transport=websocket".into());
+        }
+        let separator = if query.is_empty() { "" } else { "?" };
+        format!("{}{separator}{}", self.address.base, query.join("&"))
     }
 
     /// TLS 1.3 with this identity, for the given application protocols.
@@ -133,26 +165,8 @@ pub(crate) fn client_provider() -> CryptoProvider {
     ring::default_provider()
 }
 
-fn authority(config: &Config, bound: SocketAddr) -> Result<String, Error> {
-    let Some(public) = &config.public_address else {
-        let is_anywhere = bound.ip().is_unspecified();
-        let ip = if is_anywhere { Ipv4Addr::LOCALHOST.into() } else { bound.ip() };
-        return Ok(SocketAddr::new(ip, bound.port()).to_string());
-    };
-    if let Ok(ip) = public.trim_matches(['[', ']']).parse::<IpAddr>() {
-        return Ok(SocketAddr::new(ip, bound.port()).to_string());
-    }
-    if let Ok(address) = public.parse::<SocketAddr>() {
-        return Ok(address.to_string());
-    }
-    let (host, port) = match public.split_once(':') {
-        Some((host, port)) => (host, port.parse().ok()),
-        None => (public.as_str(), Some(bound.port())),
-    };
-    match (rustls::pki_types::DnsName::try_from(host), port) {
-        (Ok(_), Some(port)) => Ok(format!("{host}:{port}")),
-        _ => Err(Error::Config(format!("the public address {public:?} is not HOST or HOST:PORT"))),
-    }
+pub(crate) fn check_files(files: &CertificateFiles) -> Result<(), Error> {
+    read_files(files).map(drop)
 }
 
 fn read_files(files: &CertificateFiles) -> Result<Current, Error> {
@@ -197,6 +211,8 @@ fn sign_own(now: Duration, folder: Option<&Folder>) -> Result<Current, Error> {
 
 #[cfg(test)]
 mod tests {
+    use std::net::Ipv4Addr;
+
     use super::*;
 
     fn identity(public: Option<&str>) -> Result<Identity, Error> {
@@ -226,6 +242,26 @@ mod tests {
         ] {
             assert!(identity(Some(given)).unwrap().url().starts_with(expected), "{given}");
         }
-        assert!(identity(Some("https://relay.example/")).is_err());
+        for unusable in ["https://relay.example/", "relay.example:0", "a b", ""] {
+            assert!(identity(Some(unusable)).is_err(), "{unusable}");
+        }
+    }
+
+    #[test]
+    fn url_behind_a_proxy_is_the_operators_and_pins_nothing_of_the_relays() {
+        let url = |public: &str| {
+            let config = Config { public_url: Some(public.into()), ..Config::default() };
+            Identity::new(&config, config.listen, None).ok().map(|identity| identity.url())
+        };
+        for (given, expected) in [
+            ("https://a.example", "https://a.example/?transport=websocket"),
+            ("https://[::1]:9/eu/1?cert=ab", "https://[::1]:9/eu/1?cert=ab&transport=websocket"),
+            ("https://a.example/?transport=quic", "https://a.example/?transport=quic"),
+        ] {
+            assert_eq!(url(given).unwrap(), expected);
+        }
+        let unusable =
+            ["a.example", "wss://a.example", "https://a.example:0", "https://me@a.example"];
+        assert_eq!(unusable.map(url), [const { None }; 4]);
     }
 }

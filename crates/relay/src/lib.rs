@@ -28,11 +28,14 @@ mod error;
 mod finished;
 mod grant;
 mod identity;
+mod keyring;
 mod mailbox;
 mod metrics;
 #[cfg(feature = "operations")]
 mod operations;
+mod proxy;
 mod relay;
+mod room_report;
 mod router;
 mod server_command;
 mod shard;
@@ -42,9 +45,9 @@ mod source;
 mod store;
 mod transport;
 
-pub use config::{CertificateFiles, Config, Key, Limits};
+pub use config::{CertificateFiles, Config, Key, Limits, Network};
 #[cfg(feature = "operations")]
-pub use config::{Operations, Webhook};
+pub use config::{Operations, PublicKeys, Webhook};
 pub use error::Error;
 pub use finished::FinishedMatch;
 #[cfg(feature = "operations")]

@@ -8,8 +8,10 @@ use tickloom_protocol::{ConnectionId, Returnees, Room};
 
 use crate::cluster::FromCluster;
 use crate::lock;
+use crate::room_report::Reporter;
 use crate::server_command::ServerCommand;
 use crate::slots::{RoomSlot, WAKE};
+use crate::source::Source;
 
 /// A thread that is this far behind gets no more packets. All other messages come a few times for
 /// each connection or room, which are bounded, or in answer to packets.
@@ -24,6 +26,8 @@ pub(crate) enum ToAcceptor {
     /// The connection's hello has arrived.
     Hello(ConnectionId),
     ConnectionClosed(ConnectionId),
+    /// A proxy has said whose connection this is. It comes before the hello.
+    Forwarded(ConnectionId, Source),
     RefereeWanted(RoomSlot),
     /// Those who may come back to the room have changed.
     Returnees(RoomSlot, Box<Returnees>),
@@ -36,6 +40,8 @@ pub(crate) enum ToAcceptor {
     Cluster(FromCluster),
     #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only HTTP brings one"))]
     ServerCommand(Box<ServerCommand>),
+    #[cfg_attr(not(feature = "operations"), expect(dead_code, reason = "only HTTP asks"))]
+    ListRooms(Reporter),
     Drain,
     Stop,
 }

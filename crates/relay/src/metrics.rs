@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use tickloom_io::udp;
+use tickloom_protocol::text::plain;
 use tickloom_protocol::{GameId, RefusalReason, RoomStats};
 
 use crate::lock;
@@ -44,6 +45,7 @@ pub(crate) struct Metrics {
     pub(crate) active_rooms: Count,
     pub(crate) queued_players: Count,
     pub(crate) standby_referees: Count,
+    pub(crate) unwritten_files: Count,
 
     pub(crate) packets_received: Count,
     pub(crate) packets_sent: Count,
@@ -120,8 +122,8 @@ impl Metrics {
     /// A match counts once for each platform that played in it.
     pub(crate) fn count_match(&self, game: &GameId, platforms: &[String], desynced: bool) {
         let mut matches = lock(&self.matches);
-        for platform in platforms.iter().cloned() {
-            let (game, version) = (game.name.clone(), game.version.to_string());
+        for platform in platforms.iter().map(|it| plain(it)) {
+            let (game, version) = (plain(&game.name), game.version.to_string());
             let kind = MatchKind { game, version, platform };
             let fits = matches.len() < MAX_MATCH_KINDS || matches.contains_key(&kind);
             let counts = matches.entry(if fits { kind } else { MatchKind::other() }).or_default();

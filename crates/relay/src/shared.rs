@@ -8,13 +8,16 @@ use std::time::Instant;
 use crate::Config;
 use crate::finished::SettledMatch;
 use crate::identity::Identity;
+use crate::keyring::Keyring;
 use crate::mailbox::{Mailbox, ToAcceptor};
 use crate::metrics::Metrics;
 use crate::store::{Folder, Job};
 use crate::transport::Endpoints;
 
 pub(crate) struct Shared {
+    /// The settings that it was started with. Keys can change, so they are read from `keyring`.
     pub(crate) config: Config,
+    pub(crate) keyring: Keyring,
     /// The zero of the rooms' clock.
     pub(crate) epoch: Instant,
     pub(crate) identity: Arc<Identity>,

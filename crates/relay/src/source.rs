@@ -7,23 +7,32 @@ const DEFAULT_PER_ADDRESS: usize = 128;
 
 /// An address, or for IPv6 the /64 that one customer gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Source(IpAddr);
+pub(crate) enum Source {
+    Address(IpAddr),
+    /// A trusted proxy that has yet to say whose connection this is.
+    Proxy,
+}
 
 impl Source {
     pub(crate) fn of(address: IpAddr) -> Self {
-        Self(match address.to_canonical() {
+        Self::Address(match address.to_canonical() {
             IpAddr::V6(ip) if !ip.is_loopback() => Ipv6Addr::from(ip.to_bits() >> 64 << 64).into(),
             ip => ip,
         })
     }
 
     pub(crate) fn is_loopback(self) -> bool {
-        self.0.is_loopback()
+        matches!(self, Self::Address(address) if address.is_loopback())
     }
 
     /// The most connections, and the most rooms, that it may have.
     pub(crate) fn allowance(self, configured: Option<usize>) -> usize {
-        configured.unwrap_or(if self.is_loopback() { usize::MAX } else { DEFAULT_PER_ADDRESS })
+        match (self, configured) {
+            (Self::Proxy, _) => usize::MAX,
+            (_, Some(configured)) => configured,
+            _ if self.is_loopback() => usize::MAX,
+            _ => DEFAULT_PER_ADDRESS,
+        }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tickloom_cli_common::output::Console;
 use tickloom_cli_common::{Error, Finding};
-use tickloom_relay::Relay;
+use tickloom_relay::{Config, Relay};
 
 use super::logging;
 use super::settings::Settings;
@@ -21,7 +21,7 @@ pub(crate) struct Serve {
     #[arg(long, env = "TICKLOOM_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Check the settings, print them as the relay would use them, and end
+    /// Check the settings and their files, print them as the relay would use them, and end
     #[arg(long)]
     check: bool,
 
@@ -31,14 +31,12 @@ pub(crate) struct Serve {
 
 impl Serve {
     pub(super) fn run(self, console: Console) -> Result<Finding, Error> {
-        let settings = match &self.config {
-            Some(path) => self.settings.over_file(path)?,
-            None => self.settings,
-        };
+        let settings = self.read_settings()?;
         let (level, format) = (settings.log_level, settings.log_format);
-        let (drain_time, config) = (settings.drain_time(), settings.into_config()?);
+        let (drain_time, config) = (settings.drain_time(), settings.clone().into_config()?);
         if self.check {
-            config.validate().map_err(Error::new)?;
+            Relay::check(&config).map_err(Error::new)?;
+            doubt_about_url(&config).iter().for_each(|it| console.note(format_args!("note: {it}")));
             console.line(format_args!("{config:#?}"))?;
             console
                 .is_json()
@@ -53,8 +51,12 @@ impl Serve {
             signal_hook::flag::register_usize(number, signal.clone(), number as usize)
                 .map_err(Error::new)?;
         }
+        let hangup = Arc::new(AtomicBool::new(false));
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, hangup.clone())
+            .map_err(Error::new)?;
         allow_more_files();
-        let needs_address = config.listen.ip().is_unspecified() && config.public_address.is_none();
+        let doubt = doubt_about_url(&config);
         let relay = Relay::start(config).map_err(Error::new)?;
         let url = relay.url();
         let [metrics, api] =
@@ -64,18 +66,57 @@ impl Serve {
             console.json(&serde_json::json!({ "url": url, "metrics": metrics, "api": api }))?;
         }
         tracing::info!(address = %relay.local_addr(), metrics, api, "listening");
-        if needs_address {
-            tracing::warn!("the URL works only on this machine: set `public-address`");
+        doubt.iter().for_each(|doubt| tracing::warn!("{doubt}"));
+        Ok(watch(&relay, &signal, drain_time, || {
+            if hangup.swap(false, Ordering::Relaxed)
+                && let Err(cause) = self.reload(&relay, &settings)
+            {
+                tracing::error!(%cause, "cannot reload, so the old keys stay in use");
+            }
+        }))
+    }
+
+    fn read_settings(&self) -> Result<Settings, Error> {
+        let flags = self.settings.clone();
+        match &self.config {
+            Some(path) => flags.over_file(path),
+            None => Ok(flags),
         }
-        Ok(watch(&relay, &signal, drain_time))
+    }
+
+    /// Reads the settings and their files again, and gives the relay its keys from them.
+    fn reload(&self, relay: &Relay, running: &Settings) -> Result<(), Error> {
+        let settings = self.read_settings()?;
+        let left = settings.needing_a_restart(running).join(", ");
+        relay.reload(&settings.into_config()?).map_err(Error::new)?;
+        if !left.is_empty() {
+            tracing::warn!(settings = left, "these have changed, and need a restart");
+        }
+        tracing::info!("reloaded the keys and the certificate");
+        Ok(())
+    }
+}
+
+/// Why the URL that the relay prints may be of no use to its players.
+fn doubt_about_url(config: &Config) -> Option<&'static str> {
+    let is_behind_proxy = !config.trusted_proxies.is_empty();
+    match config.public_url {
+        Some(_) if is_behind_proxy => None,
+        Some(_) => Some("all who come through a proxy count as one address: set `trusted-proxy`"),
+        None if is_behind_proxy && config.certificate.is_none() => {
+            Some("the URL pins this relay's certificate, and not the proxy's: set `public-url`")
+        }
+        None => (config.listen.ip().is_unspecified() && config.public_address.is_none())
+            .then_some("the URL works only on this machine: set `public-address`"),
     }
 }
 
 /// SIGTERM drains the relay. A second one, or Ctrl-C, stops it at once.
-fn watch(relay: &Relay, signal: &AtomicUsize, drain_time: Duration) -> Finding {
+fn watch(relay: &Relay, signal: &AtomicUsize, drain_time: Duration, upkeep: impl Fn()) -> Finding {
     let mut deadline = None;
     while relay.is_healthy() {
         std::thread::sleep(WATCH_GAP);
+        upkeep();
         let rooms = relay.active_rooms();
         match (signal.swap(0, Ordering::Relaxed) as i32, deadline) {
             (SIGTERM, None) => {

@@ -55,6 +55,14 @@ pub(crate) struct Mint {
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
 
+    /// Its `aud`, for a relay with `--token-audience`
+    #[arg(long, env = "TICKLOOM_TOKEN_AUDIENCE", value_name = "TEXT")]
+    audience: Option<String>,
+
+    /// Its `iss`, for a relay with `--token-issuer`
+    #[arg(long, env = "TICKLOOM_TOKEN_ISSUER", value_name = "TEXT")]
+    issuer: Option<String>,
+
     /// The pool for a quick match
     #[arg(long, value_name = "NAME", conflicts_with = "room")]
     pool: Option<String>,
@@ -129,6 +137,8 @@ impl Mint {
         if !self.seats.is_empty() {
             token = token.with_seats(self.seats);
         }
+        token = self.audience.into_iter().fold(token, Token::with_audience);
+        token = self.issuer.into_iter().fold(token, Token::with_issuer);
         Ok(self.pool.into_iter().fold(token, Token::with_pool))
     }
 }

@@ -116,6 +116,75 @@ fn sigterm_lets_the_match_finish_and_then_ends_the_process() {
     assert_eq!(clients[1].result.as_ref().unwrap().ending, Ending::Forfeit);
 }
 
+#[cfg(unix)]
+#[test]
+fn sighup_reloads_keys_and_a_bad_file_changes_nothing() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let folder = Folder::new();
+    folder.write("old", KEY);
+    folder.write("new", KEY.to_uppercase());
+    folder.write("relay.toml", "key-file = 'old'\n");
+    let server = Server::start(&folder, "--config relay.toml");
+    let mut clients = ClientSet::new(&server.url, Duration::ZERO).unwrap();
+    let mut admits = |flags: &str| {
+        let mut client = player();
+        client.hello.token = Some(folder.text(&format!("token --room final --key-file {flags}")));
+        let it = clients.add(&server.url, client).unwrap();
+        play_until(&mut clients, |all| all[it].seat.is_some() || all[it].farewell.is_some());
+        clients[it].seat.is_some()
+    };
+    let reload = |settings: &str, said: &str| {
+        folder.write("relay.toml", settings);
+        kill_process(Pid::from_child(&server.process), Signal::HUP).unwrap();
+        wait_until(|| String::from_utf8_lossy(&folder.read("relay.log")).contains(said));
+    };
+    reload("key-file = 'absent'", "`absent` cannot be read");
+    reload("", "to gain or lose a key for tokens, restart");
+    assert_eq!(["new", "old"].map(&mut admits), [false, true]);
+    reload(
+        "key-file = 'new'\ntoken-issuer = 'us'\nmax-rooms = 5",
+        "restart settings=\"max-rooms\"",
+    );
+    assert_eq!(
+        ["old --issuer us", "new", "new --issuer us"].map(&mut admits),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn relay_says_which_damaged_file_has_changed_its_url() {
+    let folder = Folder::new();
+    let start = |said: &[&str]| {
+        let server = Server::start(&folder, "--replays matches");
+        let log = || String::from_utf8(folder.read("relay.log")).unwrap();
+        wait_until(|| log().contains("listening"));
+        assert!(said.iter().all(|it| log().contains(it)), "{}", log());
+        assert_eq!(log().contains("URL"), !said.is_empty(), "{}", log());
+        server.url.clone()
+    };
+    assert_eq!(start(&[]), start(&[]));
+    for name in ["identity.pem", "port"] {
+        let path = format!("matches/private/{name}");
+        folder.write(&path, "\0\0");
+        start(&[&format!("{name} cause=it is damaged")]);
+        assert_eq!(folder.read(&format!("{path}.damaged")), b"\0\0");
+    }
+    std::fs::remove_file(folder.path("matches/private/identity.pem")).unwrap();
+    start(&["the URL has changed since the last start"]);
+}
+
+#[test]
+fn ping_names_the_nearest_relay_and_why_another_cannot_be_reached() {
+    let folder = Folder::new();
+    folder.write("key", KEY);
+    let server = Server::start(&folder, "--key-file key");
+    let (base, _) = server.url.split_once("cert=").unwrap();
+    let report = folder.json(&format!("ping {base}cert={} {}", "0".repeat(64), server.url), 0);
+    assert_eq!(report["nearest"], 1);
+    assert!(report["relays"][0]["failure"].as_str().unwrap().contains("certificate"));
+}
+
 #[test]
 fn minted_tokens_are_taken_or_refused_by_name_and_never_logged() {
     let folder = Folder::new();
@@ -169,6 +238,8 @@ fn load_follows_a_traffic_file_and_sees_what_the_relay_costs() {
 fn bad_settings_say_what_to_do() {
     let folder = Folder::new();
     folder.write("short", "secret");
+    folder
+        .write("jwk", format!(r#"{{"kty": "OKP", "crv": "Ed25519", "x": "{}"}}"#, "A".repeat(43)));
     folder.write("relay.toml", "threads = 2\nlisten = 4433\n");
     for (line, cause) in [
         ("relay --check --listen 0.0.0.0:0", "`--open`"),
@@ -176,6 +247,11 @@ fn bad_settings_say_what_to_do() {
         ("relay --check --config relay.toml", "line 2: `listen` must be a string"),
         ("relay --check --cert-file short", "`cert-file` and `cert-key-file` go together"),
         ("relay --check --max-rooms 0", "the limit on rooms is 0"),
+        ("relay --check --public-address https://relay.example", "not HOST or HOST:PORT"),
+        ("relay --check --trusted-proxy ::1,proxy", "`trusted-proxy`: \"proxy\" is no address"),
+        ("relay --check --public-key-file short", "`short` cannot be used: it holds no public key"),
+        ("relay --check --key-file jwk", "it is a public key"),
+        ("relay --check --cert-file short --cert-key-file short", "holds no certificate"),
         ("relay --cert-file short --cert-key-file short", "holds no certificate"),
         ("relay --redis http://:hunter2@localhost", "Redis's URL is not redis://HOST:PORT"),
         ("token --room final", "give the relay's key"),

@@ -84,11 +84,14 @@ impl Room {
 
     /// Ends the room now, as a relay that must stop does. A running match counts as abandoned.
     pub fn abandon(&mut self, now: Duration) {
+        self.abandon_because(now, "the relay is shutting down");
+    }
+
+    /// The same, with what the players in a lobby are told.
+    pub fn abandon_because(&mut self, now: Duration, why: &str) {
         self.advance(now);
         match self.stage {
-            Stage::Lobby { .. } => {
-                self.close(Refusal::new(RefusalReason::RoomClosed, "the relay is shutting down"));
-            }
+            Stage::Lobby { .. } => self.close(Refusal::new(RefusalReason::RoomClosed, why)),
             Stage::Playing => self.abandon_match(),
             Stage::Ended { .. } | Stage::Closed { .. } => {}
         }

@@ -72,12 +72,11 @@ impl Connections {
         now: Duration,
         source: Source,
     ) -> Result<(), Overload> {
-        let allowance = source.allowance(self.limits.per_address);
-        let overload = if self.len() >= self.limits.connections || self.open.of(source) >= allowance
+        let overload = if self.len() >= self.limits.connections || self.has_all_connections(source)
         {
             Overload::Connections
         } else if self.handshaking.total() >= self.limits.handshakes
-            || self.handshaking.of(source) >= (allowance / 4).max(4)
+            || self.has_all_handshakes(source)
             || !self.handshake_rate.allow(now)
         {
             Overload::Handshakes
@@ -86,6 +85,29 @@ impl Connections {
         };
         self.metrics.handshakes_shed.add(1);
         Err(overload)
+    }
+
+    fn has_all_connections(&self, source: Source) -> bool {
+        self.open.of(source) >= source.allowance(self.limits.per_address)
+    }
+
+    fn has_all_handshakes(&self, source: Source) -> bool {
+        self.handshaking.of(source) >= (source.allowance(self.limits.per_address) / 4).max(4)
+    }
+
+    /// Charges a connection that came through a proxy, and has not said hello, to its `client`.
+    /// Returns whether the limits allow that one another.
+    pub(super) fn attribute(&mut self, id: ConnectionId, client: Source) -> bool {
+        if self.has_all_connections(client) || self.has_all_handshakes(client) {
+            self.metrics.handshakes_shed.add(1);
+            return false;
+        }
+        let proxy = std::mem::replace(&mut self.records[slot_of(id)].source, client);
+        for tally in [&mut self.open, &mut self.handshaking] {
+            tally.remove(proxy);
+            tally.add(client);
+        }
+        true
     }
 
     /// A fresh limit on one direction of one connection.

@@ -10,6 +10,7 @@ use tickloom_io::udp::{Sender, Udp};
 
 use super::connections::{Connections, Overload};
 use crate::clock::Now;
+use crate::proxy::Proxies;
 use crate::shard::Connection;
 use crate::shared::Shared;
 use crate::slots::UDP;
@@ -73,6 +74,7 @@ pub(crate) struct WebSocketListener {
     tcp: TcpListener,
     tls: Arc<rustls::ServerConfig>,
     allows_plain: bool,
+    proxies: Proxies,
     /// The system reports readiness once, so this holds until accepting has failed.
     is_readable: bool,
 }
@@ -91,6 +93,7 @@ impl WebSocketListener {
             tcp,
             tls,
             allows_plain: shared.config.allows_plain_websocket(),
+            proxies: Proxies::new(&shared.config.trusted_proxies),
             is_readable: true,
         })
     }
@@ -120,19 +123,24 @@ impl WebSocketListener {
             return;
         }
         for _ in 0..ACCEPTS_PER_TURN {
-            let (tcp, source) = match self.tcp.accept() {
-                Ok((tcp, address)) => (tcp, Source::of(address.ip())),
+            let (tcp, peer) = match self.tcp.accept() {
+                Ok((tcp, address)) => (tcp, address.ip()),
                 Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
                 Err(_) => {
                     self.is_readable = false;
                     return;
                 }
             };
+            let is_proxy = self.proxies.contains(peer);
+            let source = if is_proxy { Source::Proxy } else { Source::of(peer) };
             if connections.begin_handshake(now.time, source).is_ok()
                 && tcp.set_nodelay(true).is_ok()
             {
                 let (tls, rate) = (self.tls.clone(), connections.packet_rate());
-                let socket = WebSocket::new(now.time, tcp, tls, self.allows_plain, rate);
+                let mut socket = WebSocket::new(now.time, tcp, tls, self.allows_plain, rate);
+                if is_proxy {
+                    socket.trust(peer, self.proxies.clone());
+                }
                 let transport = Transport::WebSocket(Box::new(socket));
                 deliver(connections.insert(now.time, source, transport));
             }

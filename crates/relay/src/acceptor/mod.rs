@@ -45,7 +45,7 @@ impl Acceptor {
         cluster: Option<Cluster>,
     ) -> Self {
         let connections = Connections::new(shared.config.limits.clone(), shared.metrics.clone());
-        let router = Router::new(shared.config.clone(), shards.len(), cluster.is_some());
+        let router = Router::new(&shared, shards.len(), cluster.is_some());
         Self { shared, quic, websockets, connections, router, shards, cluster }
     }
 
@@ -96,6 +96,12 @@ impl Acceptor {
                 self.connections.finish_handshake(id);
                 self.router.handle_hello(now, id, &self.shards);
             }
+            ToAcceptor::Forwarded(id, client) => {
+                if !self.connections.attribute(id, client) {
+                    self.shards.close(id);
+                }
+            }
+            ToAcceptor::ListRooms(reporter) => self.router.list_rooms(&reporter),
             ToAcceptor::ConnectionClosed(id) => self.connections.remove(id),
             ToAcceptor::RefereeWanted(room) => self.router.request_referee(now, room, &self.shards),
             ToAcceptor::Returnees(room, returnees) => self.router.set_returnees(room, *returnees),

@@ -77,6 +77,11 @@ impl Shards {
         self.local.dismiss(id, farewell);
     }
 
+    /// Hangs up on a connection that has not said hello.
+    pub(super) fn close(&mut self, id: ConnectionId) {
+        self.local.close(id);
+    }
+
     pub(super) fn has_stopped(&self) -> bool {
         self.local.has_stopped()
     }

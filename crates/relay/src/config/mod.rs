@@ -2,8 +2,12 @@
 
 mod key;
 mod limits;
+mod network;
 #[cfg(feature = "operations")]
 mod operations;
+pub(crate) mod public_address;
+#[cfg(feature = "operations")]
+mod public_keys;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
@@ -12,8 +16,15 @@ use std::time::Duration;
 
 pub use key::Key;
 pub use limits::Limits;
+pub use network::Network;
+#[cfg(feature = "operations")]
+pub(crate) use operations::redis_client;
 #[cfg(feature = "operations")]
 pub use operations::{Operations, Webhook};
+#[cfg(feature = "operations")]
+pub use public_keys::PublicKeys;
+#[cfg(feature = "operations")]
+pub(crate) use public_keys::VerifyingKey;
 
 use crate::Error;
 
@@ -26,6 +37,12 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The `HOST` or `HOST:PORT` for the relay's URL, where clients cannot reach it by `listen`.
     pub public_address: Option<String>,
+    /// The relay's whole URL, where clients reach it through a reverse proxy that has a certificate
+    /// of its own, such as `https://example.com/eu/relay`.
+    pub public_url: Option<String>,
+    /// The reverse proxies that may name a WebSocket's client in `X-Forwarded-For`. The limits on
+    /// an address then hold for that client. They need not use TLS.
+    pub trusted_proxies: Vec<Network>,
     /// Lets a relay with no token key listen beyond loopback, where anyone can then create rooms.
     pub open: bool,
     /// What a referee must show, as its token. With neither this nor a token key, only loopback
@@ -59,6 +76,8 @@ impl Default for Config {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             public_address: None,
+            public_url: None,
+            trusted_proxies: Vec::new(),
             open: false,
             referee_secret: None,
             certificate: None,
@@ -85,7 +104,7 @@ impl Config {
 
     pub(crate) fn needs_tokens(&self) -> bool {
         #[cfg(feature = "operations")]
-        return !self.operations.token_keys.is_empty();
+        return !self.operations.token_keys.is_empty() || !self.operations.public_keys.is_empty();
         #[cfg(not(feature = "operations"))]
         false
     }
@@ -95,20 +114,17 @@ impl Config {
         let refuse = |why: String| Err(Error::Config(why));
         if !self.is_loopback() && !self.needs_tokens() && !self.open {
             return refuse(format!(
-                "{} is beyond loopback: give the relay a key for join tokens (`--key-file`), or \
-                 say that it is open to all (`--open`)",
+                "{} is beyond loopback: give the relay a key for join tokens (`--key-file` or \
+                 `--public-key-file`), or say that it is open to all (`--open`)",
                 self.listen
             ));
         }
         if self.open && self.needs_tokens() {
             return refuse("a relay cannot both be open and have a token key".into());
         }
+        public_address::resolve(self, self.listen)?;
         #[cfg(feature = "operations")]
-        if self.operations.api.is_some() && !self.needs_tokens() {
-            return refuse(
-                "`api` admits backends by their tokens: give the relay a key (`--key-file`)".into(),
-            );
-        }
+        operations::validate(self)?;
         let is_url_safe = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(byte);
         if self.referee_secret.as_ref().is_some_and(|key| !key.0.iter().all(is_url_safe)) {
             return refuse("the referee secret may hold only letters, digits and `-_.~`".into());

@@ -9,5 +9,5 @@ mod token;
 pub(crate) mod webhook;
 
 pub(crate) use result::Publisher;
-pub(crate) use token::check_token;
+pub(crate) use token::TokenVerifier;
 pub use token::{Token, TokenRole};

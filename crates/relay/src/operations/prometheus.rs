@@ -51,9 +51,10 @@ fn register_gauges(registry: &mut Registry, shared: &Shared) {
     gauge("rooms", "Open rooms", metrics.rooms.get());
     gauge("queued_players", "Clients that wait for a quick match", metrics.queued_players.get());
     gauge("standby_referees", "Referees that wait for a dispute", metrics.standby_referees.get());
+    gauge("unwritten_files", "Files that wait for the disk", metrics.unwritten_files.get());
     gauge("draining", "Whether it opens no rooms", shared.is_draining().into());
     if shared.config.operations.redis.is_some() {
-        gauge("redis_up", "Whether Redis answers", metrics.redis_up.get());
+        gauge("redis_up", "Whether Redis can be used", metrics.redis_up.get());
     }
 }
 
@@ -140,15 +141,19 @@ mod tests {
 
     #[test]
     fn clients_can_neither_forge_lines_nor_make_many() {
-        let (metrics, game) = (Metrics::default(), GameInfo::new("a\"} 1\nforged\\", 1));
+        let (metrics, game) =
+            (Metrics::default(), GameInfo::new("a\"} 1\n\r\u{1b}\u{202e}forged\\", 1));
         for platform in 0..10_000 {
             metrics.count_match(GameId::of(&game), &[platform.to_string()], true);
         }
         let mut registry = Registry::default();
         registry.register_collector(Box::new(Matches(Arc::new(metrics))));
         let page = encode(&registry);
-        assert!(page.contains(r#"{game="a\"} 1\nforged\\",version="1",platform="0"} 1"#));
+        assert!(page.contains(
+            r#"{game="a\"} 1\\n\\r\\u{1b}\\u{202e}forged\\",version="1",platform="0"} 1"#
+        ));
         assert!(page.contains(r#"platform="other"} 9744"#));
+        assert!(page.chars().all(|it| it == '\n' || it == ' ' || it.is_ascii_graphic()));
         assert_eq!(page.lines().count(), 2 * (2 + 257));
     }
 }

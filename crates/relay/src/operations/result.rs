@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use tickloom_fs::replace;
 use tickloom_protocol::log::Summary;
+use tickloom_protocol::text::plain_json;
 use tickloom_protocol::{Ending, Presence, Replay, ReplayLog, SeatKind};
 
 use super::webhook::Deliveries;
@@ -48,7 +48,8 @@ impl Publisher {
         if let Some(webhook) = &self.webhook {
             webhook.add(id.to_string(), result.clone());
         }
-        path.map_or(Ok(()), |path| replace(&path, result.as_bytes()))
+        let place = self.folder.as_ref().zip(path);
+        place.map_or(Ok(()), |(folder, path)| folder.write(path, result.as_bytes()))
     }
 }
 
@@ -97,5 +98,5 @@ fn describe(finished: Finished, has_replay_file: bool) -> Option<String> {
         "outcome_data": result.outcome.as_ref().map(|it| data_encoding::BASE64.encode(it.data())),
         "replay": has_replay_file.then(|| format!("{id}.tkr")),
     });
-    Some(format!("{description:#}\n"))
+    Some(plain_json(&format!("{description:#}\n")))
 }

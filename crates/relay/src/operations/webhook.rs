@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use data_encoding::{BASE64, BASE64_NOPAD};
 use ring::hmac;
 
 use crate::metrics::Metrics;
 use crate::shared::Shared;
 use crate::store::Folder;
-use crate::{Webhook, identity, unix_time};
+use crate::{Key, Webhook, identity, unix_time};
 
 /// The most results that wait in memory, at each of two stages.
 const MAX_WAITING: usize = 8_192;
@@ -23,7 +24,7 @@ const LAST_ROUND: Duration = Duration::from_secs(5);
 /// The folder keeps a result in a private file, named by its id and this, until it is delivered.
 const UNSENT: &str = ".unsent";
 
-pub(crate) fn start(webhook: &Webhook, shared: &Shared) -> (Deliveries, Worker) {
+pub(crate) fn start(shared: &Shared) -> (Deliveries, Worker) {
     let (sender, arrivals) = mpsc::sync_channel(MAX_WAITING);
     let tls = ureq::tls::TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(identity::client_provider()));
@@ -34,7 +35,7 @@ pub(crate) fn start(webhook: &Webhook, shared: &Shared) -> (Deliveries, Worker) 
         .max_redirects(0)
         .proxy(None);
     let agent = agent.build().into();
-    let worker = Worker { webhook: webhook.clone(), agent, arrivals, due: BTreeMap::new() };
+    let worker = Worker { agent, arrivals, due: BTreeMap::new() };
     let (folder, metrics) = (shared.folder.clone(), shared.metrics.clone());
     let deliveries = Deliveries { sender, folder, metrics };
     deliveries.add_unsent();
@@ -78,7 +79,6 @@ impl Deliveries {
 }
 
 pub(crate) struct Worker {
-    webhook: Webhook,
     agent: ureq::Agent,
     arrivals: Receiver<(String, String)>,
     /// Each result with the tries that it has had, by when it is next due and its id.
@@ -118,7 +118,8 @@ impl Worker {
     }
 
     fn attempt(&mut self, id: String, result: String, tries: u32, shared: &Shared) {
-        let Err(cause) = self.post(&id, &result) else {
+        let Some(webhook) = &shared.keyring.current().webhook else { return };
+        let Err(cause) = self.post(webhook, &id, &result) else {
             return shared
                 .folder
                 .iter()
@@ -133,18 +134,13 @@ impl Worker {
         self.due.insert((Instant::now() + gap, id), (result, tries + 1));
     }
 
-    fn post(&self, id: &str, result: &str) -> Result<(), String> {
+    fn post(&self, webhook: &Webhook, id: &str, result: &str) -> Result<(), String> {
         let time = unix_time().as_secs();
-        let key = hmac::Key::new(hmac::HMAC_SHA256, &self.webhook.key.0);
-        let tag = hmac::sign(&key, format!("{id}.{time}.{result}").as_bytes());
-        let response = (self.agent.post(&self.webhook.url))
+        let response = (self.agent.post(&webhook.url))
             .content_type("application/json")
             .header("webhook-id", id)
             .header("webhook-timestamp", time)
-            .header(
-                "webhook-signature",
-                format!("v1,{}", data_encoding::BASE64.encode(tag.as_ref())),
-            )
+            .header("webhook-signature", signatures(&webhook.key, &format!("{id}.{time}.{result}")))
             .send(result);
         match response.map(|response| response.status()) {
             Ok(status) if status.is_success() => Ok(()),
@@ -154,4 +150,17 @@ impl Worker {
             Err(error) => Err(error.to_string()),
         }
     }
+}
+
+/// One signature by the key's own bytes and, for a secret in the form of Standard Webhooks, another
+/// by the bytes that it encodes.
+fn signatures(key: &Key, content: &str) -> String {
+    let encoded = str::from_utf8(&key.0).ok().and_then(|text| text.strip_prefix("whsec_"));
+    let decoded =
+        encoded.and_then(|it| BASE64_NOPAD.decode(it.trim_end_matches('=').as_bytes()).ok());
+    let sign = |key: &Vec<u8>| {
+        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), content.as_bytes());
+        format!("v1,{}", BASE64.encode(tag.as_ref()))
+    };
+    [&key.0].into_iter().chain(&decoded).map(sign).collect::<Vec<_>>().join(" ")
 }

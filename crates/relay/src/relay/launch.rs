@@ -60,6 +60,7 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     let (jobs, job_queue) = mpsc::sync_channel(JOBS_PER_ROOM * config.limits.rooms.min(16_384));
     let (finished, finished_queue) = mpsc::sync_channel(config.finished_kept);
     let shared = Arc::new(Shared {
+        keyring: crate::keyring::Keyring::new(&config),
         config,
         epoch: Instant::now(),
         identity,
@@ -90,9 +91,7 @@ pub(super) fn launch(config: Config) -> Result<Launched, Error> {
     };
     #[cfg(not(feature = "operations"))]
     let cluster = None;
-    threads.add_service("archive", move |_| {
-        job_queue.iter().map_while(|job| job).for_each(|job| archive.perform(job));
-    })?;
+    threads.add_service("archive", move |_| archive.run(&job_queue))?;
     threads.add_service("certificate", keep_certificate_fresh)?;
 
     let mut polls = vec![poll];
@@ -164,7 +163,7 @@ fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpL
         TcpListener::bind(udp.local_addr()?).map(|tcp| (udp, tcp))
     };
     let mut bound = Err(io::ErrorKind::AddrInUse.into());
-    let former = || String::from_utf8(folder?.read_private("port")?).ok()?.parse().ok();
+    let former = || folder?.recall("port", |it| str::from_utf8(it).ok()?.trim().parse().ok());
     let ports = match address.port() {
         0 => former().into_iter().chain([0; PORT_TRIES]).collect(),
         port => vec![port],
@@ -182,7 +181,7 @@ fn bind(address: SocketAddr, folder: Option<&Folder>) -> Result<(UdpSocket, TcpL
 fn reset_key(folder: Option<&Folder>) -> Result<Vec<u8>, Error> {
     let fresh = random::<32>().to_vec();
     let Some(folder) = folder else { return Ok(fresh) };
-    match folder.read_private("reset-key").filter(|key| key.len() == fresh.len()) {
+    match folder.recall("reset-key", |key| (key.len() == fresh.len()).then(|| key.to_vec())) {
         Some(key) => Ok(key),
         None => folder.write_private("reset-key", &fresh).map(|()| fresh),
     }

@@ -1,5 +1,6 @@
 //! A running relay, as its owner sees it.
 
+mod check;
 mod launch;
 #[cfg(feature = "operations")]
 mod services;
@@ -25,6 +26,25 @@ impl Relay {
         launch::launch(config).map(Self)
     }
 
+    /// Finds what would keep a relay from starting with these settings, and starts none. It passes
+    /// a port or a folder that is in use, as by the relay that this one is to replace.
+    pub fn check(config: &Config) -> Result<(), Error> {
+        check::start(config)
+    }
+
+    /// Takes the keys and the certificate of `config`, with what tokens must claim and where the
+    /// webhook is. Its other settings need a restart. Matches go on, and their players stay.
+    ///
+    /// After an error nothing has changed. It is one to gain or lose tokens, a referee secret, a
+    /// webhook or a certificate's files altogether.
+    pub fn reload(&self, config: &Config) -> Result<(), Error> {
+        let shared = &self.0.shared;
+        check::reload(&shared.config, config)?;
+        config.certificate.iter().try_for_each(|files| shared.identity.replace_files(files))?;
+        shared.keyring.replace(config);
+        Ok(())
+    }
+
     /// All that a client needs to connect. If the relay signs its own certificate, the URL changes
     /// when that is renewed, after 11 to 13 days.
     pub fn url(&self) -> String {
@@ -34,7 +54,7 @@ impl Relay {
     /// The URL for a referee. It holds the [referee secret](Config::referee_secret), if there is one.
     pub fn referee_url(&self) -> String {
         let url = self.url();
-        let Some(secret) = &self.0.shared.config.referee_secret else { return url };
+        let Some(secret) = &self.0.shared.keyring.current().referee_secret else { return url };
         let separator = if url.contains('?') { '&' } else { '?' };
         format!("{url}{separator}token={}", String::from_utf8_lossy(&secret.0))
     }

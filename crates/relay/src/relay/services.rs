@@ -32,7 +32,7 @@ pub(super) fn start_results(
     archive: &mut Archive,
 ) -> Result<(), Error> {
     let webhook = shared.config.operations.webhook.as_ref();
-    let (deliveries, worker) = webhook.map(|it| webhook::start(it, shared)).unzip();
+    let (deliveries, worker) = webhook.map(|_| webhook::start(shared)).unzip();
     let publisher = Publisher { folder: shared.folder.clone(), webhook: deliveries };
     archive.publish = Some(Box::new(move |finished| publisher.publish(finished)));
     if let Some(worker) = worker {
@@ -46,7 +46,7 @@ pub(super) fn start_cluster(
     threads: &mut Threads,
 ) -> Result<Option<Cluster>, Error> {
     let Some(url) = &shared.config.operations.redis else { return Ok(None) };
-    let (client, (sender, inbox)) = (cluster::client(url, &shared.config)?, mpsc::channel());
+    let (client, (sender, inbox)) = (cluster::client(url)?, mpsc::channel());
     threads.add_service("cluster", move |shared| cluster::run(shared, &client, &inbox))?;
     Ok(Some(Cluster(sender)))
 }

@@ -4,20 +4,20 @@ use subtle::ConstantTimeEq;
 use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{Refusal, RefusalReason};
 
-use crate::Config;
 use crate::grant::Grant;
+use crate::keyring::Keys;
 
-pub(super) fn check(config: &Config, hello: &Hello, is_local: bool) -> Result<Grant, Refusal> {
+pub(super) fn check(keys: &Keys, hello: &Hello, is_local: bool) -> Result<Grant, Refusal> {
     let is_referee = hello.role == Role::Referee;
-    let (secret, token) = (config.referee_secret.as_ref(), hello.token.as_deref());
+    let (secret, token) = (keys.referee_secret.as_ref(), hello.token.as_deref());
     let shows_secret =
         secret.zip(token).is_some_and(|(secret, it)| secret.0.ct_eq(it.as_bytes()).into());
     if is_referee && shows_secret {
         return Ok(Grant::default());
     }
     #[cfg(feature = "operations")]
-    if config.needs_tokens() {
-        return crate::operations::check_token(&config.operations.token_keys, hello);
+    if let Some(verifier) = &keys.tokens {
+        return verifier.check_client(hello);
     }
     if !is_referee || (secret.is_none() && is_local) {
         return Ok(Grant::default());

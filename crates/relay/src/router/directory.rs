@@ -26,6 +26,8 @@ pub(super) struct Listing {
     pub(super) matched: Vec<Matched>,
     pub(super) returnees: Returnees,
     pub(super) is_settled: bool,
+    /// It is cleared when an operator ends the room.
+    pub(super) allows_rematch: bool,
 }
 
 /// A player whom the matchmaker has put into a room. It may ask for that room with no name: it has
@@ -100,6 +102,10 @@ impl Directory {
 
     pub(super) fn set_returnees(&mut self, slot: RoomSlot, returnees: Returnees) {
         self.listings[slot.0].returnees = returnees;
+    }
+
+    pub(super) fn forbid_rematch(&mut self, slot: RoomSlot) {
+        self.listings[slot.0].allows_rematch = false;
     }
 
     pub(super) fn settle(&mut self, slot: RoomSlot) {

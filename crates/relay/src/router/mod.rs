@@ -1,10 +1,11 @@
 //! Decides where each client goes once it has said hello.
 //!
 //! A client goes to a room of the `directory`, into a queue of the `matchmaker`, among the
-//! `referees` on standby, or to another relay, and `opening` adds rooms. The router has no socket
-//! and no clock: events come in through its methods, and it answers with [`Action`]s for the
-//! acceptor to perform.
+//! `referees` on standby, or to another relay, and `opening` adds rooms. `backend` leads a
+//! backend's requests to them. The router has no socket and no clock: events come in through its
+//! methods, and it answers with [`Action`]s for the acceptor to perform.
 
+mod backend;
 mod credentials;
 mod directory;
 mod matchmaker;
@@ -17,15 +18,14 @@ use directory::Directory;
 use matchmaker::Matchmaker;
 use referees::{Decision, Referees};
 use tickloom_protocol::wire::{Farewell, Role};
-use tickloom_protocol::{
-    ConnectionId, Pass, Refusal, RefusalReason, Returnees, ServerCommandError,
-};
+use tickloom_protocol::{ConnectionId, Pass, Refusal, RefusalReason, Returnees};
 
-use crate::Config;
+use crate::Limits;
 use crate::cluster::{FromCluster, Location, QueueKey, RefereeKind, ToCluster};
 use crate::grant::Grant;
-use crate::server_command::ServerCommand;
+use crate::keyring::Keyring;
 use crate::shard::{Authorization, ToShard, WaitingClient};
+use crate::shared::Shared;
 use crate::slots::RoomSlot;
 
 /// How long a lobby may still fill up once the relay drains.
@@ -54,7 +54,8 @@ pub(crate) enum Action {
 }
 
 pub(crate) struct Router {
-    config: Config,
+    limits: Limits,
+    keyring: Keyring,
     is_clustered: bool,
     directory: Directory,
     matchmaker: Matchmaker,
@@ -65,10 +66,11 @@ pub(crate) struct Router {
 }
 
 impl Router {
-    pub(crate) fn new(config: Config, shards: usize, is_clustered: bool) -> Self {
+    pub(crate) fn new(shared: &Shared, shards: usize, is_clustered: bool) -> Self {
         Self {
-            matchmaker: Matchmaker::new(config.limits.room.lobby_time),
-            config,
+            matchmaker: Matchmaker::new(shared.config.limits.room.lobby_time),
+            limits: shared.config.limits.clone(),
+            keyring: shared.keyring.clone(),
             is_clustered,
             directory: Directory::new(shards),
             referees: Referees::default(),
@@ -142,20 +144,6 @@ impl Router {
         self.review_referees(now, waiting);
     }
 
-    pub(crate) fn handle_server_command(&mut self, command: Box<ServerCommand>) {
-        // A room whose match is over can still answer a request that comes again.
-        match self.directory.current(&command.room).or(self.directory.latest(&command.room)) {
-            Some(room) => {
-                let shard = self.directory.get(room).shard;
-                self.actions.push(Action::Send(shard, ToShard::ServerCommand(room, command)));
-            }
-            None if self.directory.has_finished(&command.room) => {
-                (command.reply)(Err(ServerCommandError::Over))
-            }
-            None => (command.reply)(Err(ServerCommandError::NoSuchRoom)),
-        }
-    }
-
     pub(crate) fn set_returnees(&mut self, room: RoomSlot, returnees: Returnees) {
         self.directory.set_returnees(room, returnees);
     }
@@ -200,7 +188,7 @@ impl Router {
         waiting: &dyn WaitingClients,
     ) {
         let Some(client @ WaitingClient { hello, source, .. }) = waiting.get(id) else { return };
-        let grant = credentials::check(&self.config, hello, source.is_loopback());
+        let grant = credentials::check(&self.keyring.current(), hello, source.is_loopback());
         let name = hello.room.clone().or_else(|| grant.as_ref().ok()?.room.clone());
         let pass = grant.as_ref().ok().map(|grant| &grant.pass);
         let found = match &name {
@@ -371,7 +359,7 @@ impl Router {
         self.actions.push(Action::Dismiss(id, farewell.into()));
     }
 
-    fn broadcast(&mut self, message: fn() -> ToShard) {
+    fn broadcast(&mut self, message: impl Fn() -> ToShard) {
         let shards = 0..self.directory.shards();
         self.actions.extend(shards.map(|shard| Action::Send(shard, message())));
     }

@@ -20,7 +20,10 @@ impl Router {
 
     /// If the room cannot be opened, its players find only the old one, which lets them go.
     pub(crate) fn open_rematch(&mut self, previous: RoomSlot, room: Room) {
-        let Listing { creator, matched, .. } = self.directory.get(previous);
+        let Listing { creator, matched, allows_rematch: true, .. } = self.directory.get(previous)
+        else {
+            return tracing::info!(room = ?room.name(), "refused a rematch in a room that was ended");
+        };
         let (creator, matched) = (*creator, matched.clone());
         match self.check_space(creator) {
             Ok(()) => _ = self.open_room(RoomDriver::new(room), creator, matched),
@@ -67,7 +70,7 @@ impl Router {
     }
 
     fn check_space(&self, creator: Option<Source>) -> Result<(), Refusal> {
-        let limits = &self.config.limits;
+        let limits = &self.limits;
         let has_too_many =
             |it: Source| self.directory.created_by(it) >= it.allowance(limits.per_address);
         if self.draining_since.is_some() {
@@ -89,7 +92,7 @@ impl Router {
         creator: Source,
     ) -> Result<Room, Refusal> {
         self.check_space(Some(creator))?;
-        Room::new(now, name, terms, self.config.limits.room)
+        Room::new(now, name, terms, self.limits.room)
             .map_err(|cause| Refusal::new(RefusalReason::Malformed, cause.to_string()))
     }
 
@@ -104,8 +107,16 @@ impl Router {
         driver.room.set_referee_available(self.referees.is_available(&referee_kind));
         self.actions.push(Action::Cluster(ToCluster::RoomOpened(name.clone())));
         let (shard, returnees) = (self.directory.emptiest_shard(), driver.returnees.clone());
-        let listing =
-            Listing { name, shard, referee_kind, creator, matched, returnees, is_settled: false };
+        let listing = Listing {
+            name,
+            shard,
+            referee_kind,
+            creator,
+            matched,
+            returnees,
+            is_settled: false,
+            allows_rematch: true,
+        };
         let slot = self.directory.insert(listing);
         self.actions.push(Action::Send(shard, ToShard::Open(slot, driver)));
         slot

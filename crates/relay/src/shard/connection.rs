@@ -65,6 +65,17 @@ impl Connection {
         })
     }
 
+    /// Whose connection this is, once, when a proxy has said so.
+    pub(super) fn take_forwarded_client(&mut self) -> Option<Source> {
+        let (Place::Unrouted(unrouted), Transport::WebSocket(socket)) =
+            (&mut self.place, &mut self.transport)
+        else {
+            return None;
+        };
+        unrouted.source = Source::of(socket.take_forwarded_client()?);
+        Some(unrouted.source)
+    }
+
     pub(super) fn dismiss(&mut self, farewell: Farewell) {
         if let Place::Unrouted(unrouted) = &mut self.place {
             unrouted.arrival.dismiss(farewell);

@@ -4,6 +4,7 @@ use quinn_proto::ConnectionEvent;
 use tickloom_protocol::{ConnectionId, Pass, Refusal};
 
 use super::{Connection, RoomDriver};
+use crate::room_report::Reporter;
 use crate::server_command::ServerCommand;
 use crate::slots::RoomSlot;
 
@@ -18,6 +19,7 @@ pub(crate) enum ToShard {
     Enter(RoomSlot, Box<Connection>, Authorization),
     RefereeAvailable(RoomSlot, bool),
     ServerCommand(RoomSlot, Box<ServerCommand>),
+    ListRooms(Reporter),
     CloseLobbies,
     Stop,
 }

@@ -166,12 +166,13 @@ impl Shard {
                 }
             }
             ToShard::ServerCommand(slot, command) => {
-                let ServerCommand { key, bytes, reply, .. } = *command;
+                let ServerCommand { order, reply, .. } = *command;
                 let Some(driver) = self.rooms.touch(slot.0) else {
                     return reply(Err(ServerCommandError::Over));
                 };
-                driver.answers.push((reply, driver.room.server_command(now, key, &bytes)));
+                driver.answers.push((reply, order.carry_out(now, &mut driver.room)));
             }
+            ToShard::ListRooms(reporter) => self.rooms.touch_all(|it| reporter(it.report())),
             ToShard::CloseLobbies => self.rooms.touch_all(|driver| {
                 if driver.room.is_gathering() {
                     driver.room.abandon(now);
@@ -211,6 +212,12 @@ impl Shard {
     /// A client that is still here, and waits to be told where to go.
     pub(crate) fn waiting_client(&self, id: ConnectionId) -> Option<WaitingClient<'_>> {
         self.connections.get(slot_of(id)).filter(|it| it.id == id)?.as_waiting()
+    }
+
+    pub(crate) fn close(&mut self, id: ConnectionId) {
+        if let Some(connection) = self.connections.touch(slot_of(id)).filter(|it| it.id == id) {
+            leave_room(connection, &mut self.rooms);
+        }
     }
 
     /// Sends away a connection that is in no room.
@@ -273,6 +280,9 @@ impl Shard {
                 }
                 Place::Closing => {}
             }
+        }
+        if let Some(client) = connection.take_forwarded_client() {
+            self.to_acceptor.push(ToAcceptor::Forwarded(connection.id, client));
         }
     }
 

@@ -15,6 +15,7 @@ use crate::clock::Now;
 use crate::finished::SettledMatch;
 use crate::mailbox::ToAcceptor;
 use crate::random;
+use crate::room_report::RoomReport;
 use crate::server_command::{Answer, Reply};
 use crate::shared::Shared;
 use crate::slots::RoomSlot;
@@ -109,6 +110,10 @@ impl RoomDriver {
 
     pub(super) fn can_be_resumed(&self) -> bool {
         !matches!(self.recording, Recording::Off(_))
+    }
+
+    pub(super) fn report(&self) -> RoomReport {
+        RoomReport::of(&self.id, &self.room, self.connections)
     }
 
     pub(super) fn admit(&mut self, now: Duration, arrival: Arrival, pass: &Pass) {

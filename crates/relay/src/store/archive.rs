@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use tickloom_fs::replace;
@@ -10,6 +12,9 @@ use tickloom_protocol::{DesyncReport, Header, ReplayEncoder};
 
 use super::{Folder, MatchId};
 use crate::metrics::Metrics;
+
+/// How often the files that could not be written are tried again.
+const RETRY_GAP: Duration = Duration::from_secs(2);
 
 pub(crate) enum Job {
     /// The match has its result.
@@ -43,6 +48,9 @@ pub(crate) struct Archive {
     /// The stored reports and their sizes, oldest first.
     reports: VecDeque<(PathBuf, u64)>,
     max_report_bytes: u64,
+    /// Closed rooms whose result or replay waits for the disk. Their live files stay, from which
+    /// the next start can make both again.
+    unretired: Vec<MatchId>,
     pub(crate) publish: Option<Publish>,
 }
 
@@ -58,16 +66,50 @@ impl Archive {
             .filter(|(path, _)| path.extension().is_some_and(|it| it == "tkd"))
             .collect();
         reports.sort();
-        Self { folder, metrics, reports: reports.into(), max_report_bytes, publish: None }
+        Self {
+            folder,
+            metrics,
+            reports: reports.into(),
+            max_report_bytes,
+            unretired: Vec::new(),
+            publish: None,
+        }
     }
 
-    pub(crate) fn perform(&mut self, job: Job) {
+    /// Works until it is sent `None`.
+    pub(crate) fn run(&mut self, jobs: &Receiver<Option<Job>>) {
+        let mut retry_at = Instant::now();
+        loop {
+            match jobs.recv_timeout(retry_at.saturating_duration_since(Instant::now())) {
+                Ok(Some(job)) => self.perform(job),
+                Err(RecvTimeoutError::Timeout) => {}
+                Ok(None) | Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if Instant::now() >= retry_at {
+                self.catch_up();
+                retry_at = Instant::now() + RETRY_GAP;
+            }
+        }
+        self.catch_up();
+        self.folder.iter().for_each(|folder| folder.close());
+    }
+
+    fn catch_up(&mut self) {
+        let Some(folder) = &self.folder else { return };
+        if folder.catch_up() {
+            let done = self.unretired.extract_if(.., |id| !folder.awaits_files_of(id));
+            done.for_each(|id| folder.retire(&id, true));
+        }
+        self.metrics.unwritten_files.set(folder.unwritten());
+    }
+
+    fn perform(&mut self, job: Job) {
         match (job, self.folder.clone()) {
             (Job::Finish(finished), folder) => {
                 if let Some(folder) = folder {
                     // Made from memory, it is whole even if the live file fell behind.
                     let replay = ReplayEncoder::whole_file(&finished.header, &finished.log);
-                    let stored = replace(&folder.finished(&finished.id, "tkr"), &replay);
+                    let stored = folder.write(folder.finished(&finished.id, "tkr"), &replay);
                     self.check(&finished.id, "replay", stored);
                 }
                 if let Some(publish) = &self.publish {
@@ -80,6 +122,9 @@ impl Archive {
                 self.check(&id, "desync report", stored);
             }
             (Job::ForbidResuming(id), Some(folder)) => folder.forbid_resuming(&id),
+            (Job::Retire { id, .. }, Some(folder)) if folder.awaits_files_of(&id) => {
+                self.unretired.push(id);
+            }
             (Job::Retire { id, has_started }, Some(folder)) => folder.retire(&id, has_started),
             (_, None) => {}
         }

@@ -9,15 +9,17 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{fmt, io};
 
-use tickloom_fs::replace;
+use tickloom_fs::{Draft, Readers, replace};
 use tickloom_protocol::codec::{Wire, WireError};
 use tickloom_protocol::{Quotas, ReplayLog};
 use tickloom_protocol::{Replay, ReplayEncoder, Room};
 
-use crate::{Error, hex, random, unix_time};
+use super::backlog::Backlog;
+use crate::{Error, hex, lock, random, unix_time};
 
 /// A seats file is this, the machine's boot id, the room's name and the room's seating.
 const SEATS_VERSION: u32 = 1;
@@ -42,6 +44,7 @@ impl fmt::Display for MatchId {
 pub(crate) struct Folder {
     root: PathBuf,
     boot_id: String,
+    backlog: Mutex<Backlog>,
     /// Keeps a second relay out.
     _lock: File,
 }
@@ -70,13 +73,85 @@ impl Folder {
             TryLockError::Error(cause) => Error::file(root, cause),
         })?;
         let boot_id = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
-        Ok(Self { root: root.into(), boot_id, _lock: lock })
+        Ok(Self { root: root.into(), boot_id, backlog: Mutex::default(), _lock: lock })
     }
 
-    /// Keeps a private file for the next start.
+    /// Checks that a relay could use the folder. It changes nothing, and another may be running on it.
+    pub(crate) fn check(root: &Path) -> Result<(), Error> {
+        ["", "live", "reports", "private"].into_iter().try_for_each(|part| {
+            let folder =
+                std::path::absolute(root.join(part)).map_err(|it| Error::file(root, it))?;
+            let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
+            match Draft::create(&nearest.join("check"), Readers::Owner) {
+                Err(cause) if !is_disk_full(&cause) => Err(Error::file(nearest, cause.kind())),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// Replaces a file. If that fails, it is [tried again](Self::catch_up) later.
+    pub(crate) fn write(&self, path: PathBuf, bytes: &[u8]) -> io::Result<()> {
+        let mut backlog = lock(&self.backlog);
+        backlog.remove(&path);
+        replace(&path, bytes).inspect_err(|_| {
+            if !backlog.add(path.clone(), bytes) {
+                report_loss(&path, bytes);
+            }
+        })
+    }
+
+    /// Writes the files that wait, until one fails. Returns whether it has written any.
+    pub(super) fn catch_up(&self) -> bool {
+        let mut backlog = lock(&self.backlog);
+        std::iter::from_fn(|| backlog.write_next()?.ok()).count() > 0
+    }
+
+    pub(super) fn unwritten(&self) -> usize {
+        lock(&self.backlog).len()
+    }
+
+    /// Gives each file that still waits a last try.
+    pub(super) fn close(&self) {
+        let waiting = lock(&self.backlog).take_all().into_iter();
+        let lost = waiting.filter(|(path, bytes)| replace(path, bytes).is_err());
+        lost.for_each(|(path, bytes)| report_loss(&path, &bytes));
+    }
+
+    /// Whether a match's result or replay is still to be written.
+    pub(super) fn awaits_files_of(&self, id: &MatchId) -> bool {
+        ["json", "tkr"].iter().any(|kind| lock(&self.backlog).contains(&self.finished(id, kind)))
+    }
+
+    /// Keeps a private file for the next start. On a full disk it waits in memory, and the relay goes on.
     pub(crate) fn write_private(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let path = self.root.join("private").join(name);
-        replace(&path, bytes).map_err(|cause| Error::file(&path, cause))
+        if self.read_private(name).is_some_and(|stored| stored == bytes) {
+            lock(&self.backlog).remove(&path);
+            return Ok(());
+        }
+        match self.write(path.clone(), bytes) {
+            Err(cause) if is_disk_full(&cause) => {
+                tracing::error!(path = %path.display(), %cause, "cannot store a file yet");
+                Ok(())
+            }
+            written => written.map_err(|cause| Error::file(&path, cause)),
+        }
+    }
+
+    /// What an earlier run has kept in a private file. One that `parse` refuses is set aside.
+    pub(crate) fn recall<T>(&self, name: &str, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        let path = self.root.join("private").join(name);
+        let cause = match fs::read(&path).map(|bytes| parse(&bytes)) {
+            Ok(Some(value)) => return Some(value),
+            Ok(None) => "it is damaged".into(),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return None,
+            Err(cause) => cause.to_string(),
+        };
+        let copy = path.with_added_extension("damaged");
+        let kept_as = fs::rename(&path, &copy).ok().map(|()| copy.display().to_string());
+        let path = path.display();
+        tracing::error!(%path, %cause, kept_as, "cannot use a file, so the relay's URL may change");
+        None
     }
 
     pub(crate) fn read_private(&self, name: &str) -> Option<Vec<u8>> {
@@ -85,8 +160,10 @@ impl Folder {
 
     #[cfg(feature = "operations")]
     pub(crate) fn remove_private(&self, name: &str) {
+        let path = self.root.join("private").join(name);
+        lock(&self.backlog).remove(&path);
         // It is at worst read once more.
-        _ = fs::remove_file(self.root.join("private").join(name));
+        _ = fs::remove_file(path);
     }
 
     /// The names of all private files.
@@ -187,6 +264,17 @@ impl Folder {
         file.and_then(|file| file.set_len(length as u64)).map_err(|it| it.to_string())?;
         Ok(RestoredMatch { id: id.clone(), room, encoder })
     }
+}
+
+/// A result is small and holds no secret, so the log keeps it.
+fn report_loss(path: &Path, bytes: &[u8]) {
+    let is_result = path.extension().is_some_and(|it| it == "json");
+    let result = is_result.then(|| String::from_utf8_lossy(bytes));
+    tracing::error!(path = %path.display(), result = result.as_deref(), "gave up on a file");
+}
+
+fn is_disk_full(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
 fn parse_seats(mut bytes: &[u8]) -> Result<(String, String, &[u8]), WireError> {

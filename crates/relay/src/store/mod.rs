@@ -1,6 +1,7 @@
 //! All that touches the disk, none of it on a thread that carries packets.
 
 mod archive;
+mod backlog;
 mod folder;
 mod journal;
 mod pool;

@@ -1,49 +1,46 @@
 //! Finds rooms, queues and referees on other relays, from a thread that alone waits for Redis.
 
+mod connection;
+mod placement;
 mod registry;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use redis::{Client, RedisResult};
-use registry::{Registry, Status, queue_key, room_key};
+use placement::{locate_queue, locate_room};
+use redis::{Client, ErrorKind, RedisResult};
+use registry::{Registry, Status};
 use tickloom_protocol::ConnectionId;
 
-use crate::cluster::{FromCluster, Location, RefereeKind, ToCluster};
+use crate::cluster::{FromCluster, Location, QueueKey, RefereeKind, ToCluster};
 use crate::mailbox::ToAcceptor;
 use crate::shared::Shared;
-use crate::{Config, Error, identity};
+use crate::{Error, config, identity};
 
 const SYNC_GAP: Duration = Duration::from_millis(500);
+/// The gap while a client waits for an answer.
+const HURRIED_SYNC_GAP: Duration = Duration::from_millis(100);
 /// A relay that has crashed keeps its rooms for longer than a seat is held by default.
 const ROOM_LEASE: Duration = Duration::from_secs(180);
 const RENEWAL_GAP: Duration = Duration::from_secs(30);
-/// The lease of a queue, and of a room whose first player is still on its way to it.
-const SHORT_LEASE: Duration = Duration::from_secs(15);
 /// How long a client waits for Redis to come back.
 const LOOKUP_TIME: Duration = Duration::from_secs(10);
-/// A redirect costs a handshake, so work moves only to a relay that is this much emptier.
-const LOAD_MARGIN: f64 = 0.05;
 
-pub(crate) fn client(url: &str, config: &Config) -> Result<Client, Error> {
-    if config.listen.ip().is_unspecified() && config.public_address.is_none() {
-        let why = "a relay of a cluster that listens on every address needs a public address";
-        return Err(Error::Config(why.into()));
-    }
+pub(crate) fn client(url: &str) -> Result<Client, Error> {
     if url.starts_with("rediss:") {
         // The Redis client can only use the process's default. One that is set already will do.
         _ = identity::client_provider().install_default();
     }
-    // The cause could quote a password.
-    Client::open(url).map_err(|_| Error::Config("Redis's URL is not redis://HOST:PORT".into()))
+    config::redis_client(url)
 }
 
 pub(crate) fn run(shared: &Shared, client: &Client, inbox: &Receiver<ToCluster>) {
     let mut member = Member {
         shared,
         registry: None,
-        is_outage_logged: false,
+        has_connected: false,
+        outage: None,
         rooms: HashSet::new(),
         renew_at: Instant::now(),
         idle_referees: BTreeMap::new(),
@@ -58,7 +55,8 @@ pub(crate) fn run(shared: &Shared, client: &Client, inbox: &Receiver<ToCluster>)
         }
         if Instant::now() >= sync_at {
             member.sync(client);
-            sync_at = Instant::now() + SYNC_GAP;
+            let is_hurried = member.registry.is_some() && !member.waiting.is_empty();
+            sync_at = Instant::now() + if is_hurried { HURRIED_SYNC_GAP } else { SYNC_GAP };
         }
     }
 }
@@ -68,36 +66,36 @@ struct Member<'a> {
     shared: &'a Shared,
     /// It is `None` while Redis is down.
     registry: Option<Registry>,
-    is_outage_logged: bool,
+    has_connected: bool,
+    /// The kind of error that was last logged, until Redis works again.
+    outage: Option<ErrorKind>,
     rooms: HashSet<String>,
     renew_at: Instant,
     idle_referees: BTreeMap<RefereeKind, usize>,
     /// These could not be answered yet, and are tried again at each sync.
-    waiting: VecDeque<RoomLookup>,
+    waiting: VecDeque<Lookup>,
 }
 
-/// A client that looks for a room.
-struct RoomLookup {
-    client: ConnectionId,
-    name: String,
-    may_create: bool,
+struct Lookup {
+    subject: Subject,
     since: Instant,
+}
+
+/// What a client looks for.
+enum Subject {
+    Room { client: ConnectionId, name: String, may_create: bool },
+    Queue(QueueKey),
 }
 
 impl Member<'_> {
     fn handle_message(&mut self, message: ToCluster) {
         match message {
             ToCluster::LocateRoom { client, name, may_create } => {
-                self.look_up(RoomLookup { client, name, may_create, since: Instant::now() });
+                let subject = Subject::Room { client, name, may_create };
+                self.look_up(Lookup { subject, since: Instant::now() });
             }
             ToCluster::LocateQueue(key) => {
-                let status = self.status();
-                let location =
-                    self.attempt(|registry| locate_queue(registry, status, &key)).flatten();
-                self.tell_acceptor(FromCluster::QueueLocation(
-                    key,
-                    location.unwrap_or(Location::Unknown),
-                ));
+                self.look_up(Lookup { subject: Subject::Queue(key), since: Instant::now() });
             }
             ToCluster::RequestReferee { kind, room } => {
                 let url = self.shared.identity.url();
@@ -115,31 +113,42 @@ impl Member<'_> {
         }
     }
 
-    fn look_up(&mut self, lookup: RoomLookup) {
-        let (status, is_held) = (self.status(), self.rooms.contains(&lookup.name));
-        let location = match is_held {
-            true => Some(Location::Here),
-            false => self.attempt(|registry| locate_room(registry, status, &lookup)).flatten(),
-        };
-        match location.or((lookup.since.elapsed() >= LOOKUP_TIME).then_some(Location::Unknown)) {
-            Some(location) => {
-                self.tell_acceptor(FromCluster::RoomLocation(lookup.client, location))
+    fn look_up(&mut self, Lookup { subject, since }: Lookup) {
+        let status = self.status();
+        let location = match &subject {
+            Subject::Room { name, .. } if self.rooms.contains(name) => Some(Location::Here),
+            Subject::Room { name, may_create, .. } => {
+                self.attempt(|it| locate_room(it, status, name, *may_create, since)).flatten()
             }
-            None => self.waiting.push_back(lookup),
+            // A queue does not wait for Redis, since the relay can match its own players.
+            Subject::Queue(key) => (self.attempt(|it| locate_queue(it, status, key, since)))
+                .unwrap_or(Some(Location::Unknown)),
+        };
+        let location = location.or((since.elapsed() >= LOOKUP_TIME).then_some(Location::Unknown));
+        match (subject, location) {
+            (Subject::Room { client, .. }, Some(location)) => {
+                self.tell_acceptor(FromCluster::RoomLocation(client, location));
+            }
+            (Subject::Queue(key), Some(location)) => {
+                self.tell_acceptor(FromCluster::QueueLocation(key, location));
+            }
+            (subject, None) => self.waiting.push_back(Lookup { subject, since }),
         }
     }
 
     fn sync(&mut self, client: &Client) {
         if self.registry.is_none() {
-            match Registry::connect(client, self.shared.identity.authority.clone()) {
+            let name = self.shared.identity.address.name.clone();
+            match Registry::connect(client, name, self.has_connected) {
                 Ok(registry) => (self.registry, self.renew_at) = (Some(registry), Instant::now()),
                 Err(cause) => self.report_outage(&cause),
             }
         }
         let status = self.status();
         if let Some(is_new) = self.attempt(|registry| registry.register(status)) {
-            if std::mem::take(&mut self.is_outage_logged) {
-                tracing::info!("Redis answers again");
+            self.has_connected = true;
+            if self.outage.take().is_some() {
+                tracing::info!("Redis can be used again");
             }
             if is_new || Instant::now() >= self.renew_at {
                 self.renew_rooms();
@@ -207,85 +216,12 @@ impl Member<'_> {
 
     fn report_outage(&mut self, cause: &redis::RedisError) {
         self.registry = None;
-        if !std::mem::replace(&mut self.is_outage_logged, true) {
-            tracing::error!(%cause, "Redis does not answer: matches go on, and new rooms wait");
+        if self.outage.replace(cause.kind()) != Some(cause.kind()) {
+            tracing::error!(%cause, "Redis cannot be used: matches go on, and new rooms wait");
         }
     }
 
     fn tell_acceptor(&self, message: FromCluster) {
         self.shared.acceptor.post([ToAcceptor::Cluster(message)]);
-    }
-}
-
-fn locate_room(
-    registry: &mut Registry,
-    status: Status,
-    lookup: &RoomLookup,
-) -> RedisResult<Option<Location>> {
-    let own = registry.own_name.clone();
-    registry.relays.insert(own.clone(), status.clone());
-    let candidate = lookup.may_create.then(|| choose(&registry.relays, &own).to_owned());
-    // A room that was promised to this relay, and not opened, moves on only if it has to.
-    let replaced = (!status.takes_rooms).then_some(own.as_str());
-    let owner =
-        registry.place(&room_key(&lookup.name), candidate.as_deref(), replaced, SHORT_LEASE)?;
-    Ok(owner.and_then(|owner| location_of(registry, &owner)))
-}
-
-fn locate_queue(
-    registry: &mut Registry,
-    status: Status,
-    key: &str,
-) -> RedisResult<Option<Location>> {
-    let (own, key) = (registry.own_name.clone(), queue_key(key));
-    let Some(owner) = registry.place(&key, Some(&own), None, SHORT_LEASE)? else {
-        return Ok(None);
-    };
-    if !registry.relays.contains_key(&owner) {
-        registry.register(status.clone())?;
-    }
-    registry.relays.insert(own, status);
-    let next = choose(&registry.relays, &owner).to_owned();
-    let owner = registry.place(&key, Some(&next), Some(&owner), SHORT_LEASE)?;
-    Ok(owner.and_then(|owner| location_of(registry, &owner)))
-}
-
-/// It is `None` for a relay whose status has not been read yet.
-fn location_of(registry: &Registry, owner: &str) -> Option<Location> {
-    if owner.is_empty() || owner == registry.own_name {
-        return Some(Location::Here);
-    }
-    registry.relays.get(owner).map(|status| Location::Elsewhere(status.url.clone()))
-}
-
-/// The relay for new work: `preferred`, unless it takes none or another is clearly emptier.
-fn choose<'a>(relays: &'a BTreeMap<String, Status>, preferred: &'a str) -> &'a str {
-    let load = |(name, status): (&'a String, &Status)| {
-        let head_start = if name == preferred { LOAD_MARGIN } else { 0.0 };
-        (status.connections as f64 / status.capacity.max(1) as f64 - head_start, name.as_str())
-    };
-    let open = relays.iter().filter(|(_, status)| status.takes_rooms).map(load);
-    open.min_by(|left, right| left.0.total_cmp(&right.0)).map_or(preferred, |(_, name)| name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn work_stays_unless_its_relay_drains_or_another_is_clearly_emptier() {
-        let choice = |own, takes_rooms| {
-            let status = |connections| Status { connections, capacity: 100, ..Status::default() };
-            let relays = BTreeMap::from([
-                ("dead".into(), status(0)),
-                ("other".into(), Status { takes_rooms: true, ..status(20) }),
-                ("own".into(), Status { takes_rooms, ..status(own) }),
-            ]);
-            choose(&relays, "own").to_owned()
-        };
-        assert_eq!(
-            [choice(24, true), choice(26, true), choice(0, false)],
-            ["own", "other", "other"]
-        );
     }
 }

@@ -1,6 +1,7 @@
 //! One WebSocket, for clients that UDP cannot reach: a binary message is a datagram.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,11 +12,13 @@ use rustls::{ServerConnection, StreamOwned};
 use tickloom_protocol::RateLimit;
 use tickloom_protocol::limits::DATAGRAM_BYTES;
 use tungstenite::handshake::MidHandshake;
-use tungstenite::handshake::server::{NoCallback, ServerHandshake};
+use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response, ServerHandshake};
+use tungstenite::http::StatusCode;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message};
 
 use super::Status;
+use crate::proxy::Proxies;
 
 /// The first byte of a TLS handshake. An HTTP request starts with a letter.
 const TLS_RECORD: u8 = 0x16;
@@ -31,17 +34,43 @@ pub(crate) struct WebSocket {
     /// What the socket is registered under, and for.
     registration: Option<(Token, Interest)>,
     wants_close: bool,
+    /// It is set if the peer is a trusted proxy, until the client's address has been taken.
+    forwarding: Option<Forwarding>,
+}
+
+/// Reads the client's address from a proxy's request.
+#[derive(Clone)]
+struct Forwarding {
+    proxies: Proxies,
+    /// It is the proxy's own, unless that names another.
+    client: Arc<std::sync::Mutex<IpAddr>>,
+}
+
+/// Looks at the request that opens a WebSocket.
+struct Inspection(Option<Forwarding>);
+
+impl Callback for Inspection {
+    fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
+        let Some(Forwarding { proxies, client }) = self.0 else { return Ok(response) };
+        let Ok(named) = proxies.client_of(request.headers()) else {
+            let mut refusal = ErrorResponse::new(Some("X-Forwarded-For holds no address".into()));
+            *refusal.status_mut() = StatusCode::BAD_REQUEST;
+            return Err(refusal);
+        };
+        named.into_iter().for_each(|address| *crate::lock(&client) = address);
+        Ok(response)
+    }
 }
 
 enum Stage {
     Sniffing { tls: Arc<rustls::ServerConfig>, allows_plain: bool },
-    Upgrading(MidHandshake<ServerHandshake<Stream, NoCallback>>),
+    Upgrading(MidHandshake<ServerHandshake<Stream, Inspection>>),
     Open(tungstenite::WebSocket<Stream>),
     Closed,
 }
 
 type Upgrade =
-    Result<tungstenite::WebSocket<Stream>, HandshakeError<ServerHandshake<Stream, NoCallback>>>;
+    Result<tungstenite::WebSocket<Stream>, HandshakeError<ServerHandshake<Stream, Inspection>>>;
 
 impl WebSocket {
     pub(crate) fn new(
@@ -58,7 +87,21 @@ impl WebSocket {
             socket,
             registration: None,
             wants_close: false,
+            forwarding: None,
         }
+    }
+
+    /// Takes the word of the peer, which is one of `proxies`, for who the client is.
+    pub(crate) fn trust(&mut self, peer: IpAddr, proxies: Proxies) {
+        self.forwarding = Some(Forwarding { proxies, client: Arc::new(peer.into()) });
+    }
+
+    /// The client behind a trusted proxy, once the socket is open. No datagram comes before this.
+    pub(crate) fn take_forwarded_client(&mut self) -> Option<IpAddr> {
+        let forwarding = self.forwarding.take_if(|_| matches!(self.stage, Stage::Open(_)))?;
+        let meter = &mut *crate::lock(&self.socket);
+        meter.resume_at = Some(meter.now);
+        Some(*crate::lock(&forwarding.client))
     }
 
     pub(crate) fn register(&mut self, registry: &Registry, token: Token) {
@@ -92,7 +135,7 @@ impl WebSocket {
         if !matches!(self.stage, Stage::Open(_)) {
             self.shake_hands();
         }
-        let Stage::Open(socket) = &mut self.stage else { return None };
+        let (Stage::Open(socket), None) = (&mut self.stage, &self.forwarding) else { return None };
         loop {
             match socket.read() {
                 Ok(Message::Binary(datagram)) => {
@@ -113,12 +156,16 @@ impl WebSocket {
             Stage::Sniffing { tls, allows_plain } => {
                 let (mut first, plain) = ([0], Plain(self.socket.clone()));
                 let peeked = crate::lock(&self.socket).tcp.peek(&mut first);
+                let inspection = Inspection(self.forwarding.clone());
                 match peeked {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => {
                         Stage::Sniffing { tls, allows_plain }
                     }
-                    Ok(1) if first == [TLS_RECORD] => secure(tls, plain),
-                    Ok(1) if allows_plain => upgrade(Box::new(plain)),
+                    Ok(1) if first == [TLS_RECORD] => secure(tls, plain, inspection),
+                    // A proxy has spoken TLS with the client.
+                    Ok(1) if allows_plain || self.forwarding.is_some() => {
+                        upgrade(Box::new(plain), inspection)
+                    }
                     _ => Stage::Closed,
                 }
             }
@@ -154,20 +201,20 @@ impl WebSocket {
     }
 }
 
-fn secure(tls: Arc<rustls::ServerConfig>, plain: Plain) -> Stage {
+fn secure(tls: Arc<rustls::ServerConfig>, plain: Plain, inspection: Inspection) -> Stage {
     let Ok(mut connection) = ServerConnection::new(tls) else { return Stage::Closed };
     connection.set_buffer_limit(Some(QUEUED_BYTES));
-    upgrade(Box::new(StreamOwned::new(connection, plain)))
+    upgrade(Box::new(StreamOwned::new(connection, plain)), inspection)
 }
 
-fn upgrade(stream: Stream) -> Stage {
+fn upgrade(stream: Stream, inspection: Inspection) -> Stage {
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BYTES)
         .write_buffer_size(QUEUED_BYTES / 2)
         .max_write_buffer_size(QUEUED_BYTES)
         .max_message_size(Some(DATAGRAM_BYTES))
         .max_frame_size(Some(DATAGRAM_BYTES));
-    after(tungstenite::accept_with_config(stream, Some(config)))
+    after(tungstenite::accept_hdr_with_config(stream, inspection, Some(config)))
 }
 
 fn after(upgrade: Upgrade) -> Stage {
@@ -238,111 +285,4 @@ impl Write for Plain {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::net::{Ipv4Addr, TcpListener};
-    use std::time::Instant;
-
-    use mio::{Events, Poll};
-
-    use super::*;
-    use crate::Config;
-    use crate::identity::Identity;
-
-    const PATIENCE: Duration = Duration::from_secs(60);
-
-    /// Whether a relay with these settings goes on with a request that comes without TLS.
-    fn takes_plain_request(config: &Config) -> bool {
-        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = listener.local_addr().unwrap();
-        let mut client = std::net::TcpStream::connect(address).unwrap();
-        client.write_all(b"GET / HTTP/1.1\r\n").unwrap();
-        let (tcp, _) = listener.accept().unwrap();
-        tcp.peek(&mut [0]).unwrap();
-        tcp.set_nonblocking(true).unwrap();
-
-        let tls = Arc::new(Arc::new(Identity::new(config, address, None).unwrap()).tls(&[]));
-        let (now, rate) = (Duration::ZERO, RateLimit::per_second(100));
-        let tcp = TcpStream::from_std(tcp);
-        let mut socket = WebSocket::new(now, tcp, tls, config.allows_plain_websocket(), rate);
-        socket.receive(now);
-        !matches!(socket.flush(now, Poll::new().unwrap().registry()), Status::Gone)
-    }
-
-    #[test]
-    fn plain_websocket_is_refused_by_a_relay_that_others_can_reach() {
-        // The settings are only asked what they allow. The sockets are on loopback.
-        let listen = "0.0.0.0:0".parse().unwrap();
-        let public =
-            Config { listen, public_address: Some("localhost".into()), ..Config::default() };
-        assert!(!takes_plain_request(&public));
-        assert!(takes_plain_request(&Config { plain_websocket: true, ..public }));
-    }
-
-    /// A plain WebSocket, driven as a shard drives it.
-    struct Server {
-        socket: WebSocket,
-        poll: Poll,
-    }
-
-    impl Server {
-        fn accept(listener: &TcpListener) -> Self {
-            let tcp = listener.accept().unwrap().0;
-            tcp.set_nonblocking(true).unwrap();
-            let identity = Identity::new(&Config::default(), tcp.local_addr().unwrap(), None);
-            let tls = Arc::new(identity.unwrap()).tls(&[]);
-            let (tcp, rate) = (TcpStream::from_std(tcp), RateLimit::per_second(100_000));
-            let mut socket = WebSocket::new(Duration::ZERO, tcp, Arc::new(tls), true, rate);
-            let poll = Poll::new().unwrap();
-            socket.register(poll.registry(), Token(0));
-            Self { socket, poll }
-        }
-
-        fn flush(&mut self) {
-            let status = self.socket.flush(Duration::ZERO, self.poll.registry());
-            assert!(matches!(status, Status::Open(_)));
-        }
-
-        /// Serves the socket if it has an event, and returns whether that said it is writable.
-        fn turn(&mut self) -> bool {
-            let mut events = Events::with_capacity(4);
-            _ = self.poll.poll(&mut events, Some(Duration::from_millis(10)));
-            if !events.is_empty() {
-                while self.socket.receive(Duration::ZERO).is_some() {}
-                self.flush();
-            }
-            events.iter().any(|event| event.is_writable())
-        }
-
-        fn is_full(&self) -> bool {
-            crate::lock(&self.socket.socket).is_full
-        }
-    }
-
-    #[test]
-    fn writability_wakes_the_relay_only_while_it_has_something_to_write() {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
-        let tcp = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let client = std::thread::spawn(|| tungstenite::client("ws://localhost/", tcp).unwrap().0);
-        let (mut server, began) = (Server::accept(&listener), Instant::now());
-        while !client.is_finished() {
-            assert!(!server.turn() && began.elapsed() < PATIENCE);
-        }
-
-        let mut client = client.join().unwrap();
-        while !server.is_full() {
-            server.socket.send(vec![0; DATAGRAM_BYTES].into());
-            server.flush();
-        }
-        server.socket.send(Bytes::from_static(b"last"));
-        let client = std::thread::spawn(move || {
-            while client.read().unwrap().into_data() != "last" {}
-            client.send(Message::binary("thanks")).unwrap();
-            client
-        });
-        while !client.is_finished() {
-            server.turn();
-            assert!(began.elapsed() < PATIENCE, "what waited was never written");
-        }
-        assert!(!server.turn());
-    }
-}
+mod tests;

@@ -1,7 +1,9 @@
 //! A relay's settings. Each is a flag, a variable in the environment and a key in a TOML file, and
 //! they outrank each other in that order.
 
-use std::collections::BTreeMap;
+mod file;
+
+use std::collections::BTreeSet;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -11,15 +13,25 @@ use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize};
 use tickloom_cli_common::{Error, files};
 use tickloom_relay::{CertificateFiles, Config, Limits, Webhook};
-use toml::{Spanned, Table, Value};
+use toml::{Table, Value};
 
 use super::keys;
 use super::logging::{LogFormat, LogLevel};
 
 const KIND: &str = "settings file";
-/// The version of the file's format. A file that names none is of version 1.
-const VERSION: i64 = 1;
 const DEFAULT_DRAIN_SECONDS: u32 = 60 * 60;
+/// The settings that a running relay takes anew.
+const RELOADED: [&str; 9] = [
+    "key-file",
+    "public-key-file",
+    "token-audience",
+    "token-issuer",
+    "referee-secret-file",
+    "cert-file",
+    "cert-key-file",
+    "webhook",
+    "webhook-key-file",
+];
 
 #[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -31,13 +43,20 @@ pub(super) struct Settings {
     /// The HOST or HOST:PORT that clients reach, if that is not the listening address
     #[arg(long, env = "TICKLOOM_PUBLIC_ADDRESS", value_name = "HOST")]
     public_address: Option<String>,
+    /// The URL that clients use behind a reverse proxy, such as `https://example.com/relay`
+    #[arg(long, env = "TICKLOOM_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
+    /// A proxy's address or range, whose X-Forwarded-For names the client. Give any number
+    #[arg(long, env = "TICKLOOM_TRUSTED_PROXY", value_name = "ADDR", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_many")]
+    trusted_proxy: Option<Vec<String>>,
     /// Keep replays, results and desync reports here, and resume matches after a crash
     #[arg(long, env = "TICKLOOM_REPLAYS", value_name = "DIR")]
     replays: Option<PathBuf>,
     /// Serve /metrics, /healthz and /readyz here
     #[arg(long, env = "TICKLOOM_METRICS", value_name = "ADDR")]
     metrics: Option<String>,
-    /// Take a backend's commands here, over HTTP, with a token whose role is `server`
+    /// List rooms, end them and take commands here, over HTTP, with a token whose role is `server`
     #[arg(long, env = "TICKLOOM_API", value_name = "ADDR")]
     api: Option<String>,
     /// Join the cluster that shares this Redis or Valkey server
@@ -69,6 +88,16 @@ pub(super) struct Settings {
     #[arg(long, env = "TICKLOOM_KEY_FILE", value_name = "FILE", help_heading = "Admission")]
     #[serde(deserialize_with = "one_or_many")]
     key_file: Option<Vec<PathBuf>>,
+    /// Admit tokens that the public keys in this PEM or JWKS file verify. Give any number
+    #[arg(long, env = "TICKLOOM_PUBLIC_KEY_FILE", value_name = "FILE", help_heading = "Admission")]
+    #[serde(deserialize_with = "one_or_many")]
+    public_key_file: Option<Vec<PathBuf>>,
+    /// What every token's `aud` must be or hold [default: anything]
+    #[arg(long, env = "TICKLOOM_TOKEN_AUDIENCE", value_name = "TEXT", help_heading = "Admission")]
+    token_audience: Option<String>,
+    /// What every token's `iss` must be [default: anything]
+    #[arg(long, env = "TICKLOOM_TOKEN_ISSUER", value_name = "TEXT", help_heading = "Admission")]
+    token_issuer: Option<String>,
     /// Listen beyond loopback with no key, so that anyone can create rooms
     #[arg(long, env = "TICKLOOM_OPEN", help_heading = "Admission", value_name = "BOOL")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -132,20 +161,20 @@ pub(super) struct Settings {
     lobby_seconds: Option<u32>,
 }
 
-fn one_or_many<'de, D: serde::Deserializer<'de>>(
+fn one_or_many<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
-) -> Result<Option<Vec<PathBuf>>, D::Error> {
-    let paths = match Value::deserialize(from)? {
+) -> Result<Option<Vec<T>>, D::Error> {
+    let values = match Value::deserialize(from)? {
         many @ Value::Array(_) => many,
         one => Value::Array(vec![one]),
     };
-    paths.try_into().map_err(serde::de::Error::custom)
+    values.try_into().map_err(serde::de::Error::custom)
 }
 
 impl Settings {
     /// These settings, and for the rest those of a file.
     pub(super) fn over_file(self, path: &Path) -> Result<Self, Error> {
-        let file = parse(&files::read_text(KIND, path)?);
+        let file = file::parse(&files::read_text(KIND, path)?);
         let mut file = file.map_err(|problem| Error::in_file(KIND, path, problem))?;
         file.anchor_paths(path.parent().unwrap_or(Path::new("")));
         let mut merged = Table::try_from(file).map_err(Error::new)?;
@@ -162,9 +191,19 @@ impl Settings {
             &mut self.cert_file,
             &mut self.cert_key_file,
         ];
-        for path in single.into_iter().flatten().chain(self.key_file.iter_mut().flatten()) {
+        let many = [&mut self.key_file, &mut self.public_key_file].into_iter().flatten().flatten();
+        for path in single.into_iter().flatten().chain(many) {
             *path = folder.join(&path);
         }
+    }
+
+    /// The settings that differ from those of a `running` relay, and that a reload leaves as they were.
+    pub(super) fn needing_a_restart(&self, running: &Self) -> Vec<String> {
+        let [new, old] = [self, running].map(|it| Table::try_from(it).unwrap_or_default());
+        let names: BTreeSet<_> = new.keys().chain(old.keys()).cloned().collect();
+        let is_left =
+            |name: &String| new.get(name) != old.get(name) && !RELOADED.contains(&&**name);
+        names.into_iter().filter(is_left).collect()
     }
 
     pub(super) fn drain_time(&self) -> Duration {
@@ -180,6 +219,10 @@ impl Settings {
         set(&mut config.open, self.open);
         set(&mut config.plain_websocket, self.plain_websocket);
         (config.public_address, config.folder) = (self.public_address, self.replays);
+        config.public_url = self.public_url;
+        let proxies = self.trusted_proxy.iter().flatten().map(|it| it.parse());
+        config.trusted_proxies = (proxies.collect::<Result<_, _>>())
+            .map_err(|cause| Error::new(format_args!("`trusted-proxy`: {cause}")))?;
         config.finished_kept = 0;
         config.referee_secret = self.referee_secret_file.as_deref().map(keys::read).transpose()?;
         config.certificate =
@@ -188,6 +231,10 @@ impl Settings {
 
         let operations = &mut config.operations;
         operations.token_keys = keys::token_keys(&self.key_file.unwrap_or_default())?;
+        let public_keys = self.public_key_file.iter().flatten().map(|it| keys::read_public(it));
+        operations.public_keys = public_keys.collect::<Result<_, _>>()?;
+        (operations.token_audience, operations.token_issuer) =
+            (self.token_audience, self.token_issuer);
         operations.metrics = self.metrics.map(|it| address("metrics", &it)).transpose()?;
         operations.api = self.api.map(|it| address("api", &it)).transpose()?;
         operations.redis = self.redis;
@@ -215,50 +262,6 @@ impl Settings {
         set(&mut limits.room.report_bytes, bytes(self.max_report_mib));
         let stored = self.max_stored_reports_mib.map(|mib| u64::from(mib) << 20);
         set(&mut limits.stored_report_bytes, stored);
-    }
-}
-
-/// The error completes "the file …". It names the line, and never quotes it: it may hold a password.
-fn parse(text: &str) -> Result<Settings, String> {
-    let fault = |offset: usize, problem: &str| {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        format!("has a fault on line {line}: {}", problem.trim())
-    };
-    let mut entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text)
-        .map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
-    if let Some((key, version)) = entries.remove_entry("version")
-        && version != Value::Integer(VERSION)
-    {
-        let problem =
-            format!("`version` must be {VERSION}, with no quotes: this build reads no other");
-        return Err(fault(key.span().start, &problem));
-    }
-    let mut table = Table::new();
-    for (key, value) in entries {
-        let (name, offset) = (key.get_ref().replace('_', "-"), key.span().start);
-        let alone = Table::from_iter([(name.clone(), value.clone())]).try_into::<Settings>();
-        let problem = match alone.as_ref().map_err(|error| error.message()) {
-            Ok(_) if table.insert(name.clone(), value).is_none() => continue,
-            Ok(_) => "is there twice".into(),
-            Err(why) if why.starts_with("unknown field") => {
-                "is not a setting; the keys are the flags of `relay --help`, in no section".into()
-            }
-            Err(why) => format!("must be {}", expectation(why)),
-        };
-        return Err(fault(offset, &format!("`{name}` {problem}")));
-    }
-    table.try_into().map_err(|error| fault(0, error.message()))
-}
-
-/// What one of serde's messages asks for, without what it found.
-fn expectation(message: &str) -> &str {
-    match message.rsplit("expected ").next().unwrap_or(message) {
-        "u8" => "a whole number from 0 to 255, with no quotes",
-        "u16" => "a whole number from 0 to 65535, with no quotes",
-        "u32" | "usize" => "a whole number from 0, with no quotes",
-        "a nonzero usize" => "a whole number from 1, with no quotes",
-        "a boolean" => "true or false, with no quotes",
-        other => other,
     }
 }
 
@@ -293,20 +296,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn example_file_is_valid() {
-        let settings = parse(include_str!("../../../../deploy/relay.toml")).unwrap();
-        assert_eq!(settings.listen.as_deref(), Some("[::]:4433"));
-    }
-
-    #[test]
-    fn pinned_file_of_version_1_keeps_its_meaning() {
-        let text = include_str!("../../../../testing/pinned-results/fixtures/v1/relay.toml");
-        let mut written: Table = toml::from_str(text).unwrap();
-        written.remove("version");
-        assert_eq!(Table::try_from(parse(text).unwrap()).unwrap(), written);
-    }
-
-    #[test]
     fn flags_outrank_the_file_whose_paths_are_its_own() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("relay.toml");
@@ -316,19 +305,5 @@ mod tests {
         let config = flags.over_file(&path).unwrap().into_config().unwrap();
         assert_eq!((config.limits.rooms, config.threads.get(), config.open), (7, 3, false));
         assert_eq!(config.folder, Some(folder.path().join("here")));
-    }
-
-    #[test]
-    fn fault_names_its_line_and_shows_no_secret() {
-        for (text, expected) in [
-            ("open = true\nrediss = 'redis://:hunter2@host'", "line 2: `rediss` is not a setting"),
-            ("\n\nthreads = 'redis://:hunter2@host'", "line 3: `threads` must be"),
-            ("redis = redis://:hunter2@host", "line 1: "),
-            ("colour = 'red'\nversion = 2", "line 2: `version` must be 1"),
-            ("max_rooms = 1\nmax-rooms = 2", "`max-rooms` is there twice"),
-        ] {
-            let message = parse(text).err().unwrap();
-            assert!(message.contains(expected) && !message.contains("hunter2"), "{message}");
-        }
     }
 }
