@@ -41,6 +41,8 @@ pub struct Conditions {
     pub delay: Duration,
     /// The share of packets that is lost from one player to another.
     pub loss: f32,
+    /// The delay of a direct link between Tickloom's players, if they have one. It has the same loss.
+    pub direct: Option<Duration>,
     /// What each step is charged, beside its own work.
     pub step_cost: Duration,
     /// Whether the peer's machines but the first only give inputs. That saves a heavy game's time.
@@ -51,6 +53,7 @@ impl Conditions {
     pub const USUAL: Self = Self {
         delay: Duration::from_millis(80),
         loss: 0.02,
+        direct: None,
         step_cost: Duration::ZERO,
         peers_idle: false,
     };

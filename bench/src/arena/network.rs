@@ -47,11 +47,16 @@ impl Network for Mesh {
 }
 
 /// The real room, halfway between the machines. Its time is the relay's, and counts for no frame.
+///
+/// In a machine's mail the other end is the relay, or else the machine at the end of a direct link.
 pub(super) struct Star {
     pub(super) relay: LocalRelay,
+    direct: Option<Mesh>,
     links: Vec<Link>,
     now: Duration,
 }
+
+pub(super) const RELAY: usize = usize::MAX;
 
 struct Link {
     connection: ConnectionId,
@@ -66,7 +71,9 @@ impl Star {
             let connection = relay.connect(Duration::ZERO);
             Link { connection, up: wire(Direction::Up), down: wire(Direction::Down) }
         };
-        Self { links: (0..machines as u64).map(link).collect(), relay, now: Duration::ZERO }
+        let direct =
+            conditions.direct.map(|delay| Mesh::new(machines, Conditions { delay, ..conditions }));
+        Self { links: (0..machines as u64).map(link).collect(), relay, direct, now: Duration::ZERO }
     }
 
     fn due_at(&self) -> Duration {
@@ -97,13 +104,16 @@ impl Network for Star {
             self.run_room();
         }
         while let Some((arrival, (), datagram)) = self.links[machine].down.receive(now) {
-            inbox.push(0, arrival, &datagram);
+            inbox.push(RELAY, arrival, &datagram);
         }
-        Ok(())
+        self.direct.iter_mut().try_for_each(|mesh| mesh.deliver(now, machine, inbox))
     }
 
     fn collect(&mut self, now: Duration, machine: usize, outbox: &mut Mail) -> Result<()> {
-        outbox.drain(|_, _, datagram| self.links[machine].up.send(now, (), datagram));
+        outbox.drain(|to, _, datagram| match self.direct.as_mut().filter(|_| to != RELAY) {
+            Some(mesh) => mesh.wires[to][machine].send(now, (), datagram),
+            None => self.links[machine].up.send(now, (), datagram),
+        });
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use tickloom_protocol::log::Entry;
 use tickloom_protocol::{Header, LocalRelay, Room};
 use tickloom_protocol::{Quotas, ReplayLog};
 
-use super::network::Star;
+use super::network::{RELAY, Star};
 use super::{Conditions, Machine, Port, Progress, Record, Script};
 use crate::Result;
 use crate::system::{Pinned, game_time, set_spinning};
@@ -74,7 +74,10 @@ impl<G: Game> Machine for Ours<'_, G> {
 
     fn frame(&mut self, now: Duration) -> Result<()> {
         let client = &mut self.client;
-        self.port.inbox().drain(|_, arrival, datagram| client.handle_datagram(arrival, datagram));
+        self.port.inbox().drain(|from, arrival, datagram| match from {
+            RELAY => client.handle_datagram(arrival, datagram),
+            seat => client.handle_direct(arrival, PlayerId::new(seat as u8), datagram),
+        });
         for (player, command) in self.commands.drain(..) {
             client.submit_as(player, command)?;
         }
@@ -88,7 +91,8 @@ impl<G: Game> Machine for Ours<'_, G> {
         let mut outbox = self.port.outbox();
         while let Some(action) = client.poll(now) {
             match action {
-                Action::Send(datagram) => outbox.push(0, now, datagram),
+                Action::Send(datagram) => outbox.push(RELAY, now, datagram),
+                Action::SendDirect { to, datagram, .. } => outbox.push(to.index(), now, datagram),
                 Action::Connect { .. } => client.handle_connected(now),
                 _ => {}
             }
@@ -130,8 +134,14 @@ pub fn play_game<G: Game, I>(
     for (secret, join) in (1..).zip(players.joins.clone()) {
         let join =
             if pacing == Pacing::Whole { join.time_budget(Duration::from_secs(1)) } else { join };
+        // A direct link finds its machine by the seat.
+        let join = conditions
+            .direct
+            .into_iter()
+            .fold(join, |join, _| join.seat(PlayerId::new(secret - 1)));
         let mut client =
             Client::new(game.clone(), join.room("bench"), Secret::from_bytes([secret; 16]))?;
+        client.set_direct(conditions.direct.is_some());
         let spins = pacing == Pacing::Threaded && machines.is_empty();
         if spins {
             add_second_thread(&mut client);

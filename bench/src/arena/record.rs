@@ -65,6 +65,16 @@ impl Record {
         self.per_tick(|frame| frame.steps.into())
     }
 
+    /// How many ticks a frame that rolls back runs again, on average.
+    pub fn rollback_depth(&self) -> Figure {
+        Figure::of(self.laps().map(|frames| {
+            let depths = frames
+                .map(|frame| frame.steps.saturating_sub(frame.new_ticks))
+                .filter(|&it| it > 0);
+            f64::from(depths.clone().sum::<u32>()) / depths.count() as f64
+        }))
+    }
+
     /// The microseconds per tick beyond those of `plain`, which ran the same steps.
     pub fn beyond(&self, plain: &Self) -> Figure {
         let steps = plain.per_tick(Frame::microseconds).median;

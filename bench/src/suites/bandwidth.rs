@@ -1,4 +1,4 @@
-//! The bytes that a player sends and receives in the four-player match, counted at real sockets.
+//! The bytes that a player sends and receives in a match, counted at real sockets.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tickloom::check::{Direction, Wire};
-use tickloom::{GameInfo, Join, Status};
+use tickloom::{GameInfo, Join, State, Status};
 use tickloom_net::Session;
 use tickloom_relay::{Config, Relay};
 
@@ -14,7 +14,7 @@ use crate::arena::{Conditions, Ggrs, Mail, Mesh, Network, Peer, Saving, Script, 
 use crate::measure::Figure;
 use crate::report::Row;
 use crate::traffic::Traffic;
-use crate::worlds::{Orders, PlainArmy, World, WorldGame};
+use crate::worlds::{Fighter, PlainArmy, World, WorldGame};
 use crate::{Options, Result};
 
 /// IPv4 and UDP. QUIC's header, tag and acknowledgements are in the datagrams that are counted.
@@ -23,20 +23,18 @@ const HEADER_BYTES: usize = 28;
 const UNITS: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub fn run(options: &Options) -> Result<Vec<Row>> {
+pub fn fighter(options: &Options) -> Result<Vec<Row>> {
+    let traffic = Traffic::fighter(options.fighter_traffic.as_deref())?;
+    let script = Script::fighter(&traffic, Duration::from_secs(5), 5);
+    let [ours, ggrs] = play_both(super::fighter::info(), Fighter::default, &script)?
+        .map(|tallies| Tally([tallies.upload.0, tallies.download.0].concat()).rate(&script));
+    Ok(vec![Row::new("fighter-bytes", "bytes/s", ours).against("ggrs", ggrs).target(1.0)])
+}
+
+pub fn strategy(options: &Options) -> Result<Vec<Row>> {
     let traffic = Traffic::strategy(options.traffic.as_deref())?;
     let script = Script::strategy(&traffic, Duration::from_secs(5), 3);
-
-    let mut sockets = Sockets::bind(script.players)?;
-    let start = PlainArmy::new(UNITS);
-    Peer::<_, Ggrs<_>>::play_over(
-        &mut sockets,
-        &start,
-        &script,
-        Conditions::USUAL,
-        Saving::EveryTick,
-    )?;
-    let (ggrs, ours) = (sockets.tallies, play_on_a_relay(&script)?);
+    let [ours, ggrs] = play_both(GameInfo::new("bench", 1), || PlainArmy::new(UNITS), &script)?;
 
     let row = |name, ours: &Tally, ggrs: &Tally| {
         Row::new(name, "bytes/s", ours.rate(&script)).against("ggrs", ggrs.rate(&script))
@@ -45,6 +43,23 @@ pub fn run(options: &Options) -> Result<Vec<Row>> {
         row("upload", &ours.upload, &ggrs.upload).target(5.0),
         row("download", &ours.download, &ggrs.download),
     ])
+}
+
+/// Tickloom's datagrams, and those of `ggrs`.
+fn play_both<W: World + State>(
+    info: GameInfo,
+    start: fn() -> W,
+    script: &Script<W::Input>,
+) -> Result<[Tallies; 2]> {
+    let mut sockets = Sockets::bind(script.players)?;
+    Peer::<_, Ggrs<_>>::play_over(
+        &mut sockets,
+        &start(),
+        script,
+        Conditions::USUAL,
+        Saving::EveryTick,
+    )?;
+    Ok([play_on_a_relay(info, start, script)?, sockets.tallies])
 }
 
 /// All players' datagrams, as they were sent: those that the link then loses count too.
@@ -64,7 +79,7 @@ impl Tally {
     }
 
     /// The bytes a second for one player. The first lap holds the handshake, and is left out.
-    fn rate(&self, script: &Script<Orders>) -> Figure {
+    fn rate<I>(&self, script: &Script<I>) -> Figure {
         let lap = script.length() / (script.laps + 1);
         Figure::of((1..=script.laps).map(|number| {
             let during = lap * number..lap * (number + 1);
@@ -161,16 +176,16 @@ impl Tap {
     }
 }
 
-struct Player {
-    session: Session<WorldGame<PlainArmy>>,
+struct Player<W: World + State> {
+    session: Session<WorldGame<W>>,
     tap: Tap,
     next_frame: Duration,
     /// The last tick whose command has been given.
     decided: u32,
 }
 
-impl Player {
-    fn frame(&mut self, script: &Script<Orders>) -> Result<()> {
+impl<W: World + State> Player<W> {
+    fn frame(&mut self, script: &Script<W::Input>) -> Result<()> {
         let session = &mut self.session;
         while let Some(me) = session.player().filter(|_| *session.status() == Status::Playing)
             && self.decided <= session.tick().get()
@@ -185,12 +200,16 @@ impl Player {
 }
 
 /// Real sessions and a real relay, over QUIC, in real time.
-fn play_on_a_relay(script: &Script<Orders>) -> Result<Tallies> {
+fn play_on_a_relay<W: World + State>(
+    info: GameInfo,
+    start: fn() -> W,
+    script: &Script<W::Input>,
+) -> Result<Tallies> {
     let relay = Relay::start(Config::default())?;
-    let info =
-        GameInfo::new("bench", 1).with_rules(|it| it.last_tick = Some(ours::last_tick(script)));
-    let game =
-        Arc::new(WorldGame { info, start: PlainArmy::new(UNITS), step_cost: Duration::ZERO });
+    let info = info
+        .with_tick_rate(script.tick_rate)
+        .with_rules(|it| it.last_tick = Some(ours::last_tick(script)));
+    let game = Arc::new(WorldGame { info, start: start(), step_cost: Duration::ZERO });
     let mut players = Vec::new();
     for seed in 0..script.players as u64 {
         let tap = Tap::new(relay.local_addr(), seed)?;
@@ -217,7 +236,7 @@ fn play_on_a_relay(script: &Script<Orders>) -> Result<Tallies> {
     }
 
     let finished = relay.stop().pop().ok_or("the relay saw no match")?;
-    let truth = ours::run_log(PlainArmy::new(UNITS), &finished.replay, script)?;
+    let truth = ours::run_log(start(), &finished.replay, script)?;
     for Player { session, tap, .. } in &players {
         if session.state().map(World::checksum) != Some(truth) {
             return Err(format!("Tickloom ends in a wrong state: {:?}", session.status()).into());

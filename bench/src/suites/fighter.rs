@@ -1,4 +1,4 @@
-//! The engine's own cost in a frame of a fighting game, whose state and step are tiny.
+//! A fighting game, whose state and step are tiny: the engine's own cost, and its rollbacks' depth.
 
 use std::time::Duration;
 
@@ -15,20 +15,41 @@ use crate::{Options, Result};
 
 const FORTRESS: &str = "fortress-rollback";
 
+/// The sample fighter's rules: a short grace, and packets that are sent often.
+pub fn info() -> GameInfo {
+    GameInfo::new("bench", 1).with_rules(|it| *it = duel::Duel.info().rules().clone())
+}
+
+/// The players are 20 ms apart, and 50 ms each from the relay. Neither side has any input delay.
+pub fn depth(options: &Options) -> Result<Vec<Row>> {
+    let traffic = Traffic::fighter(options.fighter_traffic.as_deref())?;
+    let script = Script::fighter(&traffic, Duration::from_secs(60), 21);
+    let (direct, relayed) =
+        (Conditions::USUAL.with_delay_ms(20), Conditions::USUAL.with_delay_ms(100));
+    let ours = |conditions| -> Result<_> {
+        let played = ours::play(info(), Fighter::default(), &script, conditions, Pacing::Whole)?;
+        Ok(played.record.rollback_depth())
+    };
+    let ggrs = Peer::<_, Ggrs<_>>::play(&Fighter::default(), &script, direct, Saving::EveryTick)?;
+    let row = |name, ours| Row::new(name, "ticks", ours).against("ggrs", ggrs.rollback_depth());
+    Ok(vec![
+        row("fighter-depth", ours(Conditions { direct: Some(direct.delay), ..relayed })?)
+            .target(1.0 / 1.1),
+        row("fighter-depth-relayed", ours(relayed)?),
+    ])
+}
+
 pub fn run(options: &Options) -> Result<Vec<Row>> {
     let traffic = Traffic::fighter(options.fighter_traffic.as_deref())?;
     let script = Script::fighter(&traffic, Duration::from_secs(60), 21);
     let (start, conditions) = (Fighter::default(), Conditions::USUAL);
-    // The sample fighter's rules: a short grace, and packets that are sent often.
-    let info = GameInfo::new("bench", 1).with_rules(|it| *it = duel::Duel.info().rules().clone());
 
     let time = |record: &Record| record.beyond(&steps_alone(record, &start));
     let allocations = |record: &Record| record.per_tick(|frame| frame.allocations as f64);
     let [ours, fortress, ggrs, our_allocations, its_allocations, our_steps, its_steps] =
         in_turns(|| -> Result<_> {
             let ours =
-                ours::play(info.clone(), Fighter::default(), &script, conditions, Pacing::Whole)?
-                    .record;
+                ours::play(info(), Fighter::default(), &script, conditions, Pacing::Whole)?.record;
             let fortress =
                 Peer::<_, Fortress>::play(&start, &script, conditions, Saving::EveryTick)?;
             let ggrs = Peer::<_, Ggrs<_>>::play(&start, &script, conditions, Saving::EveryTick)?;

@@ -7,6 +7,7 @@ mod congestion;
 mod lazy_acks;
 mod pin;
 pub mod quic;
+pub mod reflection;
 mod table;
 mod timers;
 pub mod tls;

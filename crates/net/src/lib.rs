@@ -22,6 +22,8 @@
 //! ```
 
 mod clock;
+#[cfg(all(feature = "direct", not(target_family = "wasm")))]
+mod direct;
 mod kind;
 mod online;
 mod ping;

@@ -7,6 +7,8 @@ use tickloom::check::LinkProfile;
 use tickloom::{Action, Client, Game};
 
 use crate::clock::Clock;
+#[cfg(all(feature = "direct", not(target_family = "wasm")))]
+use crate::direct::DirectLinks;
 use crate::transport::{Event, Failure, Fallback, MAX_RECEIVED, Shaper, Shared, Transport};
 use crate::{RelayUrl, TransportKind};
 
@@ -24,6 +26,8 @@ pub(crate) struct Online<G: Game> {
     shaper: Option<Shaper>,
     contact: Contact,
     received_at: Duration,
+    #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+    direct: Option<DirectLinks>,
 }
 
 /// Whether the relay at the present URL is known to exist.
@@ -50,6 +54,8 @@ impl<G: Game> Online<G> {
             shaper: None,
             contact: Contact::NotTried,
             received_at: Duration::ZERO,
+            #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+            direct: None,
         }
     }
 
@@ -90,6 +96,8 @@ impl<G: Game> Online<G> {
                 None => break,
             }
         }
+        #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+        self.direct.iter_mut().for_each(|links| links.receive(&mut self.client, &self.url));
         if let Contact::Trying { time, last_failure } = &mut self.contact {
             *time += frame.min(LONGEST_FRAME);
             if *time >= FIRST_CONTACT {
@@ -127,9 +135,23 @@ impl<G: Game> Online<G> {
                     Err(error) => self.give_up(&format!("it sent this client on, but {error}")),
                 },
                 Action::Disconnect => self.transport.disconnect(),
+                #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+                action => {
+                    self.direct.iter_mut().for_each(|links| links.carry_out(&action, &self.url))
+                }
+                #[cfg(not(all(feature = "direct", not(target_family = "wasm"))))]
                 _ => {}
             }
         }
+    }
+
+    #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+    pub(crate) fn allow_direct_links(&mut self, is_allowed: bool) -> io::Result<()> {
+        if is_allowed != self.direct.is_some() {
+            self.direct = is_allowed.then(|| DirectLinks::new(self.shared.clock)).transpose()?;
+            self.client.set_direct(is_allowed);
+        }
+        Ok(())
     }
 
     fn connect(&mut self, redirect: Option<RelayUrl>) {

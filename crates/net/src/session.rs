@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use tickloom::check::LinkProfile;
-use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError, Task};
+use tickloom::{Client, Game, Join, Offline, Secret, Setup, StartError, Task, Training};
 
 use crate::clock::Clock;
 use crate::online::Online;
@@ -124,8 +124,27 @@ impl<G: Game> Session<G> {
         has_thread
     }
 
+    /// Allows direct links to the other players who allow them too, or ends them. Their commands then
+    /// come the shortest way as well as through the relay. **Those players learn this machine's
+    /// addresses**, so ask the player first. See [`Client::peers`] for whether a link was found.
+    ///
+    /// It needs the feature `direct`. An offline session has nobody to link to.
+    #[cfg(all(feature = "direct", not(target_family = "wasm")))]
+    #[doc(alias("p2p", "NAT", "hole punching"))]
+    pub fn allow_direct_links(&mut self, is_allowed: bool) -> io::Result<()> {
+        match &mut self.mode {
+            Mode::Online(online) => online.allow_direct_links(is_allowed),
+            Mode::Offline(_) => Ok(()),
+        }
+    }
+
+    /// The controls of a training mode, if the session is offline: see [`Offline::training`].
+    pub fn training(&mut self) -> Option<Training<'_, G>> {
+        if let Mode::Offline(offline) = &mut self.mode { Some(offline.training()) } else { None }
+    }
+
     /// Puts a simulated link in front of the real one, or changes it. Only the first call's `seed`
-    /// counts. An offline session has no link to shape.
+    /// counts. An offline session has no link to shape, and direct links are left as they are.
     ///
     /// The profile's times run from the session's creation. A datagram that was held back leaves on
     /// the first update after its time, so a low frame rate adds delay.

@@ -5,7 +5,7 @@ use eframe::egui::{Context, Ui, Visuals};
 use outposts::Outposts;
 use web_time::Instant;
 
-use crate::games::{GameKind, Playable, Terms};
+use crate::games::{GameKind, Playable};
 use crate::invitation::Invitation;
 use crate::menu::Menu;
 use crate::platform::{self, Files};
@@ -13,11 +13,12 @@ use crate::play::{Local, Online, Play};
 use crate::replay::Theatre;
 use crate::screen::{Route, Screen};
 use crate::theme;
+use crate::training::Dojo;
 
 impl Route {
     pub fn open(self) -> Result<Box<dyn Screen>, String> {
         let game = match &self {
-            Self::Menu => Terms::default().game,
+            Self::Menu | Self::Training => GameKind::Duel,
             Self::Local(terms) | Self::Online(Invitation { terms, .. }) => terms.game,
             Self::Replay(replay) => replay.game_name().parse()?,
         };
@@ -32,6 +33,7 @@ impl Route {
             Self::Menu => Box::new(Menu::new(None)),
             Self::Local(terms) => Box::new(Play::new(Local::<G>::start(terms)?)),
             Self::Online(invitation) => Box::new(Play::new(Online::<G>::join(invitation)?)),
+            Self::Training => Box::new(Dojo::open()?),
             Self::Replay(replay) => Box::new(Theatre::<G>::new(&replay)?),
         })
     }

@@ -11,6 +11,7 @@ mod replay;
 mod screen;
 mod start;
 mod theme;
+mod training;
 
 fn main() -> std::process::ExitCode {
     start::run()

@@ -50,10 +50,10 @@ impl Menu {
                 |ui, is_first| if is_first { self.relay_card(ui) } else { replay_card(ui, files) },
             );
         ui.add_space(16.0);
-        game.map(|game| Ok(Route::Local(Terms { game, ..self.terms }))).or(other)
+        game.map(Ok).or(other)
     }
 
-    fn outposts_card(&mut self, ui: &mut Ui) -> Option<GameKind> {
+    fn outposts_card(&mut self, ui: &mut Ui) -> Option<Route> {
         let is_chosen =
             self.outposts.show(ui, "Take the island. Every unit walks and fights on its own.");
         let Terms { players, units, .. } = &mut self.terms;
@@ -72,14 +72,15 @@ impl Menu {
                 theme::choice(ui, units, &[(1_000, "1k"), (5_000, "5k"), (50_000, "50k")]);
             });
         });
-        is_chosen.then_some(GameKind::Outposts)
+        is_chosen.then_some(Route::Local(Terms { game: GameKind::Outposts, ..self.terms }))
     }
 
-    fn duel_card(&mut self, ui: &mut Ui) -> Option<GameKind> {
+    fn duel_card(&mut self, ui: &mut Ui) -> Option<Route> {
         let is_chosen =
             self.duel.show(ui, "One on one at 60 ticks a second, where every frame counts.");
-        ui.horizontal(|ui| ui.weak("Raise the round trip, then try it in lockstep."));
-        is_chosen.then_some(GameKind::Duel)
+        let trains = ui.horizontal(|ui| ui.button("Training").clicked()).inner;
+        let duel = is_chosen.then_some(Route::Local(Terms { game: GameKind::Duel, ..self.terms }));
+        duel.or(trains.then_some(Route::Training))
     }
 
     fn relay_card(&mut self, ui: &mut Ui) -> Option<Result<Route, String>> {

@@ -28,6 +28,7 @@ pub enum Route {
     Menu,
     Local(Terms),
     Online(Invitation),
+    Training,
     Replay(Box<Replay>),
 }
 

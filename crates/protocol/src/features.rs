@@ -37,6 +37,12 @@ bitflags::bitflags! {
         const PARTIES = 1 << 14;
         /// Spectators chat among themselves.
         const SPECTATOR_CHAT = 1 << 15;
+        /// The rule [`max_prediction`](crate::Rules::max_prediction).
+        const MAX_PREDICTION = 1 << 16;
+        /// The rule [`shared_delay`](crate::Rules::shared_delay).
+        const SHARED_DELAY = 1 << 17;
+        /// A room passes on players' telemetry, and the signals that set up their direct links.
+        const TELEMETRY = 1 << 18;
     }
 }
 

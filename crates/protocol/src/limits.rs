@@ -62,6 +62,15 @@ pub const QUEUED_COMMANDS: usize = 4096;
 /// The most command bytes that a client holds while they are not in the log.
 pub const QUEUED_COMMAND_BYTES: usize = 512 * 1024;
 
+/// The most machines in a room whose players see each other's statistics, and can link directly.
+pub const PEERS: usize = 4;
+/// The largest message that sets up a direct link, in bytes.
+pub const SIGNAL_BYTES: usize = 4 * 1024;
+/// The largest command that travels on a direct link too, in bytes.
+pub const DIRECT_COMMAND_BYTES: usize = 200;
+/// The longest input delay that is chosen automatically or shared, under rollback.
+pub const AUTO_DELAY: Duration = Duration::from_millis(130);
+
 /// The lowest speed of a match, in percent.
 pub const MIN_SPEED: u32 = 25;
 /// The highest speed of a match, in percent.

@@ -79,6 +79,9 @@ pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
 pub use game::Preview;
 pub use worker::Task;
 
+// For fighting games: the other players' links, a player who hosts, and training.
+pub use client::{Checkpoint, Guest, Host, PeerStats, Recording, Training};
+
 // Around it: lobbies, saves and a backend's commands.
 pub use client::Save;
 pub use tickloom_protocol::{

@@ -29,7 +29,7 @@ mod stance;
 use std::time::Duration;
 
 use tickloom::math::{Fixed, Vec2};
-use tickloom::{Game, GameInfo, PlayerId, SeatKind, Setup, Step};
+use tickloom::{Game, GameInfo, InputDelay, Join, PlayerId, Rules, SeatKind, Setup, Step};
 
 pub use bot::bot;
 pub use bout::{Bout, Phase, ROUND_TICKS, ROUNDS_TO_WIN};
@@ -42,10 +42,31 @@ pub use stance::{ACTIVE_TICKS, RECOVERY_TICKS, STARTUP_TICKS, Stance};
 const TICK_RATE: u32 = 60;
 /// Short, since it bounds how far a cheat can back-date a block.
 const GRACE_TICKS: u64 = 8;
+const MAX_PREDICTION: u32 = 8;
 
 /// The game.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Duel;
+
+impl Duel {
+    /// The rules for a match in earnest: the same input delay for both, and no rollback deeper than
+    /// 8 ticks. They are not the defaults, since a relay or a player of the first release could not
+    /// play by them.
+    pub fn versus_rules() -> Rules {
+        let mut rules = Self.info().rules().clone();
+        (rules.max_prediction, rules.shared_delay) = (Some(MAX_PREDICTION), true);
+        rules
+    }
+
+    /// A player under [those rules](Self::versus_rules), whose delay follows the way to the opponent,
+    /// and who sees one tick in each frame of the display.
+    pub fn versus() -> Join {
+        Join::player()
+            .rules(Self::versus_rules())
+            .input_delay(InputDelay::Auto)
+            .one_tick_per_frame()
+    }
+}
 
 /// What a step tells sounds and effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,3 +159,7 @@ struct ReplaysManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/saves.md")]
 struct SavesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/fighting-games.md")]
+struct FightingGamesPage;

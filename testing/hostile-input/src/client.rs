@@ -20,7 +20,7 @@ use crate::endpoint::{self, RawEndpoint};
 use crate::game::{TestGame, orders};
 use crate::harness::{MAX_OUTPUTS, STEP_BUDGET};
 use crate::terms::{self, Author};
-use crate::{Reach, session};
+use crate::{Reach, peers, session};
 
 /// The actions that a recording is made of.
 pub(crate) const WAIT: u8 = 0;
@@ -118,6 +118,14 @@ impl Scenario {
                     let client = &mut self.client;
                     drop((client.change_lobby(session::change(choices)), client.rematch()));
                 }
+                21 => {
+                    let notifications = peers::notifications(choices, self.client.tick());
+                    notifications.iter().for_each(|it| self.relay.send(Stream::Live, it));
+                    self.client.set_direct(true);
+                    self.frame(Duration::ZERO);
+                    let datagram = peers::direct_datagram(choices, self.client.tick());
+                    self.client.handle_direct(self.now, peers::OTHER, &datagram);
+                }
                 _ => {
                     self.author.write(choices, frames);
                     self.relay.send_raw(Stream::Live, frames);
@@ -165,6 +173,9 @@ impl Scenario {
     fn answer(&mut self) -> bool {
         match self.client.poll(self.now) {
             None => return false,
+            Some(Action::SendDirect { datagram, .. }) => {
+                assert!(datagram.len() <= limits::DATAGRAM_BYTES, "a direct datagram is too big");
+            }
             Some(Action::Send(datagram)) => {
                 assert!(
                     datagram.len() <= limits::DATAGRAM_BYTES,

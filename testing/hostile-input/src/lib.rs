@@ -10,6 +10,7 @@ pub mod endpoint;
 mod files;
 pub mod game;
 pub mod harness;
+mod peers;
 mod recording;
 mod rollbacks;
 mod room;

@@ -47,6 +47,7 @@ pub(crate) fn request(choices: &mut Choices<'_>) -> Request<'static> {
         }
         4 | 5 => Request::ChangeLobby { change: change(choices) },
         6 => Request::Speed { speed: speed(choices) },
+        _ if choices.flag() => crate::peers::request(choices),
         _ => Request::SpectatorChat { bytes: b"hello" },
     }
 }

@@ -44,6 +44,8 @@ pub(crate) fn header(choices: &mut Choices<'_>) -> Header {
         rules.rematch_time = choices.time(&[60_000, 1]);
         (rules.speed_control, rules.server_commands) = (SpeedControl::Anyone, true);
         (rules.record_names, rules.record_chat) = (true, true);
+        rules.max_prediction = choices.pick(&[None, Some(8), Some(1)]);
+        rules.shared_delay = choices.flag();
     }
     header
 }

@@ -19,6 +19,8 @@ pub(crate) use browser::{fill_random, sleep, transports};
 use bytes::Bytes;
 pub(crate) use fallback::Fallback;
 pub(crate) use inbox::Shared;
+#[cfg(all(feature = "direct", not(target_family = "wasm")))]
+pub(crate) use native::{Background, look_up};
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native::{fill_random, transports};
 pub(crate) use shaped::Shaper;

@@ -2,6 +2,8 @@
 
 mod blocked;
 mod certificate;
+#[cfg(feature = "direct")]
+mod direct;
 mod fallback;
 mod middleboxes;
 mod pings;

@@ -13,7 +13,7 @@ pub use effects::Effects;
 use eframe::egui::{Painter, Rect, Response, Ui};
 pub use pane::Pane;
 use tickloom::kit::Moment;
-use tickloom::{Game, PlayerId, Rng, Setup, Tick};
+use tickloom::{Game, Join, PlayerId, Rng, Rules, Setup, Tick};
 
 /// A game that can be drawn, steered, and played by bots.
 pub trait Playable: Game + Default {
@@ -28,6 +28,17 @@ pub trait Playable: Game + Default {
     const BOT_TICKS: u32;
     /// Its turn in lockstep, which is long enough for the link that a player starts with.
     const TURN: Duration;
+    /// Whether a command says which buttons are held, so that only the last of several counts.
+    const HAS_PAD: bool = false;
+
+    fn rules() -> Rules {
+        Self::default().info().rules().clone()
+    }
+
+    /// How a player joins a match under rollback.
+    fn join() -> Join {
+        Join::player()
+    }
 
     fn setup(terms: &Terms, seed: u64, endless: bool) -> Setup;
 

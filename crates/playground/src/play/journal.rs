@@ -58,6 +58,13 @@ impl Journal {
                     };
                     self.add(tick, theme::GOOD, text.into(), differences);
                 }
+                Notice::SlowLink { round_trip, needed_delay, .. } => {
+                    let time = round_trip.as_millis();
+                    let text = format!(
+                        "Your link is too slow for this room: {time} ms needs a delay of {needed_delay} ticks."
+                    );
+                    self.warn(client.tick(), text);
+                }
                 Notice::TooSlow { behind, .. } => {
                     self.warn(
                         client.tick(),

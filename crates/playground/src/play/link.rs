@@ -16,22 +16,29 @@ pub struct Link {
     pub jitter_ms: u16,
     pub loss_percent: u16,
     pub is_cut: bool,
+    pub is_direct: bool,
 }
 
 impl Link {
     pub const PERFECT: Self =
-        Self { round_trip_ms: 0, jitter_ms: 0, loss_percent: 0, is_cut: false };
+        Self { round_trip_ms: 0, jitter_ms: 0, loss_percent: 0, is_cut: false, is_direct: false };
+
+    /// What the sliders say.
+    pub fn profile(self) -> LinkProfile {
+        LinkProfile::default()
+            .with_round_trip(Duration::from_millis(self.round_trip_ms.into()))
+            .with_jitter(Duration::from_millis(self.jitter_ms.into()))
+            .with_loss(f32::from(self.loss_percent) / 100.0)
+    }
 
     /// Only this player's link is ever cut.
     pub fn apply(self, room: &mut impl Room) {
-        let others = LinkProfile::default()
-            .with_round_trip(Duration::from_millis(self.round_trip_ms.into()))
-            .with_jitter(Duration::from_millis(self.jitter_ms.into()))
-            .with_loss(f32::from(self.loss_percent) / 100.0);
+        let others = self.profile();
         let dead = [Direction::Up, Direction::Down].into_iter().filter(|_| self.is_cut);
         let mine = dead
             .fold(others.clone(), |link, way| link.with_outage(way, Duration::ZERO..Duration::MAX));
         room.set_links(&mine, &others);
+        room.set_direct(self.is_direct.then_some(&mine));
     }
 
     pub fn sliders(&mut self, ui: &mut Ui) {

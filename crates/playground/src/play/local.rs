@@ -44,16 +44,20 @@ impl<G: Playable> Local<G> {
         saved: Option<Vec<u8>>,
     ) -> Result<Self, StartError> {
         let (game, seed, perfect) = (Arc::new(G::default()), setup.seed(), LinkProfile::default());
-        let mut rules = game.info().rules().clone();
+        let mut rules = G::rules();
         rules.mode = mode;
         let creator = Join::player().or_create(setup.clone()).rules(rules);
         let creator = saved.into_iter().fold(creator, Join::saved_state);
         let mut net = VirtualMatch::new(game.clone(), &creator, seed)?;
         net.provide_referee(game, Join::referee().step_budget(REFEREE_STEP_BUDGET), &perfect);
 
-        let delay = if mode == Mode::Rollback { InputDelay::Ticks(0) } else { InputDelay::Auto };
+        let join = if mode == Mode::Rollback {
+            G::join()
+        } else {
+            Join::player().input_delay(InputDelay::Auto)
+        };
         for _ in setup.players() {
-            net.seat(Join::player().input_delay(delay).step_budget(STEP_BUDGET), &perfect)?;
+            net.seat(join.clone().step_budget(STEP_BUDGET), &Self::FIRST_LINK.profile())?;
         }
         for machine in [ME, OPPONENT] {
             net.machine(machine).set_frame_rate(WATCHED_FRAME_RATE);
@@ -66,8 +70,13 @@ impl<G: Playable> Local<G> {
 impl<G: Playable> Room for Local<G> {
     type Game = G;
 
-    const FIRST_LINK: Link =
-        Link { round_trip_ms: 100, jitter_ms: 10, loss_percent: 1, is_cut: false };
+    const FIRST_LINK: Link = Link {
+        round_trip_ms: 100,
+        jitter_ms: 10,
+        loss_percent: 1,
+        is_cut: false,
+        is_direct: false,
+    };
 
     fn advance(&mut self, elapsed: Duration, mut updated: impl FnMut(Side, &Client<G>)) {
         let until = self.net.now() + elapsed.min(LONGEST_FRAME);
@@ -99,6 +108,12 @@ impl<G: Playable> Room for Local<G> {
         for machine in 0..self.setup.player_count() {
             self.net.machine(machine).set_link(if machine == ME { mine } else { others });
         }
+    }
+
+    /// The direct way is as long as one player's to the relay.
+    fn set_direct(&mut self, link: Option<&LinkProfile>) {
+        link.into_iter().for_each(|link| self.net.link_directly(ME, OPPONENT, link));
+        self.client_mut().set_direct(link.is_some());
     }
 
     fn whereabouts(&self) -> String {

@@ -7,21 +7,22 @@ mod layout;
 mod link;
 mod local;
 mod online;
+mod opponents;
 
 use std::time::Duration;
 
 pub use banner::describe_result;
 use eframe::egui::{Align2, Button, Margin, Rect, RichText, ScrollArea, Sense, Ui, vec2};
-pub use layout::{bar, title_bar};
+pub use layout::{bar, title_bar, within};
 pub use local::Local;
 pub use online::Online;
 use tickloom::check::LinkProfile;
-use tickloom::{Client, Mode, Replay, Tampering};
+use tickloom::{Client, Game, Mode, Replay, Status, Tampering};
 
 use self::banner::Choice;
 use self::graphs::Graphs;
 use self::journal::Journal;
-use self::layout::{Layout, within};
+use self::layout::Layout;
 use self::link::Link;
 use crate::games::{Controls, Pane, Playable};
 use crate::platform::{Files, Report};
@@ -44,6 +45,7 @@ pub trait Room {
 
     /// The link with which a player starts here.
     const FIRST_LINK: Link;
+    const HAS_DIRECT_LINKS: bool = true;
 
     /// Lets time pass, and calls `updated` after each update of a client that is on the screen.
     fn advance(&mut self, elapsed: Duration, updated: impl FnMut(Side, &Client<Self::Game>));
@@ -54,6 +56,9 @@ pub trait Room {
 
     /// Sets this player's link, and the others' if they are in reach.
     fn set_links(&mut self, mine: &LinkProfile, others: &LinkProfile);
+
+    /// Allows direct links, or ends them. One that is in reach gets this profile.
+    fn set_direct(&mut self, _link: Option<&LinkProfile>) {}
 
     /// A few words on where the room is.
     fn whereabouts(&self) -> String;
@@ -91,6 +96,8 @@ pub trait Room {
 pub struct Play<R: Room> {
     room: R,
     controls: <R::Game as Playable>::Controls,
+    /// The commands that are still to be given.
+    unsent: Vec<<R::Game as Game>::Command>,
     mine: Pane<R::Game>,
     opponents: Pane<R::Game>,
     link: Link,
@@ -104,9 +111,20 @@ pub struct Play<R: Room> {
 impl<R: Room> Play<R> {
     pub fn new(mut room: R) -> Self {
         R::FIRST_LINK.apply(&mut room);
-        let (controls, mine, opponents, graphs, journal) = Default::default();
+        let (controls, unsent, mine, opponents, graphs, journal) = Default::default();
         let (link, view) = (R::FIRST_LINK, Rect::ZERO);
-        Self { room, controls, mine, opponents, link, graphs, journal, view, is_leaving: false }
+        Self {
+            room,
+            controls,
+            unsent,
+            mine,
+            opponents,
+            link,
+            graphs,
+            journal,
+            view,
+            is_leaving: false,
+        }
     }
 
     fn show_game(&mut self, ui: &mut Ui, layout: &Layout) -> Option<Choice> {
@@ -115,7 +133,7 @@ impl<R: Room> Play<R> {
         let client = self.room.client();
         self.mine.draw_client(ui, layout.view, client);
 
-        let mut commands = Vec::new();
+        let commands = &mut self.unsent;
         within(ui, layout.controls, |ui| {
             if let Some((state, me)) = client.state().zip(client.player()) {
                 commands.extend(self.controls.steer(ui, &view, state, me));
@@ -124,7 +142,13 @@ impl<R: Room> Play<R> {
             ui.label(RichText::new(R::Game::HOW_TO_PLAY).size(13.0).color(theme::MUTED));
         });
         let client = self.room.client_mut();
-        for command in commands {
+        // What is pressed while the picture stands would all land on one tick.
+        let is_held = R::Game::HAS_PAD && matches!(client.status(), Status::Waiting { .. });
+        let last = self.unsent.pop_if(|_| is_held);
+        for command in std::mem::replace(&mut self.unsent, Vec::from_iter(last))
+            .into_iter()
+            .filter(|_| !is_held)
+        {
             if let Err(error) = client.submit(command)
                 && !client.status().is_over()
             {
@@ -159,10 +183,16 @@ impl<R: Room> Play<R> {
                 self.corrupt_button(ui);
             });
             ui.add_enabled_ui(is_local, |ui| ui.horizontal(|ui| self.mode_switch(ui)));
+            if R::HAS_DIRECT_LINKS {
+                ui.checkbox(&mut self.link.is_direct, "Allow a direct link").on_hover_text(
+                    "Commands also go straight to the players who allow it too. They learn your address.",
+                );
+            }
         });
         if self.link != before {
             self.link.apply(&mut self.room);
         }
+        opponents::show(ui, self.room.client());
         ui.add_space(4.0);
         self.graphs.show(ui);
     }

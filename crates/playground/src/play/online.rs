@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickloom::check::LinkProfile;
-use tickloom::{Client, Join, Tick};
+use tickloom::{Client, Tick};
 use tickloom_net::{RelayUrl, Session};
 use web_time::Instant;
 
@@ -32,9 +32,9 @@ impl<G: Playable> Online<G> {
         let (game, url) = (G::default(), invitation.url());
         let relay = url.parse::<RelayUrl>().map_err(|error| error.to_string())?;
         let setup = G::setup(&invitation.terms, platform::luck(), invitation.seconds.is_some());
-        let mut rules = game.info().rules().clone();
+        let mut rules = G::rules();
         rules.last_tick = invitation.seconds.map(|it| Tick::new(it * game.info().tick_rate()));
-        let join = Join::player().or_create(setup).rules(rules).time_budget(TIME_BUDGET);
+        let join = G::join().or_create(setup).rules(rules).time_budget(TIME_BUDGET);
         let session = match platform::recall_seat(&invitation) {
             Some(secret) => Session::rejoin(game, &url, join, secret),
             None => Session::connect(game, &url, join),
@@ -49,6 +49,7 @@ impl<G: Playable> Room for Online<G> {
     type Game = G;
 
     const FIRST_LINK: Link = Link::PERFECT;
+    const HAS_DIRECT_LINKS: bool = cfg!(not(target_arch = "wasm32"));
 
     fn advance(&mut self, _: Duration, mut updated: impl FnMut(Side, &Client<G>)) {
         self.session.update();
@@ -65,6 +66,12 @@ impl<G: Playable> Room for Online<G> {
 
     fn set_links(&mut self, mine: &LinkProfile, _: &LinkProfile) {
         self.session.shape(mine, platform::luck());
+    }
+
+    /// Without a thread for them there are none, which the screen shows.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn set_direct(&mut self, link: Option<&LinkProfile>) {
+        _ = self.session.allow_direct_links(link.is_some());
     }
 
     fn whereabouts(&self) -> String {

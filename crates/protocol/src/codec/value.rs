@@ -94,6 +94,10 @@ macro_rules! as_number {
 
 as_number!(u8, "a number", u64::from, |number| number.try_into().ok());
 as_number!(u32, "a number", u64::from, |number| number.try_into().ok());
+// Zigzag, so that a small negative number is short too.
+as_number!(i32, "a number", |signed| ((signed << 1 ^ signed >> 31) as u32).into(), |number| {
+    u32::try_from(number).ok().map(|zigzag| (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32))
+});
 as_number!(bool, "a flag", u64::from, |number| (number < 2).then_some(number == 1));
 as_number!(Tick, "a tick", |tick| tick.get().into(), |number| {
     number.try_into().ok().map(Tick::new)
@@ -293,6 +297,19 @@ mod tests {
             number.put(&mut out);
             assert_eq!(out, bytes);
             assert_eq!(u64::take(&mut &out[..]), Ok(number));
+        }
+    }
+
+    #[test]
+    fn signed_numbers_are_zigzag() {
+        // The examples of the Protocol Buffers guide to encoding.
+        for (signed, unsigned) in
+            [(0, 0), (-1, 1), (1, 2), (-2, 3), (i32::MAX, u32::MAX - 1), (i32::MIN, u32::MAX)]
+        {
+            let mut out = Vec::new();
+            signed.put(&mut out);
+            assert_eq!(u32::take(&mut &out[..]), Ok(unsigned));
+            assert_eq!(i32::take(&mut &out[..]), Ok(signed));
         }
     }
 

@@ -203,6 +203,12 @@ impl Link {
         self.heard_at
     }
 
+    /// Whether the other end's packets have stopped coming, if only for a moment.
+    #[inline]
+    pub fn has_hiccup(&self, now: Duration) -> bool {
+        now > self.heard_at + self.live_out.pace.hiccup_after(self.path.jitter())
+    }
+
     /// The round trip and the loss.
     pub fn path(&self) -> &Path {
         &self.path

@@ -32,18 +32,28 @@ impl Pace {
     /// For a client of this match.
     pub fn client(header: &Header) -> Self {
         let (rules, period) = (&header.rules, header.rate().period());
+        // What is not heard of in time counts against a cap as if it were delay.
+        let beat =
+            header.prediction_cap().map_or(Duration::MAX, |cap| (period * cap / 4).max(period));
         let heartbeat = match rules.mode {
-            Mode::Rollback => rules.promise_interval,
+            // A client sends on its first frame after this.
+            Mode::Rollback => rules.promise_interval.min(beat - period / 2),
             // A promise is due well within every turn.
             Mode::Lockstep { turn } => rules.promise_interval.min(turn / 4).max(period / 2),
         };
         Self {
             heartbeat: heartbeat.min(Self::GREETING.heartbeat),
-            peer_heartbeat: rules.seal_interval,
+            peer_heartbeat: rules.seal_interval.min(beat),
             repeats: rules.repeats,
             repeat_gap: (period / 2).min(Duration::from_millis(25)),
             asks_for_acks: true,
         }
+    }
+
+    /// The silence after which the other end has a hiccup, on a path with this jitter. One lost
+    /// packet is none, and a client sends only on its frames.
+    pub(super) fn hiccup_after(&self, jitter: Duration) -> Duration {
+        2 * (self.peer_heartbeat + jitter) + Duration::from_millis(35)
     }
 
     /// For the room of this match.

@@ -61,7 +61,8 @@ impl Path {
         self.round_trip.unwrap_or_default() / 8 + 2 * self.jitter + Duration::from_millis(4)
     }
 
-    pub(super) fn jitter(&self) -> Duration {
+    /// The mean step from one round trip to the next.
+    pub fn jitter(&self) -> Duration {
         self.jitter
     }
 
@@ -81,12 +82,12 @@ impl Path {
     }
 
     /// Whether the path is given more than it carries.
-    pub(super) fn is_overloaded(&self) -> bool {
+    pub fn is_overloaded(&self) -> bool {
         self.is_overloaded
     }
 
     /// Takes a round trip, and smooths with the gains of RFC 6298.
-    pub(super) fn measure(&mut self, now: Duration, sample: Duration) {
+    pub fn measure(&mut self, now: Duration, sample: Duration) {
         let sample = sample.min(MAX_SAMPLE);
         if self.round_trip.is_none() {
             (self.samples, self.shortest) = ([sample; 4], [sample; 2]);

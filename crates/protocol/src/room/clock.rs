@@ -13,7 +13,7 @@ pub(super) struct Pause {
     pub(super) since: Duration,
 }
 
-/// The time since tick 0. It stops for pauses, and when a lockstep match waits.
+/// The time since tick 0. It stops for pauses, and when the match waits for a promise.
 #[derive(Debug, Default)]
 pub(super) struct Clock {
     time: Duration,

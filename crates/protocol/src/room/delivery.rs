@@ -20,6 +20,9 @@ const FRESH: Duration = Duration::from_secs(10);
 impl Room {
     /// The index of a peer that has a packet due, with the log fed to it.
     pub(super) fn next_sender(&mut self) -> Option<usize> {
+        if self.header.prediction_cap().is_some() && !self.is_in_lobby() {
+            self.pass_on_promises();
+        }
         let sender = (0..self.peers.len()).find(|&index| {
             self.feed_log(index);
             self.peers[index].link.due_at() <= self.now
@@ -30,7 +33,7 @@ impl Room {
         Some(sender)
     }
 
-    fn feed_log(&mut self, index: usize) {
+    pub(super) fn feed_log(&mut self, index: usize) {
         self.brief(index);
         let (log, peer) = (self.sequencer.log(), &self.peers[index]);
         let Some(mut cursor) = peer.cursor.filter(|&at| at < log.len() && peer.is_open()) else {

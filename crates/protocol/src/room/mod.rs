@@ -19,8 +19,8 @@
 //! room's own work, which is to carry input to the parts and apply their answers: `admission`,
 //! `seat_choice` and `requests` read what clients say, `starting` leads up to the first tick, `pacing`
 //! and `attendance` act on the time, `judging` applies verdicts and ends, `post_game` leads to a
-//! rematch or the close, `delivery`, `briefing` and `chat` send, and `restore` takes a room up from
-//! its files.
+//! rematch or the close, `delivery`, `briefing`, `timing` and `chat` send, and `restore` takes a
+//! room up from its files.
 
 mod admission;
 mod attendance;
@@ -46,6 +46,7 @@ mod seat_choice;
 mod sequencer;
 mod server_commands;
 mod starting;
+mod timing;
 mod transfers;
 mod voting;
 
@@ -71,7 +72,7 @@ use self::server_commands::ServerCommands;
 use self::transfers::{Evidence, Snapshots};
 use self::voting::Voting;
 use crate::terms::within;
-use crate::wire::{Device, Phase, Secret};
+use crate::wire::{Device, Phase, Secret, SharedDelay};
 use crate::{ConnectionId, Header, InvalidTerms, MatchResult, PlayerId, PlayerSet, Tick};
 use crate::{Quotas, Refusal, Speed, Throttle, limits};
 
@@ -114,6 +115,8 @@ pub struct Room {
     checkpoint: Checkpoint,
     briefing: Briefing,
     spectator_chat: Throttle,
+    /// The players' input delay, if they share one, and when it last changed.
+    shared_delay: (SharedDelay, Duration),
     /// The secrets of the latest spectators and referees, who may come back.
     onlookers: VecDeque<Secret>,
 
@@ -180,6 +183,7 @@ impl Room {
             checkpoint: Checkpoint::default(),
             briefing: Briefing::default(),
             spectator_chat: Throttle::default(),
+            shared_delay: Default::default(),
             onlookers: VecDeque::new(),
             pending: VecDeque::new(),
             stats: RoomStats::default(),
@@ -249,6 +253,7 @@ impl Room {
         let elapsed = now - std::mem::replace(&mut self.now, now);
         self.run_clock(elapsed);
         self.seal();
+        self.watch_hiccups();
         if now >= self.upkept_at.0 + UPKEEP_MIN_GAP {
             let running_time = self.clock.running_time();
             let (_, before) = std::mem::replace(&mut self.upkept_at, (now, running_time));
@@ -270,6 +275,8 @@ impl Room {
         self.start_if_due();
         self.watch_pause();
         self.watch_votes(played);
+        self.pass_on_telemetry();
+        self.share_delay();
         self.move_snapshots();
         self.finish_report(false);
         self.watch_post_game();

@@ -68,8 +68,8 @@ impl Room {
         if let Some(Pause { by, .. }) = self.clock.pause() {
             return self.draw_allowance(by.into_iter().collect(), elapsed);
         }
-        let promised = self.least_promise();
-        let waited = self.clock.run(elapsed, promised.map(|it| self.header.rate().time_of(it + 1)));
+        let (promised, limit) = self.clock_limit().unzip();
+        let waited = self.clock.run(elapsed, limit.map(|it| self.header.rate().time_of(it)));
         let mut unexcused = waited;
         if self.header.rules.adaptive_speed && self.is_lockstep() {
             unexcused = self.governor.adapt(elapsed, waited);
@@ -85,14 +85,18 @@ impl Room {
         self.draw_allowance(laggards, unexcused.min(LONGEST_GAP));
     }
 
-    /// The last tick that a lockstep match can seal without another promise, if it needs any more.
-    fn least_promise(&self) -> Option<Tick> {
-        if !self.is_lockstep() || !self.is_playing() {
-            return None;
-        }
+    /// How many ticks the clock may run past a player's promise, if the match waits for those.
+    pub(super) fn tolerance(&self) -> Option<u32> {
+        if self.is_lockstep() { Some(1) } else { self.header.tolerance_at(self.clock.speed()) }
+    }
+
+    /// The least promise of those whom the match waits for, and the tick at which the clock must
+    /// stop for that. There is none if the match needs no more promises.
+    fn clock_limit(&self) -> Option<(Tick, Tick)> {
+        let tolerance = self.tolerance().filter(|_| self.is_playing())?;
         let waited_for = self.roster.holders().filter(|(_, it)| self.roster.is_waited_for(it));
         let least = waited_for.map(|(_, member)| member.promise).min()?.max(self.sealed());
-        (least < self.sequencer.last_tick()).then_some(least)
+        (least < self.sequencer.last_tick()).then_some((least, least + tolerance))
     }
 
     fn draw_allowance(&mut self, seats: PlayerSet, time: Duration) {

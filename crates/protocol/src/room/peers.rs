@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::briefing::Briefed;
 use super::roster::MemberId;
+use super::timing::Timing;
 use super::transfers::Ask;
 use crate::link::{FRAME_ALLOWANCE, LIVE_WINDOW, Link, Urgency};
 use crate::pieces::Mark;
@@ -38,8 +39,10 @@ pub(super) struct Peer {
     pub(super) cursor: Option<usize>,
     /// A client of the first release is told nothing about the room.
     pub(super) briefed: Option<Briefed>,
-    /// A spectator's name, and the limit on its chat.
+    pub(super) timing: Timing,
+    /// A spectator's name.
     pub(super) name: String,
+    /// The limit on a spectator's chat, or on a player's signals.
     pub(super) messages: Throttle,
     pub(super) snapshot_requests: Throttle,
     /// When it was last told that nobody has a state for it.
@@ -67,6 +70,7 @@ impl Peer {
             kind: PeerKind::Refused,
             cursor: None,
             briefed: None,
+            timing: Timing::default(),
             name: String::new(),
             messages: Throttle::default(),
             snapshot_requests: Throttle::default(),
@@ -104,9 +108,14 @@ impl Peer {
 
     /// Sends a message that it can do without, such as chat.
     pub(super) fn tell_unless_behind(&mut self, notification: &Notification<'_>) {
-        if self.is_open() && self.link.live_backlog() < CHAT_BACKLOG {
+        if !self.is_behind() {
             self.link.send(notification, Urgency::Urgent);
         }
+    }
+
+    /// Whether it is closing, or has so much to read that it gets only what it must.
+    pub(super) fn is_behind(&self) -> bool {
+        !self.is_open() || self.link.live_backlog() >= CHAT_BACKLOG
     }
 
     /// Asks for a state. Only now may the peer send anything large.

@@ -87,6 +87,14 @@ impl Room {
                 self.pass_on_spectator_chat(peer, bytes);
             }
             Request::SpectatorChat { .. } => return Err(Malformed),
+            Request::Telemetry { telemetry } => {
+                member?;
+                self.peers[peer].timing.report(telemetry);
+            }
+            Request::Signal { bytes, .. } if bytes.len() > limits::SIGNAL_BYTES => {
+                return Err(Malformed);
+            }
+            Request::Signal { to, bytes } => self.pass_on_signal(member?, to, bytes),
             Request::ChangeLobby { change } => self.take_lobby_change(member?, &change),
             Request::Readiness { readiness } => self.take_readiness(member?, readiness),
             Request::Speed { speed } => {
@@ -166,9 +174,10 @@ impl Room {
     /// It is kept whole, even from beyond the horizon, since a client need not repeat it.
     fn take_promise(&mut self, id: MemberId, tick: Tick) -> Result<(), Malformed> {
         self.check_reach(tick + 1)?;
+        let reach = tick + self.tolerance().map_or(0, |tolerance| tolerance - 1);
         let (due, member) = (self.clock_tick(), &mut self.roster[id]);
         member.promise = member.promise.max(tick);
-        member.keeps_pace |= tick > due;
+        member.keeps_pace |= reach > due;
         Ok(())
     }
 

@@ -66,7 +66,7 @@ pub(super) struct Member {
     pub(super) wants_rematch: bool,
     /// No further command of its seats asks for this tick or an earlier one.
     pub(super) promise: Tick,
-    /// In lockstep, whether it has caught up since it last came, so that waiting for it makes sense.
+    /// Whether it has caught up since it last came, so that waiting for it makes sense.
     pub(super) keeps_pace: bool,
     pub(super) commands: Throttle,
     pub(super) requests: Throttle,

@@ -113,6 +113,24 @@ impl Header {
         self.rate().ticks_in(speed.match_time(self.rules.grace)).min(limits::GRACE_TICKS)
     }
 
+    /// The cap on prediction, unless the match has none or predicts nothing.
+    #[inline]
+    pub fn prediction_cap(&self) -> Option<u32> {
+        self.rules.max_prediction.filter(|_| self.rules.mode == Mode::Rollback)
+    }
+
+    /// Under a cap, how many ticks the clock may run past a player's promise before it holds. That is
+    /// no more than the grace, so that the match holds before it would move a command.
+    pub fn tolerance_at(&self, speed: Speed) -> Option<u32> {
+        self.prediction_cap().map(|cap| cap.min(self.grace_at(speed)).max(1))
+    }
+
+    /// Whether the room chooses one input delay for all its players.
+    #[inline]
+    pub fn shares_delay(&self) -> bool {
+        self.rules.shared_delay && self.rules.mode == Mode::Rollback
+    }
+
     /// The lockstep turn in ticks, which is real time too. Under rollback it is 0.
     #[inline]
     pub fn turn_at(&self, speed: Speed) -> u32 {

@@ -55,8 +55,8 @@ pub struct Rules {
     /// How long the seat of a player who is away is held. 2 minutes by default.
     #[doc(alias = "disconnect_timeout")]
     pub seat_hold: Duration,
-    /// How long each seat may hold the others up, by pauses and lockstep waits together. 1 minute
-    /// by default.
+    /// How long each seat may hold the others up, by pauses, lockstep waits and the holds of a
+    /// [cap on prediction](Self::max_prediction) together. 1 minute by default.
     #[doc(alias = "pause budget")]
     pub allowance: Duration,
     /// How far behind the players the relay keeps spectators. None by default.
@@ -96,6 +96,14 @@ pub struct Rules {
     pub record_names: bool,
     /// Whether it holds the chat that everyone hears during the match. Off by default.
     pub record_chat: bool,
+    /// Under rollback, how many ticks a player may run past the last that it has the others' commands
+    /// for, from 1 to 600. It bounds the depth of a rollback. If a player's link stalls for longer than
+    /// that, everyone holds, on that player's allowance. None by default, so nobody waits.
+    #[doc(alias("max_prediction_window", "prediction cap"))]
+    pub max_prediction: Option<u32>,
+    /// Under rollback, whether all players have the same input delay: the longest that any of them
+    /// asks for, up to 130 ms. Two players' rollbacks are then kept equally deep too. Off by default.
+    pub shared_delay: bool,
 }
 
 wire_struct!(Rules {
@@ -119,7 +127,9 @@ wire_struct!(Rules {
     adaptive_speed,
     server_commands,
     record_names,
-    record_chat
+    record_chat,
+    max_prediction,
+    shared_delay
 });
 
 impl Default for Rules {
@@ -146,6 +156,8 @@ impl Default for Rules {
             server_commands: false,
             record_names: false,
             record_chat: false,
+            max_prediction: None,
+            shared_delay: false,
         }
     }
 }
@@ -161,6 +173,8 @@ impl Rules {
             (self.speed_control != SpeedControl::Nobody || self.adaptive_speed, Features::SPEED),
             (self.server_commands, Features::SERVER_COMMANDS),
             (self.record_names || self.record_chat, Features::RECORDED_TEXT),
+            (self.max_prediction.is_some(), Features::MAX_PREDICTION),
+            (self.shared_delay, Features::SHARED_DELAY),
         ])
     }
 
@@ -182,6 +196,8 @@ impl Rules {
         let up_to = |minutes| Duration::ZERO..=Duration::from_mins(minutes);
         within("the load time", self.load_time.unwrap_or_default(), up_to(10))?;
         within("the rematch time", self.rematch_time, up_to(60))?;
+        let cap = self.max_prediction.unwrap_or(1);
+        within("the cap on prediction", cap, 1..=limits::PREDICTION_TICKS)?;
         within("the promise interval", self.promise_interval, pace.clone())?;
         within("the seal interval", self.seal_interval, pace)?;
         within("the number of repeats", self.repeats, 0..=8)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Readiness, RoomInfo};
+use super::{Readiness, RoomInfo, SharedDelay, Telemetry};
 use crate::codec::{PerSeat, frames, wire_enum, wire_struct};
 use crate::log::StateHash;
 use crate::pieces::{Mark, Piece};
@@ -41,6 +41,10 @@ frames! {
         65 => Speed { speed: Speed },
         /// A spectator's message for the other spectators.
         67 => SpectatorChat { bytes: &'a [u8] },
+        /// This is how the player's link and timing stand.
+        69 => Telemetry { telemetry: Telemetry },
+        /// A message for the transport of the player in seat `to`, about a direct link.
+        71 => Signal { to: PlayerId, bytes: &'a [u8] },
     }
 }
 
@@ -68,6 +72,17 @@ frames! {
         59 => Occupancy { occupancy: Occupancy },
         /// A message from another spectator.
         61 => SpectatorChat { name: String, bytes: &'a [u8] },
+        /// This is how the link and timing of the player in these seats stand.
+        63 => Telemetry { seats: PlayerSet, telemetry: Telemetry },
+        /// A message from another player's transport, about a direct link.
+        65 => Signal { from: PlayerId, bytes: &'a [u8] },
+        /// The players whose packets have just stopped coming.
+        67 => Hiccup { players: PlayerSet },
+        /// Everyone has this input delay.
+        69 => Delay { delay: SharedDelay },
+        /// Under a cap on prediction: no other player that the match waits for has a command to
+        /// come for `tick` or any before it.
+        71 => Promised { tick: Tick },
     }
 }
 
@@ -194,7 +209,7 @@ pub enum Phase {
         /// Who asked, or nobody if the relay was restarted.
         by: Option<PlayerId>,
     },
-    /// A lockstep match waits for promises.
+    /// A match in lockstep, or with a cap on prediction, waits for promises.
     Waiting {
         /// Whose.
         players: PlayerSet,

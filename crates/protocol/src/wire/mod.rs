@@ -2,6 +2,7 @@
 
 mod hello;
 mod message;
+mod peer;
 mod rollbacks;
 mod room_info;
 
@@ -10,5 +11,6 @@ pub use message::{
     Ballot, ClockReading, Download, Farewell, Notification, OwnSeat, Phase, Request, Upload,
     Wanted, Welcome,
 };
+pub use peer::{DirectPart, SharedDelay, Telemetry};
 pub use rollbacks::{PredictedInput, Rollback, RollbackRecord};
 pub use room_info::{Readiness, RoomInfo, RoomStage};

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use quinn_proto::{
     Connection, ConnectionEvent, ConnectionHandle, DatagramEvent, EndpointEvent, Incoming, Transmit,
 };
+use tickloom_io::reflection;
 use tickloom_io::udp::{RecvMeta, Sender};
 use tickloom_protocol::{ConnectionId, RateLimit};
 
@@ -102,6 +103,20 @@ impl Endpoint {
         packet: &[u8],
         sender: &mut Sender,
     ) -> Option<Inbound> {
+        if let Some(answer) = reflection::answer(packet, meta.addr) {
+            sender.send_with(|reply| {
+                reply.extend(&answer);
+                let (destination, src_ip, size) = (meta.addr, meta.dst_ip, answer.len());
+                Some(quinn_proto::Transmit {
+                    destination,
+                    ecn: None,
+                    size,
+                    segment_size: None,
+                    src_ip,
+                })
+            });
+            return None;
+        }
         let (packet, mut inbound) = (packet.into(), None);
         sender.send_with(|reply| {
             let State { quic, routes } = &mut *lock(&self.0);

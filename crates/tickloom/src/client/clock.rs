@@ -18,6 +18,8 @@ const DRIFT_GAIN: f32 = SLEW_GAIN * SLEW_GAIN / 4.0;
 const MAX_DRIFT: f32 = 0.05;
 /// Past this error the clock jumps ahead, or stands still, instead of slewing.
 const MAX_ERROR: Duration = Duration::from_millis(250);
+/// The same under a cap on prediction, where a player who is behind holds the others up.
+const MAX_STRICT_ERROR: Duration = Duration::from_millis(40);
 
 #[derive(Debug, Default)]
 pub(super) struct MatchClock {
@@ -32,6 +34,7 @@ pub(super) struct MatchClock {
     has_run: bool,
     /// The share by which the relay's clock runs faster than this machine's.
     drift: f32,
+    pub(super) is_strict: bool,
 }
 
 impl MatchClock {
@@ -55,6 +58,12 @@ impl MatchClock {
 
     pub(super) fn round_trip(&self) -> Duration {
         self.round_trip.map_or(Duration::ZERO, |(shortest, _)| shortest)
+    }
+
+    /// What the relay's clock will read after this much silence, if it runs.
+    pub(super) fn time_after(&self, silence: Duration) -> Duration {
+        let ahead = self.speed().match_time(silence + self.round_trip() / 2);
+        self.anchor.map_or(Duration::ZERO, |(reading, _)| reading.time.saturating_add(ahead))
     }
 
     pub(super) fn handle_new_connection(&mut self) {
@@ -96,8 +105,9 @@ impl MatchClock {
         let Some((reading, at)) = self.anchor else { return };
         let is_running = reading.phase == Phase::Running;
         let since_reading = now.saturating_sub(at) + self.round_trip() / 2;
+        let max_error = if self.is_strict { MAX_STRICT_ERROR } else { MAX_ERROR };
         let [since_reading, elapsed, lag, max_error] =
-            [since_reading, elapsed, lag, MAX_ERROR].map(|real| reading.speed.match_time(real));
+            [since_reading, elapsed, lag, max_error].map(|real| reading.speed.match_time(real));
         let relay = if is_running { reading.time + since_reading } else { reading.time };
         let goal = relay.saturating_sub(lag);
 

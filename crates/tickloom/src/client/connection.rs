@@ -6,7 +6,7 @@ use tickloom_protocol::codec::{Framed, Wire};
 use tickloom_protocol::link::{FRAME_ALLOWANCE, Link, Path, Received};
 use tickloom_protocol::wire::{Farewell, Hello, PROTOCOL, Upload};
 
-use crate::limits;
+use crate::{PlayerId, limits};
 
 /// A relay speaks at least once a second, so this much silence means that the connection is dead.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -26,6 +26,23 @@ pub enum Action<'a> {
     Send(&'a [u8]),
     /// Drop the connection for good.
     Disconnect,
+    /// Send this datagram on the [direct link](crate::Client::set_direct) to a player, or drop it if
+    /// there is none yet. It has at most 1,100 bytes, and may be lost.
+    #[non_exhaustive]
+    SendDirect {
+        /// That player's first seat.
+        to: PlayerId,
+        /// What.
+        datagram: &'a [u8],
+    },
+    /// Another player's transport has sent a [signal](crate::Client::signal). Treat it as untrusted.
+    #[non_exhaustive]
+    Signal {
+        /// That player's first seat, which the room vouches for.
+        from: PlayerId,
+        /// What.
+        message: &'a [u8],
+    },
 }
 
 #[derive(Debug)]

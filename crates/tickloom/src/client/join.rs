@@ -15,7 +15,8 @@ use crate::{GameInfo, PlayerId, Rules, Save, Secret, Setup, StartError, math};
 pub enum InputDelay {
     /// This many ticks, of at most 1.5 s. The default is 0.
     Ticks(u32),
-    /// Follows the link: the way to the relay up to 130 ms, or in lockstep the whole round trip.
+    /// Follows the link: the way to the relay up to 130 ms, or in lockstep the whole round trip. Where
+    /// the delay is [shared](Rules::shared_delay), it is half of the way to the furthest player.
     Auto,
 }
 
@@ -50,6 +51,7 @@ pub struct Join {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Options {
     pub(super) input_delay: InputDelay,
+    pub(super) follows_display: bool,
     pub(super) time_budget: Option<Duration>,
     pub(super) step_budget: u32,
     pub(super) snapshot_interval: Option<u32>,
@@ -69,6 +71,7 @@ impl Join {
     fn new(role: Role) -> Self {
         let options = Options {
             input_delay: InputDelay::Ticks(0),
+            follows_display: false,
             time_budget: None,
             step_budget: u32::MAX,
             snapshot_interval: None,
@@ -229,6 +232,15 @@ impl Join {
     #[doc(alias = "frame_delay")]
     pub fn input_delay(mut self, delay: InputDelay) -> Self {
         self.options.input_delay = delay;
+        self
+    }
+
+    /// Runs exactly one tick in each update, where updates come at about the tick rate, as on a
+    /// display of 60 or 59.94 Hz. Drift is made up by skipping or repeating a single tick. At twice
+    /// the rate a tick takes two updates, and so on. At any other rate this changes nothing.
+    #[doc(alias("vsync", "frame lock"))]
+    pub fn one_tick_per_frame(mut self) -> Self {
+        self.options.follows_display = true;
         self
     }
 

@@ -8,6 +8,7 @@ use tickloom_protocol::{Header, Rights};
 
 use super::outbox::Outbox;
 use super::pacing::Pacing;
+use super::peers::Peers;
 use super::room_view::RoomView;
 use super::{Client, Failure, Notice, Stats, Status, SubmitError};
 use crate::{Game, LobbyChange, LobbyError, Locks, Participant, PlayerSet, Presence};
@@ -135,6 +136,7 @@ impl<G: Game> Client<G> {
         let (stage, own, setup) = (info.stage, info.own, info.setup.take());
         let is_first = self.room.stage.is_none();
         self.room.handle_info(info);
+        self.peers.handle_participants(own, &self.room.participants);
         // Should it be gone, a room with its name would wait for nobody.
         self.connection.hello.wishes.0.existing_only |= self.room.is_quick_match;
         if self.has_started() || self.status.is_over() || !self.rules().is_some_and(|it| it.lobby) {
@@ -232,6 +234,7 @@ impl<G: Game> Client<G> {
             return false;
         }
         self.leave_room();
+        self.peers = Peers::default();
         self.notices.push(Notice::Requeued);
         let hello = &mut self.connection.hello;
         (hello.room, hello.wishes.0.existing_only) = (None, false);

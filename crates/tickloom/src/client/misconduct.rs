@@ -1,7 +1,7 @@
 //! What virtual matches need of a client: to seat it, to watch it, and to make a cheat of it.
 
 use tickloom_protocol::link::Urgency;
-use tickloom_protocol::wire::{Request, Upload};
+use tickloom_protocol::wire::{DirectPart, Request, Upload};
 
 use super::{Client, Join, uploads};
 use crate::timeline::Timeline;
@@ -45,6 +45,11 @@ impl<G: Game> Client<G> {
         if let Some(link) = self.connection.room_link() {
             link.send_bulk(uploads::frame(upload));
         }
+    }
+
+    /// Has the client change what it says on direct links.
+    pub(crate) fn lie_directly(&mut self, lie: fn(&mut DirectPart<'_>)) {
+        self.direct.lie = Some(lie);
     }
 
     pub(crate) fn agreed_tick(&self) -> Tick {

@@ -1,15 +1,21 @@
 //! The client: a timeline, the log, a clock and a vote, with no socket and no clock of its own.
 
 mod agreement;
+mod cadence;
 mod clock;
 mod connection;
+mod delay;
+mod direct;
+mod hosting;
 mod join;
+mod lateness;
 mod lobby;
 mod misconduct;
 mod offline;
 mod outbox;
 mod pacing;
 mod packing;
+mod peers;
 mod play;
 mod presences;
 mod receive;
@@ -26,20 +32,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use connection::Action;
+pub use hosting::{Guest, Host};
 pub use join::{InputDelay, Join};
-pub use offline::Offline;
+pub use offline::{Checkpoint, Offline, Recording, Training};
+pub use peers::PeerStats;
 pub use saved::Save;
 pub use stats::Stats;
 pub use status::{Failure, Notice, Status, SubmitError};
 use tickloom_protocol::pieces::Unpacker;
-use tickloom_protocol::wire::Role;
+use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{Header, Throttle};
 
 use self::clock::MatchClock;
 use self::connection::Connection;
+use self::direct::Direct;
 use self::join::Options;
 use self::outbox::Outbox;
 use self::pacing::Pacing;
+use self::peers::Peers;
 use self::play::Play;
 use self::room_view::RoomView;
 use self::uploads::Uploads;
@@ -63,6 +73,8 @@ pub struct Client<G: Game> {
     outbox: Outbox,
     players: PlayerSet,
     room: RoomView,
+    peers: Peers,
+    direct: Direct,
     /// The match and its first state, while a later state to start from is awaited.
     unstarted: Option<(Simulation<G>, G::State)>,
     play: Option<Play<G>>,
@@ -88,7 +100,11 @@ impl<G: Game> Client<G> {
         let (game, options) = (game.into(), join.options);
         let hello = join.into_hello(&game.info(), secret)?;
         lobby::check_proposal(&*game, &hello)?;
-        Ok(Self {
+        Ok(Self::with_hello(game, options, hello))
+    }
+
+    fn with_hello(game: Arc<G>, options: Options, hello: Hello) -> Self {
+        Self {
             game,
             options,
             connection: Connection::new(hello),
@@ -97,6 +113,8 @@ impl<G: Game> Client<G> {
             outbox: Outbox::default(),
             players: PlayerSet::EMPTY,
             room: RoomView::default(),
+            peers: Peers::default(),
+            direct: Direct::default(),
             unstarted: None,
             play: None,
             viewer: None,
@@ -111,7 +129,7 @@ impl<G: Game> Client<G> {
             now: Duration::ZERO,
             traffic: Stats::default(),
             buffer: Vec::new(),
-        })
+        }
     }
 
     /// Gives a command for this client's first seat. It shows on the next tick, and lands exactly
@@ -183,6 +201,7 @@ impl<G: Game> Client<G> {
         self.upload_states(elapsed);
         self.play.iter_mut().for_each(|play| play.timeline.lend());
         self.report_readiness();
+        self.report_telemetry();
         if self.status.is_over() {
             self.say_goodbye();
         }
@@ -228,6 +247,9 @@ impl<G: Game> Client<G> {
     #[doc(alias("alpha", "interpolation"))]
     pub fn fraction(&self) -> f32 {
         let Some(rate) = self.play.as_ref().map(|play| play.header().rate()) else { return 0.0 };
+        if let Some(cadence) = &self.pacing.cadence {
+            return cadence.fraction(self.tick());
+        }
         let past = self.clock.time().saturating_sub(rate.time_of(self.tick()));
         (past.as_secs_f32() * rate.0 as f32).min(1.0)
     }

@@ -6,6 +6,7 @@ use tickloom_protocol::link::{Link, Urgency};
 use tickloom_protocol::wire::{OwnSeat, Request};
 
 use super::SubmitError;
+use super::direct::Numbered;
 use crate::game::command;
 use crate::timeline::Timeline;
 use crate::{Game, PlayerId, Tick, limits};
@@ -31,6 +32,8 @@ pub(super) struct Outbox {
     /// Commands that wait for the next update, or for the match to start. A command without a seat
     /// is for the client's first.
     given: VecDeque<(Option<PlayerId>, Vec<u8>)>,
+    /// A training dummy's commands, each for its own tick, in order.
+    pub(super) scheduled: VecDeque<(Tick, PlayerId, Vec<u8>)>,
     dated: VecDeque<Dated>,
     has_unsent: bool,
     queued_bytes: usize,
@@ -104,7 +107,7 @@ impl Outbox {
     /// on `timeline` if there is one.
     #[inline]
     pub(super) fn date<G: Game>(&mut self, tick: Tick, mut timeline: Option<&mut Timeline<G>>) {
-        while let Some((player, bytes)) = self.given.pop_front() {
+        while let Some((tick, player, bytes)) = self.next_to_date(tick) {
             let seat = self.seats.iter_mut().find(|seat| player.is_none_or(|it| it == seat.player));
             // A seat can change only in the lobby, and only after a long silence.
             let Some(seat) = seat else {
@@ -130,6 +133,41 @@ impl Outbox {
             });
             self.has_unsent = true;
         }
+    }
+
+    #[inline]
+    fn next_to_date(&mut self, open: Tick) -> Option<(Tick, Option<PlayerId>, Vec<u8>)> {
+        let Some((tick, player, bytes)) = self.scheduled.pop_front_if(|it| it.0 <= open) else {
+            return self.given.pop_front().map(|(player, bytes)| (open, player, bytes));
+        };
+        self.queued_bytes += bytes.len();
+        Some((tick, Some(player), bytes))
+    }
+
+    #[inline]
+    pub(super) fn has_seat(&self, player: PlayerId) -> bool {
+        self.seats.iter().any(|seat| seat.player == player)
+    }
+
+    /// The commands that are on their way to the log, with the ticks that they ask for.
+    pub(super) fn unlogged(&self) -> impl Iterator<Item = Numbered<'_>> {
+        self.dated.iter().map(|it| (it.asked, it.player, it.number, it.bytes.as_slice()))
+    }
+
+    /// Each seat, with how many commands it has dated.
+    pub(super) fn counts(&self) -> impl Iterator<Item = (PlayerId, u32)> {
+        self.seats.iter().map(|seat| (seat.player, seat.logged))
+    }
+
+    /// How many commands it has dated in all.
+    pub(super) fn dated_count(&self) -> u64 {
+        self.applied + self.dated.len() as u64
+    }
+
+    /// Dates no further command for `tick` or any before it. Returns the last such tick.
+    pub(super) fn commit(&mut self, tick: Tick) -> Tick {
+        self.promised = self.promised.max(tick);
+        self.promised
     }
 
     #[inline]
@@ -159,16 +197,13 @@ impl Outbox {
         }
     }
 
-    /// Notes a command in the log. Returns whether it is predicted on that very tick already.
+    /// Notes an own seat's command in the log. Returns whether it is predicted on that very tick already.
     #[inline]
     pub(super) fn read_back<G: Game>(
         &mut self,
-        (tick, player, number, bytes): (Tick, PlayerId, u32, &[u8]),
+        (tick, player, number, bytes): Numbered<'_>,
         timeline: &mut Timeline<G>,
     ) -> bool {
-        if self.seats.iter().all(|seat| seat.player != player) {
-            return false;
-        }
         let position = self.dated.iter().position(|dated| dated.player == player);
         let position = position.filter(|&position| self.dated[position].number == number);
         let Some(dated) = position.and_then(|position| self.dated.remove(position)) else {

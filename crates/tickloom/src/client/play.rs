@@ -9,7 +9,9 @@ use tickloom_protocol::wire::Role;
 use tickloom_protocol::{Header, ReplayEncoder, SavedMatch};
 
 use super::agreement::Agreement;
+use super::direct::{Guesses, Numbered};
 use super::join::Options;
+use super::lateness::Lateness;
 use super::outbox::Outbox;
 use super::packing::Packing;
 use super::presences::Presences;
@@ -35,6 +37,10 @@ pub(super) struct Play<G: Game> {
     pub(super) defeats: Defeats,
     pub(super) presences: Presences,
     pub(super) packing: Packing<G::State>,
+    pub(super) guesses: Guesses,
+    pub(super) lateness: Lateness,
+    /// Under a cap, the tick through which the room has passed on all the other players' commands.
+    pub(super) others_promised: Tick,
     recording: Option<Recording>,
     /// The sync test, with the tick that it has reached.
     sync_test: Option<(LiveSyncTest<G>, Tick)>,
@@ -91,6 +97,9 @@ impl<G: Game> Play<G> {
             defeats,
             presences,
             packing: Packing::default(),
+            guesses: Guesses::new(header.setup.player_count()),
+            lateness: Lateness::default(),
+            others_promised: tick,
             sync_test: options
                 .sync_test
                 .then(|| (LiveSyncTest::new(&simulation, &state, tick), tick)),
@@ -158,9 +167,15 @@ impl<G: Game> Play<G> {
         match entry {
             Some(Entry::Command { tick, player, number, bytes }) => {
                 let logged = (tick, player, number, bytes);
-                if !outbox.read_back(logged, &mut self.timeline)
-                    && let Some(command) = command::decode(bytes)
-                {
+                let is_own = outbox.has_seat(player);
+                let was_predicted = match is_own {
+                    true => outbox.read_back(logged, &mut self.timeline),
+                    false => self.guesses.read_back(logged, &mut self.timeline),
+                };
+                if !was_predicted && let Some(command) = command::decode(bytes) {
+                    if !is_own {
+                        self.lateness.note(tick, self.timeline.tick());
+                    }
                     self.timeline.change_inputs(tick).add_command(player, number, command);
                 }
             }
@@ -206,11 +221,36 @@ impl<G: Game> Play<G> {
     pub(super) fn end_reading(&mut self, outbox: &mut Outbox) {
         if self.predicts {
             outbox.outrun_seal(&mut self.timeline);
+            self.guesses.follow_seal(&mut self.timeline);
         }
         if let Some(Recording { encoder, entries, file }) = &mut self.recording {
             encoder.append(entries, file);
             entries.clear();
         }
+    }
+
+    /// Predicts a command that has come on a direct link, unless it is known, or no honest player
+    /// could have sent it now. Returns whether it has.
+    pub(super) fn guess(&mut self, command: Numbered<'_>) -> bool {
+        let (header, drawn, tick) = (self.header(), self.timeline.tick(), command.0);
+        let too_deep = header.prediction_cap().map_or(Tick::ZERO, |cap| drawn - cap);
+        let earliest = self.reader.sealed().max(too_deep) + 1;
+        let latest = (drawn + header.rate().ticks_in(limits::AHEAD)).min(self.last_tick());
+        let is_taken = self.predicts
+            && (earliest..=latest).contains(&tick)
+            && self.guesses.add(command, &mut self.timeline);
+        if is_taken {
+            self.lateness.note(tick, drawn);
+        }
+        is_taken
+    }
+
+    /// Under a cap, the furthest tick that may be shown with what is known of the `others`.
+    #[inline]
+    pub(super) fn cap(&self, others: PlayerSet) -> Option<Tick> {
+        let cap = self.header().prediction_cap().filter(|_| self.predicts)?;
+        let known = self.others_promised.max(self.guesses.promised(others));
+        Some(known.max(self.timeline.sealed()) + cap)
     }
 
     /// The furthest tick that may be run.

@@ -29,6 +29,7 @@ impl<G: Game> Client<G> {
         if let Some(play) = &mut self.play {
             play.end_reading(&mut self.outbox);
         }
+        self.judge_guesses();
         result?;
         self.connection.farewell.take().map_or(Ok(()), |farewell| self.handle_farewell(*farewell))
     }
@@ -97,6 +98,15 @@ impl<G: Game> Client<G> {
                 Some(Notification::SpectatorChat { name, bytes }) => {
                     self.notices.push(Notice::SpectatorChat { name, message: bytes.to_vec() });
                 }
+                Some(Notification::Telemetry { seats, telemetry }) => {
+                    self.handle_telemetry(seats, telemetry);
+                }
+                Some(Notification::Signal { from, bytes }) => self.handle_signal(from, bytes),
+                Some(Notification::Hiccup { players }) => self.peers.hiccup = players,
+                Some(Notification::Delay { delay }) => self.pacing.delay.shared = delay,
+                Some(Notification::Promised { tick }) => {
+                    self.play.iter_mut().for_each(|play| play.others_promised = tick);
+                }
                 Some(Notification::AllowanceSpent) => self.has_spent_allowance = true,
                 None => {}
             }
@@ -133,6 +143,7 @@ impl<G: Game> Client<G> {
             self.begin_round(round);
         }
         self.room.handle_welcome(features);
+        self.peers.handle_new_connection();
         self.connection.hello.room = Some(room);
         self.players = seats.iter().map(|seat| seat.player).collect();
         self.goodbye_sent = false;

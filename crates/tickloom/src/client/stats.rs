@@ -15,6 +15,9 @@ pub struct Stats {
     pub round_trip: Duration,
     /// The share of the relay's recent packets that were lost.
     pub loss: f32,
+    /// Whether the relay's packets have stopped coming, if only for a moment. For the other players'
+    /// links, see [`Client::peers`].
+    pub has_hiccup: bool,
     /// How many ticks the drawn state is past the last seal.
     #[doc(alias = "prediction depth")]
     pub lead: u32,
@@ -58,6 +61,10 @@ pub struct Stats {
     pub commands_applied: u64,
     /// Those of them that run on another tick than they first asked for.
     pub commands_moved: u64,
+    /// Other players' commands that came on a [direct link](Client::set_direct) ahead of the log.
+    pub commands_guessed: u64,
+    /// How often the log did not bear out what a player had said there.
+    pub false_guesses: u64,
     /// Desyncs that were mended.
     #[doc(alias = "resyncs")]
     pub heals: u64,
@@ -96,7 +103,11 @@ impl<G: Game> Client<G> {
         let stats = Stats {
             round_trip: path.round_trip().unwrap_or(self.clock.round_trip()),
             loss: path.loss(),
-            input_delay: self.pacing.delay,
+            has_hiccup: !self.is_settled()
+                && self.connection.link().is_none_or(|link| link.has_hiccup(self.now)),
+            input_delay: self
+                .header()
+                .map_or(0, |header| self.pacing.delay.at(self.tick(), header)),
             commands_applied: self.outbox.applied,
             commands_moved: self.outbox.moved,
             worker_time: self.worker.as_ref().map(|worker| worker.busy()).unwrap_or_default(),

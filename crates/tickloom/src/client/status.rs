@@ -1,6 +1,7 @@
 //! What a client tells its game, beside the state and the events.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::rerun::SyncFault;
 use crate::state::Difference;
@@ -30,8 +31,9 @@ pub enum Status {
     },
     /// The next tick cannot be run yet.
     Waiting {
-        /// The players that a lockstep match waits for. If there are none, it is the link to the
-        /// relay.
+        /// The players that the match waits for, in lockstep or under a
+        /// [cap on prediction](crate::Rules::max_prediction). This client can be among them. If there
+        /// are none, it is the link to the relay.
         players: PlayerSet,
     },
     /// The match is paused.
@@ -192,6 +194,16 @@ pub enum Notice {
     },
     /// The [sync test](crate::Join::sync_test) has found that the game is not deterministic.
     SyncFault(Box<SyncFault>),
+    /// This player's link to the relay is slower than the room's [grace](crate::Rules::grace) allows,
+    /// so its commands will be moved to later ticks, or under a cap hold the match up. It comes as soon
+    /// as the client is in the room, and again whenever the link has become that slow.
+    #[non_exhaustive]
+    SlowLink {
+        /// The round trip to the relay.
+        round_trip: Duration,
+        /// The input delay that would make up for it, in ticks.
+        needed_delay: u32,
+    },
     /// For some seconds, every update has used its whole budget without catching up.
     #[non_exhaustive]
     TooSlow {
@@ -209,7 +221,7 @@ pub enum SubmitError {
     TooBig {
         /// Its encoded size.
         size: usize,
-        /// [`limits::COMMAND_BYTES`] or [`limits::CHAT_BYTES`].
+        /// [`limits::COMMAND_BYTES`], [`limits::CHAT_BYTES`] or [`limits::SIGNAL_BYTES`].
         limit: usize,
     },
     /// Too much has not reached the relay yet.

@@ -66,6 +66,9 @@ impl<G: Game> Client<G> {
         if self.connection.is_dead(now) {
             self.handle_disconnected(now);
         }
+        if let Some(prepared) = self.poll_direct(now) {
+            return Some(self.direct_action(prepared));
+        }
         let may_promise = self.has_started() && !self.status.is_over();
         if let Some(link) =
             self.connection.room_link().filter(|link| may_promise && link.due_at() <= now)

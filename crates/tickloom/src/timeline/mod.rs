@@ -373,7 +373,7 @@ impl<G: Game> Timeline<G> {
     }
 }
 
-fn copy_reusing<S: State>(spare: Option<S>, source: &S) -> S {
+pub(crate) fn copy_reusing<S: State>(spare: Option<S>, source: &S) -> S {
     let Some(mut copy) = spare else { return source.copy() };
     copy.copy_from(source);
     copy

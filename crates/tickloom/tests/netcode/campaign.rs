@@ -101,6 +101,7 @@ fn dishonest_players_gain_nothing() {
     campaign.dishonest = true;
     let (total, count) = play(campaign, 400, |_| Ledger::default(), Setup::new, playing_to_win);
     assert!(total.cheats >= count && total.evictions >= count / 20, "{total:?}");
+    assert!(total.guesses >= count && total.false_guesses >= count / 10, "{total:?}");
 }
 
 #[test]

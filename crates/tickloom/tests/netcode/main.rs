@@ -12,6 +12,7 @@ mod commands;
 mod desyncs;
 mod events;
 mod fairness;
+mod fighting;
 mod forfeits;
 mod leaving;
 mod ledger;

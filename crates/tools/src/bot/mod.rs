@@ -51,6 +51,10 @@ pub struct Bot {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     matches: u32,
 
+    /// Allow direct links to the other players who allow them, who then learn this machine's addresses
+    #[arg(long)]
+    direct: bool,
+
     /// Keep the seat's secret here until the match is over, so that a restart resumes the seat
     #[arg(long, value_name = "FILE")]
     seat_file: Option<PathBuf>,
@@ -205,6 +209,7 @@ impl Bot {
                 None => Session::connect(game, &self.url, join),
             };
             let mut session = session.map_err(Error::new)?;
+            session.allow_direct_links(self.direct).map_err(Error::new)?;
             if self.link.describe().is_some() {
                 session.shape_packets(&part.link.profile, part.seed);
             }

@@ -5,8 +5,9 @@ use std::iter::Peekable;
 use std::time::Duration;
 
 use tickloom::check::{Direction, LinkProfile};
-use tickloom::{Client, Game, Mode, Notice, PlayerId, Rng, Rules, Status, Tampering, Tick, limits};
-use tickloom_cli_common::output::plain;
+use tickloom::{Client, Game, InputDelay, Mode, Notice, PlayerId, PlayerSet, Rng, Rules, Status};
+use tickloom::{Tampering, Tick, limits};
+use tickloom_cli_common::output::{counted, plain};
 use tickloom_cli_common::traffic::{Cue, Traffic};
 use tickloom_protocol::{GameId, TickRate};
 
@@ -24,7 +25,7 @@ const MARGIN: Duration = Duration::from_millis(400);
 const RECOVERY: Duration = Duration::from_millis(2_500);
 /// Whoever gets in after this much of the match has joined late.
 const LATE: Duration = Duration::from_secs(1);
-const MAX_HEALS_KEPT: usize = 64;
+const MAX_INCIDENTS: usize = 64;
 
 /// What a bot is to do, whichever seat it gets.
 #[derive(Clone, Debug)]
@@ -49,6 +50,8 @@ pub(crate) struct Actor<G: Game> {
     new_link: Option<LinkProfile>,
     /// When it began to join, until it has the match's state.
     joining_since: Option<Duration>,
+    /// The players to whom it has a direct link.
+    direct: PlayerSet,
     incidents: Vec<Incident>,
 }
 
@@ -74,6 +77,7 @@ impl<G: Game> Actor<G> {
             dead_until: None,
             new_link: None,
             joining_since: None,
+            direct: PlayerSet::EMPTY,
             incidents: Vec::new(),
         }
     }
@@ -83,7 +87,11 @@ impl<G: Game> Actor<G> {
         if self.dead_until.take_if(|until| *until <= now).is_some() {
             self.new_link = Some(self.part.link.profile.clone());
         }
-        self.note_heals(client);
+        self.note_news(client);
+        self.note_direct_links(client);
+        if client.rules().is_some_and(|rules| rules.shared_delay) {
+            client.set_input_delay(InputDelay::Auto);
+        }
         self.note_entry(now, client);
         if client.tick() == Tick::ZERO || client.status().is_over() {
             return;
@@ -110,7 +118,7 @@ impl<G: Game> Actor<G> {
         self.new_link.take()
     }
 
-    /// The desyncs that the client has mended, and how long a late join has taken.
+    /// What only the client knows: its heals, its links, and how long a late join has taken.
     pub(crate) fn incidents(&self) -> &[Incident] {
         &self.incidents
     }
@@ -121,7 +129,9 @@ impl<G: Game> Actor<G> {
         let shown = self.rate.time_of(client.tick() + behind)
             + self.rate.period().mul_f32(client.fraction());
         let is_cut_off = matches!(client.status(), Status::Waiting { .. })
-            && client.rules().is_some_and(|rules| rules.mode == Mode::Rollback);
+            && client
+                .rules()
+                .is_some_and(|it| it.mode == Mode::Rollback && it.max_prediction.is_none());
         let elapsed = now - std::mem::replace(&mut self.acted_at, now);
         self.time = shown.max(if is_cut_off { self.time + elapsed } else { self.time });
         self.time
@@ -193,18 +203,47 @@ impl<G: Game> Actor<G> {
         }
     }
 
-    fn note_heals(&mut self, client: &Client<G>) {
+    fn note(&mut self, client: &Client<G>, tick: Tick, text: String) {
+        if let Some(player) = client.player().filter(|_| self.incidents.len() < MAX_INCIDENTS) {
+            self.incidents.push(Incident { tick, player, text });
+        }
+    }
+
+    fn note_news(&mut self, client: &Client<G>) {
         for notice in client.notices() {
-            if let Notice::Healed { tick, differences, .. } = notice
-                && let Some(player) =
-                    client.player().filter(|_| self.incidents.len() < MAX_HEALS_KEPT)
-            {
-                let text = match differences.first() {
-                    Some(difference) => format!("healed: {}", plain(&difference.to_string())),
-                    None => "healed from another player's state".into(),
-                };
-                self.incidents.push(Incident { tick: *tick, player, text });
+            match notice {
+                Notice::Healed { tick, differences, .. } => {
+                    let text = match differences.first() {
+                        Some(difference) => format!("healed: {}", plain(&difference.to_string())),
+                        None => "healed from another player's state".into(),
+                    };
+                    self.note(client, *tick, text);
+                }
+                Notice::SlowLink { round_trip, needed_delay, .. } => {
+                    let (time, delay) = (round_trip.as_millis(), counted(*needed_delay, "tick"));
+                    let text =
+                        format!("is too far from the relay: {time} ms needs a delay of {delay}");
+                    self.note(client, client.tick(), text);
+                }
+                _ => {}
             }
+        }
+    }
+
+    fn note_direct_links(&mut self, client: &Client<G>) {
+        for peer in client.peers().filter(|_| !client.status().is_over()) {
+            let Some(seat) = peer.seats.first() else { continue };
+            if peer.is_direct == self.direct.contains(seat) {
+                continue;
+            }
+            let text = if peer.is_direct {
+                self.direct.insert(seat);
+                format!("has a direct link to player {}", seat.get())
+            } else {
+                self.direct.remove(seat);
+                format!("hears player {} through the relay again", seat.get())
+            };
+            self.note(client, client.tick(), text);
         }
     }
 }

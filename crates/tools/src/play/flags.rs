@@ -50,6 +50,15 @@ pub(crate) struct TermsArgs {
     /// Heal a player whose state differs as often as needed, and never evict it
     #[arg(long)]
     never_evict: bool,
+
+    /// Hold the match sooner than predict more than this many ticks
+    #[arg(long, value_name = "TICKS", conflicts_with = "lockstep")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(limits::PREDICTION_TICKS)))]
+    max_prediction: Option<u32>,
+
+    /// Give all players one input delay, which follows the way between them
+    #[arg(long, conflicts_with = "lockstep")]
+    shared_delay: bool,
 }
 
 impl TermsArgs {
@@ -84,6 +93,8 @@ impl TermsArgs {
         }
         rules.always_referee |= self.always_referee;
         rules.never_evict |= self.never_evict;
+        rules.max_prediction = self.max_prediction.or(rules.max_prediction);
+        rules.shared_delay |= self.shared_delay;
         Ok((setup, rules))
     }
 }

@@ -27,6 +27,7 @@ pub struct Sim {
     #[arg(conflicts_with_all = ["players", "seconds", "lockstep", "record", "reports", "referee", "rate", "traffic"])]
     #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "bandwidth", "buffer", "link_trace"])]
     #[arg(conflicts_with_all = ["faults", "always_referee", "never_evict"])]
+    #[arg(conflicts_with_all = ["max_prediction", "shared_delay"])]
     seeds: Option<u32>,
 
     /// In the fault campaign, have some of each seed's players lie, withhold their votes, flood, or

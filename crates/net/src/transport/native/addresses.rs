@@ -20,7 +20,7 @@ const MAX_ADDRESSES: usize = 16;
 ///
 /// The standard library would parse a literal address itself. This asks the system even then, since
 /// on a network with only IPv6, Apple's answers an IPv4 literal with its NAT64 address.
-pub(super) async fn look_up(host: String, port: u16) -> io::Result<Vec<SocketAddr>> {
+pub(crate) async fn look_up(host: String, port: u16) -> io::Result<Vec<SocketAddr>> {
     let hints = AddrInfoHints { socktype: SockType::Stream.into(), ..AddrInfoHints::default() };
     let ask = move || -> io::Result<Vec<_>> {
         getaddrinfo(Some(&host), None, Some(hints))?.map(|info| Ok(info?.sockaddr)).collect()

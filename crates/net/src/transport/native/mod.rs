@@ -16,6 +16,8 @@ use tickloom::check::LinkProfile;
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::mpsc;
 
+#[cfg(feature = "direct")]
+pub(crate) use self::addresses::look_up;
 use self::dial::{Line, Protocol, Signal};
 use self::shaped_socket::PacketLink;
 use super::inbox::Inbox;
@@ -40,7 +42,8 @@ pub(crate) fn fill_random(bytes: &mut [u8]) -> io::Result<()> {
         .map_err(|_| io::Error::other("the system gives no random bytes"))
 }
 
-struct Background {
+/// A thread for sockets and timers.
+pub(crate) struct Background {
     runtime: Handle,
     /// The thread ends when this and every task's clone of it are gone.
     keeps_thread: mpsc::Sender<()>,
@@ -48,7 +51,7 @@ struct Background {
 }
 
 impl Background {
-    fn start() -> io::Result<Self> {
+    pub(crate) fn start() -> io::Result<Self> {
         let runtime = Builder::new_current_thread().enable_io().enable_time().build()?;
         let handle = runtime.handle().clone();
         let (keeps_thread, mut released) = mpsc::channel(1);
@@ -60,7 +63,7 @@ impl Background {
         Ok(Self { runtime: handle, keeps_thread, thread })
     }
 
-    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         let keeps_thread = self.keeps_thread.clone();
         self.runtime.spawn(async move {
             task.await;

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use duel::{Bout, Buttons, Duel, Options, STAGE_WIDTH};
 use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
-use tickloom::{PlayerId, Rng, Setup};
+use tickloom::{Join, PlayerId, Rng, Rules, Setup};
 
 use super::{Playable, Terms};
 
@@ -29,6 +29,15 @@ impl Playable for Duel {
     const ASPECT: f32 = FRAME.x / FRAME.y;
     const BOT_TICKS: u32 = 14;
     const TURN: Duration = Duration::from_millis(200);
+    const HAS_PAD: bool = true;
+
+    fn rules() -> Rules {
+        Self::versus_rules()
+    }
+
+    fn join() -> Join {
+        Self::versus()
+    }
 
     fn setup(_: &Terms, seed: u64, endless: bool) -> Setup {
         Setup::new(seed, 2).with_options(Options::default().with_endless(endless).encode())

@@ -114,6 +114,10 @@ pub(super) struct RulesClaim {
     record_names: bool,
     #[serde(skip_serializing_if = "is_default")]
     record_chat: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    max_prediction: Option<u32>,
+    #[serde(skip_serializing_if = "is_default")]
+    shared_delay: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -167,6 +171,8 @@ impl From<&Rules> for RulesClaim {
             server_commands: rules.server_commands,
             record_names: rules.record_names,
             record_chat: rules.record_chat,
+            max_prediction: rules.max_prediction,
+            shared_delay: rules.shared_delay,
         }
     }
 }
@@ -200,6 +206,8 @@ impl From<RulesClaim> for Rules {
         rules.server_commands = claim.server_commands;
         rules.record_names = claim.record_names;
         rules.record_chat = claim.record_chat;
+        rules.max_prediction = claim.max_prediction;
+        rules.shared_delay = claim.shared_delay;
         rules
     }
 }

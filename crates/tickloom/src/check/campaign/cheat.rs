@@ -6,6 +6,7 @@ use tickloom_protocol::pieces::{PIECE_BYTES, Packer};
 use tickloom_protocol::wire::{Ballot, Request, Upload, Wanted};
 
 use super::faults::pick;
+use super::fighting::mislead_peers;
 use crate::{Client, Game, Outcome, PlayerSet, Rng, Tampering, Tick};
 
 /// How often a cheat does what it does by itself, and not in answer to a ballot.
@@ -35,6 +36,8 @@ pub(super) enum Trick {
     Flood,
     /// Asked for the agreed state, it trickles a false one of this many pieces.
     DonateJunk(u8),
+    /// It tells the other players this kind of lie on direct links, and makes up its telemetry.
+    MisleadPeers(usize),
     /// It quits, or pulls the plug, as soon as it sees that it is losing or time is running out.
     LeaveBeforeLosing {
         says_so: bool,
@@ -152,6 +155,7 @@ impl Cheat {
                     .for_each(|it| client.send_raw(it));
                 return Some(Move::FillQueue);
             }
+            Trick::MisleadPeers(lie) => mislead_peers(client, lie, rng),
             Trick::DonateJunk(pieces) => self.donate_junk(pieces, client, rng),
             Trick::LeaveBeforeLosing { says_so } if is_about_to_lose(client) => {
                 if !says_so {

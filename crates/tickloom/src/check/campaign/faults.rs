@@ -13,6 +13,8 @@ pub(super) enum Fault {
     /// The link is dead in these directions for a while.
     Outage(&'static [Direction], Duration),
     Link(LinkProfile),
+    /// The player's direct link to this other one is made, or changes.
+    DirectLink(usize, LinkProfile),
     Drift(f64),
     Freeze(Duration),
     /// The game's thread is busy, and its transport answers for it.

@@ -67,6 +67,8 @@ pub(super) fn judge<G: Game>(game: &Arc<G>, trial: &Trial<'_, G>) -> Result<Camp
         run.rollbacks += counts.rollbacks;
         run.reconnections += counts.connections.saturating_sub(1);
         run.heals += counts.heals;
+        run.guesses += counts.commands_guessed;
+        run.false_guesses += counts.false_guesses;
     }
     require(stats.malformed == 0 || cheats > 0, || {
         format!("the room took {} honest messages for malformed", stats.malformed)

@@ -6,6 +6,7 @@ mod cheat;
 mod engine;
 mod evening;
 mod faults;
+mod fighting;
 mod judgement;
 mod plan;
 mod trial;
@@ -59,6 +60,10 @@ pub struct CampaignRun {
     pub forfeits: u64,
     /// Matches that followed another by a rematch.
     pub rematches: u64,
+    /// Commands that came on a direct link ahead of the log.
+    pub guesses: u64,
+    /// How often the log refuted what had come there.
+    pub false_guesses: u64,
 }
 
 impl std::ops::AddAssign for CampaignRun {
@@ -73,6 +78,8 @@ impl std::ops::AddAssign for CampaignRun {
         self.evictions += other.evictions;
         self.forfeits += other.forfeits;
         self.rematches += other.rematches;
+        self.guesses += other.guesses;
+        self.false_guesses += other.false_guesses;
     }
 }
 
@@ -103,6 +110,9 @@ pub struct Campaign {
     /// Whether some machines gather their corrections, show a copy that runs ahead of the exact state,
     /// or have a second thread. On by default.
     pub two_states: bool,
+    /// Whether some small matches have direct links that come and go, a cap on prediction, a shared
+    /// delay, or one tick a frame. Dishonest players then lie on those links too. On by default.
+    pub fighting: bool,
 }
 
 impl Default for Campaign {
@@ -113,6 +123,7 @@ impl Default for Campaign {
             dishonest: false,
             sessions: true,
             two_states: true,
+            fighting: true,
         }
     }
 }
@@ -136,7 +147,10 @@ impl Campaign {
         let bot = &mut |state: &G::State, player, rng: &mut Rng| bot(state, player, rng).into();
         let mut extras = Rng::with_stream(seed, 1);
         if self.sessions && extras.chance(0.125) && setup.player_count() <= evening::MAX_SEATS {
-            let evening = Evening::new(&mut rng, &game.info(), setup, self.dishonest);
+            let mut evening = Evening::new(&mut rng, &game.info(), setup, self.dishonest);
+            if self.fighting && extras.chance(0.4) {
+                evening.add_fighting(&mut extras);
+            }
             let mut diary = String::new();
             let played = evening.play(game, rng, bot, &mut diary);
             return played.map_err(|what| CampaignFault {
@@ -151,6 +165,9 @@ impl Campaign {
         }
         if self.two_states && extras.chance(0.5) {
             plan.players.iter_mut().for_each(|player| player.engine = Engine::any(&mut extras));
+        }
+        if self.fighting && extras.chance(0.4) {
+            plan.add_fighting(&mut extras);
         }
         let played =
             Trial::play(game, &plan, rng, bot).and_then(|trial| judgement::judge(game, &trial));
@@ -171,6 +188,7 @@ pub fn campaign<G: Game, C: Into<Option<G::Command>>>(
         dishonest: false,
         sessions: false,
         two_states: false,
+        fighting: false,
     }
     .run(game, seed, setup, bot)
 }

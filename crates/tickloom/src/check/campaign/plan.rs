@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Faults begin within this time.
-const STORM: Duration = Duration::from_secs(12);
+pub(super) const STORM: Duration = Duration::from_secs(12);
 /// How long a slow machine stays slow.
 const SLOW_SPELL: Duration = Duration::from_secs(100);
 /// How long the bots play on once the network has healed.
@@ -194,6 +194,8 @@ impl std::fmt::Display for Plan {
             (*always_referee, "always_referee"),
             (*never_evict, "never_evict"),
             (self.rules.adaptive_speed, "adaptive_speed"),
+            (self.rules.shared_delay, "shared_delay"),
+            (self.rules.max_prediction.is_some(), "max_prediction"),
         ];
         options.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, it)| write!(out, ", {it}"))?;
         for (index, player) in self.players.iter().enumerate() {
@@ -209,6 +211,9 @@ impl std::fmt::Display for Plan {
         }
         self.faults.iter().try_for_each(|(at, player, fault)| match fault {
             Fault::Link(_) => write!(out, "\n{at:.2?}: player {player}: another link"),
+            Fault::DirectLink(other, _) => {
+                write!(out, "\n{at:.2?}: player {player}: a direct link to player {other}")
+            }
             _ => write!(out, "\n{at:.2?}: player {player}: {fault:.2?}"),
         })
     }

@@ -238,6 +238,7 @@ impl<'a, G: Game> Trial<'a, G> {
                 self.links[player] = link.clone();
                 machine.set_link(link);
             }
+            Fault::DirectLink(other, link) => self.net.link_directly(player, *other, link),
             Fault::Drift(rate) => machine.set_clock_rate(*rate),
             Fault::Freeze(lasts) => machine.freeze(*lasts),
             Fault::Block(lasts) => machine.block(*lasts),

@@ -9,7 +9,7 @@ use tickloom_protocol::link::KeepAlive;
 
 use super::thread::Thread;
 use crate::check::{Direction, LinkProfile, Wire};
-use crate::{Action, Client, Game, Join, Rng, StartError};
+use crate::{Action, Client, Game, Join, PlayerId, Rng, StartError};
 
 /// How often a connection is attempted while there is no answer.
 const ATTEMPT_GAP: Duration = Duration::from_millis(500);
@@ -39,10 +39,17 @@ pub struct Machine<G: Game> {
     join: Join,
     pub(super) up: Wire<Packet>,
     pub(super) down: Wire<Packet>,
+    /// Its direct links: from which machine each comes. A datagram's tag is its sender's seat.
+    pub(super) direct_in: Vec<(usize, Wire<PlayerId>)>,
+    /// What its last frame sent on them: when, and to which seat.
+    pub(super) direct_out: Vec<(Duration, PlayerId, Vec<u8>)>,
     socket: Socket,
     attempt: u32,
     pub(super) next_frame: Duration,
     frame_period: Duration,
+    /// The next frame is late by the first of these, which is drawn from up to the second.
+    frame_jitter: (Duration, Duration),
+    rng: Rng,
     /// When one of its datagrams last reached the relay.
     pub(super) heard_at: Duration,
     /// Its clock runs at `rate` from this pair of true time and own time.
@@ -74,10 +81,14 @@ impl<G: Game> Machine<G> {
             join,
             up: Wire::new(link, Direction::Up, rng.next_u64()),
             down: Wire::new(link, Direction::Down, rng.next_u64()),
+            direct_in: Vec::new(),
+            direct_out: Vec::new(),
             socket: Socket::Closed,
             attempt: 0,
             next_frame: now + frame_period.mul_f32(rng.f32()),
             frame_period,
+            frame_jitter: Default::default(),
+            rng: Rng::new(u64::from_le_bytes(std::array::from_fn(|it| secret.to_bytes()[it]))),
             heard_at: now,
             // No two machines' clocks start together.
             clock_origin: (now, Duration::from_millis(rng.below(1_000_000).into())),
@@ -124,6 +135,19 @@ impl<G: Game> Machine<G> {
         self.frame_period = Duration::from_secs(1) / frames_per_second.clamp(1, 1000);
     }
 
+    /// Gives it a display that shows a frame in each `period`, such as one of 59.94 Hz. Each update
+    /// comes up to `jitter` before or after its time.
+    pub fn set_display(&mut self, period: Duration, jitter: Duration) {
+        self.frame_period = period.clamp(Duration::from_millis(1), Duration::from_secs(1));
+        self.frame_jitter.1 = (2 * jitter).min(self.frame_period / 2);
+    }
+
+    /// Hands its client a datagram as if it had come on a direct link, at this time of the match's.
+    #[doc(hidden)]
+    pub fn deliver_direct(&mut self, now: Duration, from: PlayerId, datagram: &[u8]) {
+        self.client.handle_direct(self.own_time(now), from, datagram);
+    }
+
     /// Makes its clock drift: at 0.97 it runs 3% slow.
     pub fn set_clock_rate(&mut self, rate: f64) {
         self.clock_origin = (self.next_frame, self.own_time(self.next_frame));
@@ -167,6 +191,7 @@ impl<G: Game> Machine<G> {
         self.client = Client::new(self.game.clone(), self.join.clone(), self.client.secret())
             .expect("the same request made a client before");
         self.thread.iter().for_each(|thread| thread.serve(&mut self.client));
+        self.client.set_direct(!self.direct_in.is_empty());
         self.socket = Socket::Closed;
         self.freeze(downtime);
     }
@@ -195,7 +220,10 @@ impl<G: Game> Machine<G> {
         self.last_update_cost = meter() - spent_before;
         self.thread.iter_mut().for_each(|thread| thread.run(now, meter));
         self.send(now + self.last_update_cost);
-        self.next_frame = now + self.frame_period.max(self.last_update_cost);
+        let (was_late, most) = self.frame_jitter;
+        self.frame_jitter.0 = most.mul_f32(self.rng.f32());
+        let gap = (self.frame_period + self.frame_jitter.0).saturating_sub(was_late);
+        self.next_frame = now + gap.max(self.last_update_cost).max(Duration::from_micros(1));
         true
     }
 
@@ -213,6 +241,11 @@ impl<G: Game> Machine<G> {
     }
 
     fn receive(&mut self, now: Duration) {
+        for link in 0..self.direct_in.len() {
+            while let Some((arrival, from, datagram)) = self.direct_in[link].1.receive(now) {
+                self.deliver_direct(arrival, from, &datagram);
+            }
+        }
         while let Some((arrival, packet, bytes)) =
             self.inbox.pop_front().or_else(|| self.down.receive(now))
         {
@@ -243,7 +276,10 @@ impl<G: Game> Machine<G> {
                 (Action::Send(datagram), Socket::Open(id)) => {
                     self.up.send(now, Packet::Data(id), datagram)
                 }
-                (Action::Send(_), _) => {}
+                (Action::SendDirect { to, datagram }, _) => {
+                    self.direct_out.push((now, to, datagram.to_vec()));
+                }
+                (Action::Send(_) | Action::Signal { .. }, _) => {}
                 (Action::Connect { .. }, _) => {
                     self.attempt += 1;
                     self.socket = Socket::Opening { retry_at: now };

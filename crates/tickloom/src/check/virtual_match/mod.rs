@@ -1,5 +1,6 @@
 //! A whole match under a virtual clock: the real room and real clients, over simulated links.
 
+mod direct;
 mod machine;
 mod thread;
 
@@ -223,9 +224,11 @@ impl<G: Game> VirtualMatch<G> {
             }
             self.now = self.now.max(next);
             self.run_relay(relay_due <= self.now);
-            for (index, machine) in self.machines.iter_mut().enumerate() {
+            for index in 0..self.machines.len() {
+                let machine = &mut self.machines[index];
                 if machine.next_frame <= self.now && machine.run_frame(self.now) {
                     frame(self.now, index, machine.client_mut());
+                    self.carry_direct(index);
                 }
             }
         }

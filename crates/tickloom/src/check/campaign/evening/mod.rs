@@ -32,6 +32,7 @@ pub(super) struct Evening {
     players: usize,
     /// The last player sends what the room must refuse.
     has_cheat: bool,
+    has_direct_links: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +79,14 @@ impl Evening {
             matches: rng.range(2..=3),
             players,
             has_cheat: dishonest && players > 1,
+            has_direct_links: false,
         }
+    }
+
+    /// Direct links must then follow the players from seat to seat, and from match to match.
+    pub(super) fn add_fighting(&mut self, rng: &mut Rng) {
+        self.rules.max_prediction = rng.chance(0.5).then_some(8);
+        (self.rules.shared_delay, self.has_direct_links) = (rng.chance(0.5), true);
     }
 
     /// Writes each fault into `diary` as it strikes.
@@ -128,8 +136,8 @@ impl fmt::Display for Evening {
         write!(out, "an evening of {matches} matches for {players} players")?;
         write!(
             out,
-            "\n{mode:?}, lobby {lobby}, load time {load_time:?}, a cheat {}",
-            self.has_cheat
+            "\n{mode:?}, lobby {lobby}, load time {load_time:?}, a cheat {}, direct links {}",
+            self.has_cheat, self.has_direct_links
         )
     }
 }
@@ -152,6 +160,9 @@ impl<G: Game> Trial<'_, G> {
             let guest = Guest::new(self.evening, index, &mut self.rng);
             let added = self.net.add_account(&guest.account(), guest.join(), &guest.link);
             added.map_err(|error| error.to_string())?;
+            for other in (0..index).filter(|_| self.evening.has_direct_links) {
+                self.net.link_directly(other, index, &guest.link);
+            }
             self.guests.push(guest);
         }
         Ok(())

@@ -1,26 +1,32 @@
 //! A match with the room in the process, and no socket.
 
+mod dummy;
+mod training;
+
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tickloom_protocol::Quotas;
+pub use dummy::Recording;
 use tickloom_protocol::wire::Role;
-use tickloom_protocol::{ConnectionId, LocalRelay, Output, Room};
+pub use training::{Checkpoint, Training};
 
-use super::{Action, Client, Join};
+use self::training::Drill;
+use super::hosting::LocalRoom;
+use super::{Client, Join};
 use crate::timeline::Clock;
-use crate::{Game, Rng, Secret, Setup, StartError, limits};
+use crate::{Game, Secret, Setup, StartError, limits};
 
+const ROOM: &str = "offline";
 /// A longer gap between updates, such as a breakpoint, counts as this long.
 const MAX_FRAME: Duration = Duration::from_millis(250);
 
 /// A [`Client`] with a room of its own. It owns every seat that the match waits for, and the game
 /// plays the unowned ones. The frame loop is the same as online.
 pub struct Offline<G: Game> {
-    client: Client<G>,
-    relay: LocalRelay,
-    connection: Option<ConnectionId>,
+    room: LocalRoom<G>,
+    /// It is there once the game has asked for training.
+    drill: Option<Box<Drill<G>>>,
     /// The caller's time at the last update.
     updated_at: Option<Duration>,
     now: Duration,
@@ -41,54 +47,41 @@ impl<G: Game> Offline<G> {
         let rules = &mut header.rules;
         (rules.promise_interval, rules.seal_interval, rules.repeats) = (pace, pace, 0);
         rules.allowance = limits::MATCH_LENGTH;
+        (rules.max_prediction, rules.shared_delay) = (None, false);
 
         let saver = header.saved.as_ref().map(|saved| saved.saver).unwrap_or_default();
         let own = header.setup.players().filter(|&seat| saver.contains(seat)).collect();
         let required = header.awaited_seats().union(own).len();
         join.role = Role::Player { seats: required.clamp(1, limits::SEATS) as u8 };
         let client = Client::new(game, join, Secret::from_bytes([0; 16]))?;
-        let room = Room::new(Duration::ZERO, "offline", header, Quotas::default())?;
-        let relay = LocalRelay::new(room);
-        Ok(Self { client, relay, connection: None, updated_at: None, now: Duration::ZERO })
+        let room = LocalRoom::new(client, ROOM, header)?;
+        Ok(Self { room, drill: None, updated_at: None, now: Duration::ZERO })
     }
 
     /// Runs the room and the client: see [`Client::update`].
     pub fn update(&mut self, mut clock: impl Clock) {
         let began = clock.now();
         let elapsed = began.saturating_sub(self.updated_at.replace(began).unwrap_or(began));
-        self.now += elapsed.min(MAX_FRAME);
+        self.now += match &mut self.drill {
+            Some(drill) => drill.begin_frame(elapsed.min(MAX_FRAME), &mut self.room.client),
+            None => elapsed.min(MAX_FRAME),
+        };
         let now = self.now;
-
-        self.exchange();
-        self.client.update(|| now + clock.now().saturating_sub(began));
-        self.exchange();
+        self.run(|| now + clock.now().saturating_sub(began));
+        self.drill.iter_mut().for_each(|drill| drill.end_frame(&self.room.client));
     }
 
-    fn exchange(&mut self) {
-        while let Some(action) = self.client.poll(self.now) {
-            match (action, self.connection) {
-                (Action::Send(datagram), Some(id)) => {
-                    self.relay.handle_datagram(self.now, id, datagram)
-                }
-                (Action::Connect { .. }, _) => {
-                    self.connection = Some(self.relay.connect(self.now));
-                    self.client.handle_connected(self.now);
-                }
-                (Action::Send(_) | Action::Disconnect, _) => {}
-            }
-        }
-        while let Some(output) = self.relay.poll(self.now) {
-            match output {
-                Output::Transmit { to, datagram } if Some(to) == self.connection => {
-                    self.client.handle_datagram(self.now, datagram);
-                }
-                Output::Rematch => {
-                    let seed = self.relay.room().header().setup.seed();
-                    self.relay.rematch(Rng::new(seed).next_u64());
-                }
-                _ => {}
-            }
-        }
+    fn run(&mut self, clock: impl Clock) {
+        self.room.exchange(self.now, |_, _| {});
+        self.room.client.update(clock);
+        self.room.exchange(self.now, |_, _| {});
+    }
+
+    /// The controls of a training mode. From the first call on, each frame's state is kept for
+    /// [`rewind`](Training::rewind).
+    #[doc(alias("practice", "save state", "frame advance"))]
+    pub fn training(&mut self) -> Training<'_, G> {
+        Training::new(self)
     }
 }
 
@@ -96,18 +89,18 @@ impl<G: Game> Deref for Offline<G> {
     type Target = Client<G>;
 
     fn deref(&self) -> &Client<G> {
-        &self.client
+        &self.room.client
     }
 }
 
 impl<G: Game> DerefMut for Offline<G> {
     fn deref_mut(&mut self) -> &mut Client<G> {
-        &mut self.client
+        &mut self.room.client
     }
 }
 
 impl<G: Game> std::fmt::Debug for Offline<G> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_tuple("Offline").field(&self.client).finish()
+        out.debug_tuple("Offline").field(&self.room.client).finish()
     }
 }

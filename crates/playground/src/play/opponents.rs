@@ -1,0 +1,27 @@
+//! Shows how the link to each other player stands, as a fighting game does.
+
+use eframe::egui::{RichText, Sides, Ui};
+use tickloom::{Client, Game};
+
+use crate::theme;
+
+pub fn show<G: Game>(ui: &mut Ui, client: &Client<G>) {
+    let row = |ui: &mut Ui, name: String, value: RichText| {
+        Sides::new().height(16.0).show(ui, |ui| ui.weak(name), |ui| ui.label(value));
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        row(ui, "Input delay".into(), format!("{} ticks", client.stats().input_delay).into());
+        for peer in client.peers() {
+            let name = theme::names(peer.seats.iter());
+            let (ping, jitter) = (peer.round_trip.as_millis(), peer.jitter.as_millis());
+            let way = if peer.is_direct { "direct" } else { "relayed" };
+            let link = match peer.has_hiccup {
+                true => RichText::new("hiccup").color(theme::WARNING),
+                false => format!("{ping} ±{jitter} ms, {way}").into(),
+            };
+            row(ui, format!("Ping to {name}"), link);
+            row(ui, format!("Ticks ahead of {name}"), format!("{:+.1}", peer.advantage).into());
+        }
+    });
+}
