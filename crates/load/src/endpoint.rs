@@ -183,6 +183,7 @@ impl Endpoint {
                 self.connections.timers.arm(handle, self.instant - self.epoch, due);
             }
         }
+        self.sockets.iter_mut().for_each(|socket| _ = socket.sender.flush());
     }
 }
 

@@ -62,7 +62,7 @@ impl QuicListener {
                 None
             }
         };
-        self.shared.metrics.count_sending(self.sender.take_counts());
+        self.shared.metrics.count_sending(self.sender.flush());
         let (registration, quic) = accepted?;
         let quic = Quic::new(registration, quic, connections.packet_rate());
         Some(connections.insert(now.time, source, Transport::Quic(quic)))

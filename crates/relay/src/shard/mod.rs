@@ -9,6 +9,7 @@ mod message;
 mod outbox;
 mod reader;
 mod room_driver;
+mod rooms;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,8 +18,10 @@ use connection::Place;
 pub(crate) use connection::{Connection, WaitingClient};
 pub(crate) use message::{Authorization, ToShard};
 use mio::{Events, Poll, Token};
+use outbox::Outbox;
 pub(crate) use reader::Reader;
 pub(crate) use room_driver::RoomDriver;
+use rooms::Rooms;
 use tickloom_io::Table;
 use tickloom_io::udp::Sender;
 use tickloom_protocol::wire::{Farewell, Role};
@@ -36,8 +39,6 @@ use crate::transport::{Status, Transport};
 const BATCHING_CONNECTIONS: usize = 64;
 /// How long clients get to hear that their match is abandoned, when the relay stops.
 const STOP_GRACE: Duration = Duration::from_millis(250);
-/// How often a shard that stops looks after its last writes.
-const WRITE_CHECK_GAP: Duration = Duration::from_millis(10);
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 
 pub(crate) struct Shard {
@@ -49,15 +50,13 @@ pub(crate) struct Shard {
     /// The packets that the reader has found for this shard.
     packets: Vec<ToShard>,
     connections: Table<Connection>,
-    rooms: Table<RoomDriver>,
-    journal_writer: Option<JournalWriter>,
+    rooms: Rooms,
+    outbox: Outbox,
     sender: Sender,
     /// The shard's own thread, or for the local shard the acceptor, takes these every turn.
     pub(crate) to_acceptor: Vec<ToAcceptor>,
     /// When this turn began.
     now: Now,
-    /// The commands that are about to be sent on: how many, and when they were read.
-    forwarded: Vec<(u64, Instant)>,
     stop_at: Option<Duration>,
     scratch: Vec<u8>,
 }
@@ -76,12 +75,11 @@ impl Shard {
             reader,
             packets: Vec::new(),
             connections: Table::default(),
-            rooms: Table::default(),
-            journal_writer,
+            rooms: Rooms::new(shared.clone(), journal_writer),
+            outbox: Outbox::default(),
             sender,
             to_acceptor: Vec::new(),
             now: Now { instant: shared.epoch, time: Duration::ZERO },
-            forwarded: Vec::new(),
             stop_at: None,
             scratch: Vec::new(),
             shared,
@@ -126,19 +124,18 @@ impl Shard {
 
     /// Lets packets gather. Rooms whose writes end meanwhile send at once.
     fn pause_until(&mut self, end: Instant) {
-        while self.journal_writer.as_ref().is_some_and(|writer| writer.wait_until(end)) {
+        while self.rooms.wait_for_write(end) {
             self.now = Now::read(self.shared.epoch);
-            self.end_writes();
-            self.flush_connections();
+            self.rooms.end_writes(self.now.time, &mut self.outbox);
+            self.deliver();
         }
         std::thread::sleep(end.saturating_duration_since(Instant::now()));
     }
 
     fn due_at(&self) -> Duration {
-        let writes = self.journal_writer.as_ref().and_then(|writer| writer.due_at(self.now.time));
         let messages = (!self.to_acceptor.is_empty()).then_some(Duration::ZERO);
         let timers =
-            [self.connections.due_at(), self.rooms.due_at(), writes, messages, self.stop_at];
+            [self.connections.due_at(), self.rooms.due_at(self.now.time), messages, self.stop_at];
         timers.into_iter().flatten().fold(self.now.time + LONGEST_SLEEP, Duration::min)
     }
 
@@ -153,10 +150,7 @@ impl Shard {
                     self.receive(slot_of(id));
                 }
             }
-            ToShard::Open(slot, mut driver) => {
-                self.shared.folder.iter().for_each(|folder| driver.open_journal(folder.clone()));
-                self.rooms.insert(slot.0, driver);
-            }
+            ToShard::Open(slot, driver) => self.rooms.open(slot, driver),
             ToShard::Enter(room, connection, authorization) => {
                 self.enter(room, connection, authorization)
             }
@@ -288,12 +282,9 @@ impl Shard {
 
     pub(crate) fn finish_turn(&mut self) {
         self.expire_timers();
-        self.end_writes();
-        while let Some(slot) = self.rooms.pop_touched() {
-            self.run_room(RoomSlot(slot));
-        }
-        self.journal_writer.iter_mut().for_each(JournalWriter::submit);
-        self.flush_connections();
+        self.rooms.run(self.now, &mut self.outbox);
+        self.deliver();
+        self.rooms.conclude(&mut self.to_acceptor);
     }
 
     fn expire_timers(&mut self) {
@@ -305,76 +296,27 @@ impl Shard {
             }
             self.receive(slot);
         }
-        while let Some(slot) = self.rooms.timers.pop(self.now.time) {
-            self.rooms.touch(slot);
-        }
     }
 
-    fn run_room(&mut self, slot: RoomSlot) {
-        let Some(driver) = self.rooms.get_mut(slot.0).filter(|it| !it.is_writing()) else { return };
-        driver.run(self.now, slot, &self.shared);
-        self.journal_writer.iter_mut().for_each(|writer| driver.begin_write(slot, writer));
-        if driver.is_writing() {
-            return;
-        }
-        // The journal holds all that has happened, the result included.
-        self.deliver(slot);
-        self.conclude(slot);
-    }
-
-    fn conclude(&mut self, slot: RoomSlot) {
-        let Some(driver) = self.rooms.get_mut(slot.0) else { return };
-        self.to_acceptor.extend(driver.conclude(slot, &self.shared));
-        if !driver.room.is_closed() {
-            let due = driver.room.due_at();
-            self.rooms.timers.arm(slot.0, self.now.time, due);
-        } else if let Some(driver) = self.rooms.remove(slot.0) {
-            driver.retire(&self.shared, self.journal_writer.as_mut());
-            self.to_acceptor.push(ToAcceptor::RoomClosed(slot));
-        }
-    }
-
-    /// Lets the rooms speak whose journals have come back, and has them run again.
-    fn end_writes(&mut self) {
-        let Some(writer) = &mut self.journal_writer else { return };
-        for (slot, outcome) in writer.collect(self.now.time) {
-            if let Some(driver) = self.rooms.touch(slot.0) {
-                driver.end_write(outcome, &self.shared);
-                self.deliver(slot);
-            }
-        }
-    }
-
-    fn deliver(&mut self, slot: RoomSlot) {
-        let Some(RoomDriver { outbox, .. }) = self.rooms.get_mut(slot.0) else { return };
-        let mut closed = Vec::new();
-        outbox.answers.drain(..).for_each(|(reply, answer)| reply(answer));
-        self.to_acceptor.append(&mut outbox.to_acceptor);
-        self.forwarded.extend(outbox.commands.take());
-        for (id, datagram) in outbox.datagrams.drain(..) {
-            // The connection may have ended while the room was held back.
+    /// Sends what the rooms have released, and all else that the connections have to send.
+    fn deliver(&mut self) {
+        self.outbox.answers.drain(..).for_each(|(reply, answer)| reply(answer));
+        self.to_acceptor.append(&mut self.outbox.to_acceptor);
+        for (id, datagram) in self.outbox.datagrams.drain(..) {
+            // The connection may have ended while its room was held back.
             match (self.connections.touch(slot_of(id)).filter(|it| it.id == id), datagram) {
                 (Some(connection), Some(datagram)) => connection.transport.send(datagram),
-                (Some(_), None) => closed.push(slot_of(id)),
+                (Some(connection), None) => leave_room(connection, &mut self.rooms),
                 (None, _) => {}
             }
         }
-        for slot in closed {
-            self.connections
-                .get_mut(slot)
-                .into_iter()
-                .for_each(|it| leave_room(it, &mut self.rooms));
-        }
-    }
-
-    fn flush_connections(&mut self) {
         while let Some(slot) = self.connections.pop_touched() {
             self.flush(slot);
         }
         let metrics = &self.shared.metrics;
-        metrics.count_sending(self.sender.take_counts());
-        for (commands, read_at) in self.forwarded.drain(..) {
-            metrics.count_delay(read_at.elapsed(), commands);
+        metrics.count_sending(self.sender.flush());
+        for (commands, logged_at) in self.outbox.commands.drain(..) {
+            metrics.count_delay(logged_at.elapsed(), commands);
         }
     }
 
@@ -409,23 +351,12 @@ impl Shard {
         self.connections.touch_all(|connection| leave_room(connection, &mut self.rooms));
         self.rooms.touch_all(|_| {});
         self.finish_turn();
-        while let Some(writer) = self.journal_writer.as_ref().filter(|it| !it.is_idle()) {
-            writer.wait_until(Instant::now() + WRITE_CHECK_GAP);
-            self.now = Now::read(self.shared.epoch);
-            self.end_writes();
-            // A match that goes on could find more to write for ever.
-            while let Some(slot) = self.rooms.pop_touched() {
-                if self.rooms.get(slot).is_some_and(|driver| driver.room.result().is_some()) {
-                    self.run_room(RoomSlot(slot));
-                }
-            }
-            self.journal_writer.iter_mut().for_each(JournalWriter::submit);
-        }
+        self.rooms.shut_down();
     }
 }
 
 /// Closes a connection, and takes it out of its room if it is in one.
-fn leave_room(connection: &mut Connection, rooms: &mut Table<RoomDriver>) {
+fn leave_room(connection: &mut Connection, rooms: &mut Rooms) {
     if let Place::Room(slot) = connection.place
         && let Some(driver) = rooms.touch(slot.0)
     {

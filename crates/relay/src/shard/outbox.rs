@@ -1,4 +1,4 @@
-//! What a room has to say. It leaves once the room's journal holds all that it reveals.
+//! What rooms have to say. It leaves once a room's journal holds all that it reveals.
 
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use tickloom_protocol::ConnectionId;
 use crate::mailbox::ToAcceptor;
 use crate::server_command::{Answer, Reply};
 
-/// A room is not run again until its outbox has left, which bounds it.
+/// A shard empties its own every turn, and a room is not run again until its own has gone there.
 #[derive(Default)]
 pub(super) struct Outbox {
     /// Without a datagram, the connection is to be closed.
@@ -16,5 +16,14 @@ pub(super) struct Outbox {
     pub(super) answers: Vec<(Reply, Answer)>,
     pub(super) to_acceptor: Vec<ToAcceptor>,
     /// How many commands are new among the datagrams, and the start of the turn that logged them.
-    pub(super) commands: Option<(u64, Instant)>,
+    pub(super) commands: Vec<(u64, Instant)>,
+}
+
+impl Outbox {
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.datagrams.append(&mut other.datagrams);
+        self.answers.append(&mut other.answers);
+        self.to_acceptor.append(&mut other.to_acceptor);
+        self.commands.append(&mut other.commands);
+    }
 }

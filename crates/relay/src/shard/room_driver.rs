@@ -28,6 +28,8 @@ pub(crate) struct RoomDriver {
     pub(crate) room: Room,
     id: MatchId,
     recording: Recording,
+    /// It was due to be run while its journal was away.
+    pub(super) is_behind: bool,
     pub(super) outbox: Outbox,
     /// The answers to backends whose commands the journal has yet to be given.
     pub(super) answers: Vec<(Reply, Answer)>,
@@ -66,6 +68,7 @@ impl RoomDriver {
             room,
             id,
             recording: Recording::Off(encoder),
+            is_behind: false,
             outbox: Outbox::default(),
             answers: Vec::new(),
             connections: 0,
@@ -162,7 +165,7 @@ impl RoomDriver {
         let stats = self.room.stats();
         if self.counted != *stats {
             let commands = stats.commands - self.counted.commands;
-            self.outbox.commands = (commands > 0).then_some((commands, now.instant));
+            self.outbox.commands.extend((commands > 0).then_some((commands, now.instant)));
             shared.metrics.count_progress(&self.counted, stats);
             self.counted = *stats;
         }

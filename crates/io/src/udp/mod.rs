@@ -1,12 +1,14 @@
 //! The UDP socket: one reader, which takes packets in batches, and any number of writers.
 
+mod sender;
+
 use std::io::{self, IoSliceMut};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 
-use quinn_proto::Transmit;
 pub use quinn_udp::RecvMeta;
 use quinn_udp::{BATCH_SIZE, UdpSocketState};
+pub use sender::{Counts, Sender};
 
 /// Room for a few hundred milliseconds of a full relay's packets, if the system grants it.
 const KERNEL_BUFFER_BYTES: usize = 8 << 20;
@@ -28,6 +30,8 @@ pub fn bind_toward(relay: SocketAddr) -> io::Result<UdpSocket> {
 pub struct Udp {
     socket: mio::net::UdpSocket,
     state: UdpSocketState,
+    /// It is bound to all of the machine's addresses, so a packet may have to name its source.
+    is_wildcard: bool,
 }
 
 impl Udp {
@@ -37,7 +41,8 @@ impl Udp {
         // Smaller buffers only lose packets sooner.
         _ = state.set_recv_buffer_size((&socket).into(), KERNEL_BUFFER_BYTES);
         _ = state.set_send_buffer_size((&socket).into(), KERNEL_BUFFER_BYTES);
-        Ok(Self { socket: mio::net::UdpSocket::from_std(socket), state })
+        let is_wildcard = socket.local_addr()?.ip().to_canonical().is_unspecified();
+        Ok(Self { socket: mio::net::UdpSocket::from_std(socket), state, is_wildcard })
     }
 
     /// Has `registry` report under `token` when packets arrive.
@@ -80,52 +85,5 @@ impl Receiver {
             slot[..meta.len].chunks(meta.stride.max(1)).for_each(|packet| take(meta, packet));
         }
         count == BATCH_SIZE
-    }
-}
-
-/// One thread's way out.
-pub struct Sender {
-    udp: Arc<Udp>,
-    packet: Vec<u8>,
-    counts: Counts,
-}
-
-/// What became of the packets that a [`Sender`] was given.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counts {
-    /// Those that the system took.
-    pub sent: u64,
-    /// Those that it refused, mostly for a full buffer.
-    pub dropped: u64,
-}
-
-impl Sender {
-    /// A sender with a buffer of its own, so that threads need no lock to share `udp`.
-    pub fn new(udp: Arc<Udp>) -> Self {
-        Self { udp, packet: Vec::new(), counts: Counts::default() }
-    }
-
-    /// The counts since this was last called.
-    pub fn take_counts(&mut self) -> Counts {
-        std::mem::take(&mut self.counts)
-    }
-
-    /// Sends the packet that `write` puts in an empty buffer, and returns whether there was one.
-    pub fn send_with(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Option<Transmit>) -> bool {
-        self.packet.clear();
-        let Some(transmit) = write(&mut self.packet) else { return false };
-        let transmit = quinn_udp::Transmit {
-            destination: transmit.destination,
-            // The window is fixed, so the sender must not claim to heed congestion marks.
-            ecn: None,
-            contents: &self.packet[..transmit.size],
-            segment_size: None,
-            src_ip: transmit.src_ip,
-        };
-        match self.udp.state.try_send((&self.udp.socket).into(), &transmit) {
-            Ok(()) => self.counts.sent += 1,
-            Err(_) => self.counts.dropped += 1,
-        }
-        true
     }
 }
