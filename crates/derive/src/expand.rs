@@ -11,7 +11,14 @@ pub(crate) fn state_impl(model: &Model<'_>) -> TokenStream {
     let name = model.name;
     let generics = bounded_generics(model);
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
-    let items = [layout(model), copying(model), encoding(model), decoding(model), describe(model)];
+    let items = [
+        layout(model),
+        snapshot_method(model),
+        copying(model),
+        encoding(model),
+        decoding(model),
+        describe(model),
+    ];
     quote! {
         #[automatically_derived]
         impl #impl_generics ::tickloom::State for #name #type_generics #where_clause {
@@ -76,6 +83,23 @@ fn layout(model: &Model<'_>) -> TokenStream {
     quote! {
         const LAYOUT: ::tickloom::state::Layout<Self> =
             unsafe { ::tickloom::state::Layout::#layout };
+    }
+}
+
+/// An enum is always copied, since a restore may find another variant than was saved.
+fn snapshot_method(model: &Model<'_>) -> TokenStream {
+    if model.is_enum || model.fields().next().is_none() {
+        return TokenStream::new();
+    }
+    let states = model.fields().map(Field::as_state);
+    let pattern = model.variants[0].own_pattern();
+    let visits = calls(&model.variants[0], quote!(visit_as_field), |_| quote!(__visitor));
+    quote! {
+        const SNAPSHOTS: ::tickloom::state::SnapshotMethod<Self> =
+            ::tickloom::state::SnapshotMethod::of_struct(
+                #(#states::SNAPSHOTS.is_copy())&&*,
+                |#pattern, __visitor| { #(#visits;)* },
+            );
     }
 }
 

@@ -22,7 +22,7 @@ mod fingerprint;
 mod fixed;
 mod float;
 mod float_kernels;
-#[cfg(feature = "glam")]
+#[cfg(any(feature = "glam", feature = "glam-0_32"))]
 mod glam_states;
 mod integer_kernels;
 mod precision;

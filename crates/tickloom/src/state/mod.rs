@@ -30,13 +30,14 @@ pub use leaves::first_nan;
 pub(crate) use leaves::for_each_leaf;
 pub use names::{Name, NameMap, NameSet};
 pub(crate) use snapshots::Snapshots;
+pub use snapshots::{OwnSnapshots, Snapshot, SnapshotMethod};
 pub use tickloom_derive::State;
 pub use unsaved::{Scratch, Static};
 pub use value::{Record, Value};
 pub use with_serde::Serde;
 // For the code that the derive writes. These are not a stable interface.
 #[doc(hidden)]
-pub use {encoder::Packer, layout::Layout};
+pub use {encoder::Packer, layout::Layout, snapshots::FieldVisitor};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/state.md")]
@@ -105,6 +106,10 @@ pub trait State: Send + Sync + Sized + 'static {
         Encoder::run(&mut |_| {}, |out| self.encode(out)).size
     }
 
+    /// How this type is saved for a rollback. One that implements [`OwnSnapshots`] sets this to
+    /// [`SnapshotMethod::OWN`].
+    const SNAPSHOTS: SnapshotMethod<Self> = SnapshotMethod::COPY;
+
     // The rest are fast paths between the derive and this crate. Their defaults are always right.
 
     /// What bulk copying and hashing may assume about this type's memory.
@@ -136,4 +141,10 @@ pub trait State: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn release_snapshot(&mut self) {}
+
+    /// Saves or restores this as a field of a struct that is not copied in one piece.
+    #[doc(hidden)]
+    fn visit_as_field(&mut self, visitor: &mut FieldVisitor<'_>) {
+        visitor.visit(self);
+    }
 }

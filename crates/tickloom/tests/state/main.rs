@@ -10,6 +10,7 @@ mod differences;
 mod encoding;
 mod hand_written;
 mod names;
+mod own_snapshots;
 mod with_serde;
 
 use tickloom::state::{DecodeError, decode, diff, encode};

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::collections::{heap_size_of_items, release_items, save_items};
 use crate::state::layout::copy_slice;
-use crate::state::{DecodeError, Decoder, Encoder, Layout, Packer, State, Value};
+use crate::state::{DecodeError, Decoder, Encoder, Layout, Packer, SnapshotMethod, State, Value};
 
 /// The methods that only forward to the public fields of a tuple or struct.
 macro_rules! forward_to_fields {
@@ -43,6 +43,10 @@ macro_rules! tuple {
         #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple has no fields")]
         impl<$($item: State),*> State for ($($item,)*) {
             const LAYOUT: Layout<Self> = Layout::<Self>::STRUCT;
+            const SNAPSHOTS: SnapshotMethod<Self> =
+                SnapshotMethod::of_struct(true $(&& $item::SNAPSHOTS.is_copy())*, |tuple, visitor| {
+                    $(tuple.$position.visit_as_field(visitor);)*
+                });
 
             forward_to_fields!($($position)*);
 

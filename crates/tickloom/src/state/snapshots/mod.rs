@@ -1,15 +1,18 @@
 //! The saved states that a rollback can return to.
 
+mod method;
+
 use std::collections::VecDeque;
 
+pub use self::method::{FieldVisitor, OwnSnapshots, Snapshot, SnapshotMethod};
 use super::State;
 use crate::Tick;
 
 /// Snapshots of one live state, by rising tick. Dropped ones are reused, so that saving does not
 /// allocate once there have been as many as there are now.
 pub(crate) struct Snapshots<S> {
-    saved: VecDeque<Snapshot<S>>,
-    spare: Vec<Box<S>>,
+    saved: VecDeque<Saved<S>>,
+    spare: Vec<Snapshot<S>>,
     /// How many of the oldest snapshots have a `size`. What a column's version costs is known only
     /// once the next one is saved, so the newest is never among them.
     measured: usize,
@@ -17,10 +20,9 @@ pub(crate) struct Snapshots<S> {
     size: usize,
 }
 
-struct Snapshot<S> {
+struct Saved<S> {
     tick: Tick,
-    /// Boxed, or a state of arrays would be copied again each time that it changes queues.
-    state: Box<S>,
+    state: Snapshot<S>,
     size: usize,
 }
 
@@ -34,14 +36,9 @@ impl<S: State> Snapshots<S> {
         while self.saved.back().is_some_and(|newest| newest.tick >= tick) {
             self.remove(self.saved.len() - 1);
         }
-        let state = match self.spare.pop() {
-            Some(mut spare) => {
-                state.save_snapshot(&mut spare);
-                spare
-            }
-            None => Box::new(state.to_snapshot()),
-        };
-        self.saved.push_back(Snapshot { tick, state, size: 0 });
+        let mut snapshot = self.spare.pop().unwrap_or_default();
+        snapshot.save(state);
+        self.saved.push_back(Saved { tick, state: snapshot, size: 0 });
     }
 
     /// Returns `state` to the newest snapshot that is not after `at_or_before`, and drops the newer
@@ -52,7 +49,7 @@ impl<S: State> Snapshots<S> {
         while self.saved.len() > position + 1 {
             self.remove(self.saved.len() - 1);
         }
-        state.copy_from(&self.saved[position].state);
+        self.saved[position].state.restore(state);
         Some(self.saved[position].tick)
     }
 
@@ -65,7 +62,7 @@ impl<S: State> Snapshots<S> {
     pub fn read(&self, tick: Tick, into: &mut S) -> bool {
         let snapshot = self.position(tick).map(|position| &self.saved[position]);
         let exact = snapshot.filter(|snapshot| snapshot.tick == tick);
-        exact.map(|snapshot| into.copy_from(&snapshot.state)).is_some()
+        exact.map(|snapshot| snapshot.state.restore(into)).is_some()
     }
 
     /// Drops all that a restore to `tick` or later does not need.
@@ -125,7 +122,7 @@ impl<S: State> Snapshots<S> {
     fn measure(&mut self, position: usize) {
         let snapshot = &mut self.saved[position];
         self.size -= snapshot.size;
-        snapshot.size = size_of::<S>() + S::heap_size(&snapshot.state);
+        snapshot.size = snapshot.state.heap_size();
         self.size += snapshot.size;
     }
 
@@ -135,8 +132,8 @@ impl<S: State> Snapshots<S> {
             _ if position + 1 == self.saved.len() => self.saved.pop_back(),
             _ => self.saved.remove(position),
         };
-        let Some(Snapshot { mut state, size, .. }) = removed else { return };
-        S::release_snapshot(&mut state);
+        let Some(Saved { mut state, size, .. }) = removed else { return };
+        state.release();
         self.spare.push(state);
         self.size -= size;
         self.measured -= usize::from(position < self.measured);

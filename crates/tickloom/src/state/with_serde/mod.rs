@@ -10,13 +10,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::read::Reader;
-use super::{DecodeError, Decoder, Encoder, State, Value};
+use super::{DecodeError, Decoder, Encoder, OwnSnapshots, SnapshotMethod, State, Value};
 
 /// Makes a `State` of a type that has only serde's traits, such as a physics library's world.
 ///
 /// It gets the same encoding as a derived state, with every NaN as one value, and diffs name its
-/// fields. A copy is a trip through that encoding, so it is slower than a derived state, allocates,
-/// and tracks no changes.
+/// fields. Its [snapshot](OwnSnapshots) is that encoding, so a save writes all of it and a restore
+/// reads all of it. Inside an enum, an `Option`, a `Box` or a container, each does both.
 ///
 /// ```
 /// use tickloom::{State, state::Serde};
@@ -40,7 +40,7 @@ use super::{DecodeError, Decoder, Encoder, State, Value};
 ///
 /// # Panics
 ///
-/// The first copy panics, with the reason, if `T` fails to serialize or needs a self-describing
+/// The first copy or restore panics, with the reason, if `T` fails to serialize or needs a self-describing
 /// format: serde's `flatten`, `untagged`, `tag` and `skip_serializing_if`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -61,13 +61,15 @@ impl<T> DerefMut for Serde<T> {
 }
 
 impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> State for Serde<T> {
+    const SNAPSHOTS: SnapshotMethod<Self> = SnapshotMethod::OWN;
+
     fn copy(&self) -> Self {
-        let encoded = expect::<T, _>(write::to_bytes(&self.0));
+        let encoded = expect::<T, _>(write::to_bytes(&self.0, Vec::new()));
         expect::<T, _>(Self::decode(&mut Decoder::trusting(&encoded.bytes)))
     }
 
     fn encode(&self, out: &mut Encoder<'_>) {
-        let encoded = expect::<T, _>(write::to_bytes(&self.0));
+        let encoded = expect::<T, _>(write::to_bytes(&self.0, Vec::new()));
         if encoded.has_nan {
             out.note_nan();
         }
@@ -80,6 +82,22 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> State for Serde<T>
 
     fn describe(&self) -> Value {
         expect::<T, _>(write::to_value(&self.0))
+    }
+}
+
+impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> OwnSnapshots for Serde<T> {
+    type Snapshot = Vec<u8>;
+
+    fn save(&mut self, bytes: &mut Vec<u8>) {
+        *bytes = expect::<T, _>(write::to_bytes(&self.0, std::mem::take(bytes))).bytes;
+    }
+
+    fn restore(&mut self, bytes: &Vec<u8>) {
+        *self = expect::<T, _>(Self::decode(&mut Decoder::trusting(bytes)));
+    }
+
+    fn heap_size_of(bytes: &Vec<u8>) -> usize {
+        bytes.capacity()
     }
 }
 

@@ -19,8 +19,10 @@ impl ser::Error for WriteError {
 
 type Done = Result<(), WriteError>;
 
-pub(super) fn to_bytes(value: &impl Serialize) -> Result<Encoded, WriteError> {
-    let mut encoded = Encoded::default();
+/// The encoding of `value`, in the memory of `bytes`.
+pub(super) fn to_bytes(value: &impl Serialize, mut bytes: Vec<u8>) -> Result<Encoded, WriteError> {
+    bytes.clear();
+    let mut encoded = Encoded { bytes, ..Encoded::default() };
     value.serialize(Writer(&mut encoded))?;
     Ok(encoded)
 }
@@ -63,6 +65,7 @@ pub(super) struct Encoded {
 }
 
 impl Encoded {
+    #[inline]
     fn count_child(&mut self) {
         if let Some((_, _, children)) = self.open.last_mut() {
             *children += 1;
@@ -71,11 +74,13 @@ impl Encoded {
 }
 
 impl Sink for Encoded {
+    #[inline]
     fn leaf(&mut self, encoding: &[u8], _: impl FnOnce() -> Value) {
         self.count_child();
         self.bytes.extend_from_slice(encoding);
     }
 
+    #[inline]
     fn open(&mut self, group: Group) {
         self.count_child();
         self.open.push((group, self.bytes.len(), 0));
@@ -89,6 +94,7 @@ impl Sink for Encoded {
         self.bytes.extend_from_slice(&prefix.to_le_bytes());
     }
 
+    #[inline]
     fn close(&mut self) {
         let (start, length) = match self.open.pop() {
             Some((Group::Sequence, start, children)) => (start, children),
