@@ -64,7 +64,8 @@ pub(crate) fn run(
     let units = flags.and_then(|flags| flags.try_get_one(UNITS).ok()?.copied());
     let map = flags.and_then(|flags| flags.try_get_one::<PathBuf>(MAP).ok()?);
     let refuse = |error| conclude(console, || Err(error));
-    match chosen.or_else(|| named_in(command.recording()?)).unwrap_or(Name::Outposts) {
+    let chosen = chosen.or_else(|| named_in(command.recording()?));
+    match chosen.or_else(|| linked_in(command.url()?)).unwrap_or(Name::Outposts) {
         Name::Outposts | Name::Duel if map.is_some() => {
             refuse(Error::new("`--map` is only for frontier; add `--game frontier`"))
         }
@@ -94,6 +95,12 @@ fn named_in(path: &Path) -> Option<Name> {
     let bytes = files::read("file", path.is_file().then_some(path)?).ok()?;
     let report = |_| DesyncReport::from_bytes(&bytes).map(|report| report.replay);
     Name::from_str(Replay::from_bytes(&bytes).or_else(report).ok()?.game_name(), false).ok()
+}
+
+/// The game in a link from the playground.
+fn linked_in(url: &str) -> Option<Name> {
+    let name = url.trim().split(['?', '&']).find_map(|part| part.strip_prefix("game="))?;
+    Name::from_str(name, false).ok()
 }
 
 fn outposts(units: Option<u32>) -> Tools<Outposts> {

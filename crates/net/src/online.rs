@@ -167,6 +167,10 @@ impl<G: Game> Online<G> {
         self.transport.connect(&self.url);
     }
 
+    pub(crate) fn keep_trying(&mut self) {
+        self.contact = Contact::Made;
+    }
+
     pub(crate) fn shape(&mut self, profile: &LinkProfile, seed: u64) {
         self.shaper.get_or_insert_with(|| Shaper::new(profile, seed)).set_profile(profile);
         if self.transport.is_quic_shaped() {

@@ -103,6 +103,15 @@ impl<G: Game> Session<G> {
         }
     }
 
+    /// Waits for a relay that has not answered yet as long as for one that has gone silent: see
+    /// [`Join::give_up_after`]. Without this the session fails after 10 s, since the URL may be wrong.
+    /// Call it after a [`rejoin`](Self::rejoin), when the relay is known to exist.
+    pub fn keep_trying(&mut self) {
+        if let Mode::Online(online) = &mut self.mode {
+            online.keep_trying();
+        }
+    }
+
     /// Starts a thread for rollbacks, hashing and uploads, so that a frame costs about one step: see
     /// [`Client::set_worker`]. It ends with the session.
     ///

@@ -16,6 +16,8 @@ const DEFAULT_PORT: u16 = 443;
 /// `transport=quic` (or `webtransport`) and `transport=websocket` allow only that one. `plain=1`
 /// lets a browser open its WebSocket without TLS, since it takes no self-signed certificate there.
 ///
+/// The link to a web page that has a relay's URL after its `#` counts as that URL.
+///
 /// It prints as `HOST:PORT`, so that no log shows the token.
 #[derive(Clone, PartialEq, Eq)]
 pub struct RelayUrl {
@@ -71,8 +73,9 @@ impl FromStr for RelayUrl {
     type Err = UrlError;
 
     fn from_str(text: &str) -> Result<Self, UrlError> {
-        // A token can be longer than `http::Uri` allows, so the query is split off first.
+        let text = text.find("#https://").map_or(text, |hash| &text[hash + 1..]);
         let text = text.trim().split('#').next().unwrap_or_default();
+        // A token can be longer than `http::Uri` allows, so the query is split off first.
         let (base, query) = text.split_once('?').unwrap_or((text, ""));
         let uri: http::Uri = base.parse().map_err(|_| UrlError("the URL cannot be read"))?;
         let authority = (uri.authority())
@@ -101,8 +104,9 @@ impl FromStr for RelayUrl {
         for (name, value) in form_urlencoded::parse(query.as_bytes()) {
             match &*name {
                 "cert" => {
-                    let error =
-                        UrlError("the URL's `cert` is not 64 hex digits: was it cut short?");
+                    let error = UrlError(
+                        "the URL is cut short or mistyped: its `cert` is not 64 hex digits",
+                    );
                     url.certificate = Some(from_hex(&value).ok_or(error)?);
                 }
                 "plain" => url.allows_plain = value == "1",

@@ -112,7 +112,7 @@ pub enum Ending {
     TimeLimit,
     /// The other teams had left or were defeated, and the last one was there.
     Forfeit,
-    /// Everyone had left or was defeated.
+    /// Everyone had left or was defeated, or the relay stopped the match.
     Abandoned,
     /// The players' states parted, and there was no majority and no referee to say who was right.
     Disputed,

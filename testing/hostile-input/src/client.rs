@@ -41,6 +41,8 @@ struct Scenario {
     unlogged: Vec<(Tick, PlayerId, u32, Vec<u8>)>,
     tick: Tick,
     recorded: Vec<u8>,
+    /// What arrives with the next frame. A recording then has the round trip that its match had.
+    in_flight: Vec<Vec<u8>>,
 }
 
 pub(crate) fn run(input: &[u8]) -> Reach {
@@ -77,6 +79,7 @@ impl Scenario {
             unlogged: Vec::new(),
             tick: Tick::ZERO,
             recorded: Vec::new(),
+            in_flight: Vec::new(),
         };
         scenario.frame(Duration::ZERO);
         if is_welcomed {
@@ -88,7 +91,7 @@ impl Scenario {
     fn act(&mut self, choices: &mut Choices<'_>) {
         let (action, frames) = (choices.byte(), &mut Vec::new());
         match action {
-            DATAGRAM => self.client.handle_datagram(self.now, choices.rest()),
+            DATAGRAM => self.in_flight.push(choices.rest().to_vec()),
             CORRUPT => self.client.corrupt(choices.pick(&[Tampering::Once, Tampering::Always])),
             0xf2 => self.client.quit(),
             0xf3..0xf6 => {
@@ -139,6 +142,7 @@ impl Scenario {
         self.now += time;
         self.clock.time += if self.clock.phase == Phase::Running { time } else { Duration::ZERO };
         let (now, mut datagram) = (self.now, Vec::new());
+        self.in_flight.drain(..).for_each(|bytes| self.client.handle_datagram(now, &bytes));
         while self.relay.is_sending
             && self.relay.link.poll_transmit(now, Some(self.clock), &mut datagram)
         {

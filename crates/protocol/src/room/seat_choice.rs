@@ -34,7 +34,10 @@ impl Room {
             seats = seats.union(more.take(count - seats.len()).collect());
         }
         if seats.len() < count {
-            let detail = format!("{count} seats were asked for, and {} are free", seats.len());
+            let detail = match seats.len() {
+                0 => "every seat is taken".into(),
+                free => format!("{count} seats were asked for, and the room has only {free} free"),
+            };
             return Err(Refusal::new(RefusalReason::RoomFull, detail));
         }
         Ok(seats)

@@ -1,5 +1,6 @@
 //! The client: a timeline, the log, a clock and a vote, with no socket and no clock of its own.
 
+mod absences;
 mod agreement;
 mod cadence;
 mod clock;
@@ -43,6 +44,7 @@ use tickloom_protocol::pieces::Unpacker;
 use tickloom_protocol::wire::{Hello, Role};
 use tickloom_protocol::{Header, Throttle};
 
+use self::absences::Absences;
 use self::clock::MatchClock;
 use self::connection::Connection;
 use self::direct::Direct;
@@ -74,6 +76,7 @@ pub struct Client<G: Game> {
     players: PlayerSet,
     room: RoomView,
     peers: Peers,
+    absences: Absences,
     direct: Direct,
     /// The match and its first state, while a later state to start from is awaited.
     unstarted: Option<(Simulation<G>, G::State)>,
@@ -114,6 +117,7 @@ impl<G: Game> Client<G> {
             players: PlayerSet::EMPTY,
             room: RoomView::default(),
             peers: Peers::default(),
+            absences: Absences::default(),
             direct: Direct::default(),
             unstarted: None,
             play: None,
@@ -195,6 +199,7 @@ impl<G: Game> Client<G> {
             self.fail(failure);
         }
         self.watch_relay(elapsed);
+        self.watch_absences(elapsed);
         if !self.status.is_over() {
             self.keep_pace(self.now, clock);
         }

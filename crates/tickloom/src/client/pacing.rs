@@ -147,6 +147,11 @@ impl<G: Game> Client<G> {
             pacing.stalled += elapsed;
         }
         play.lateness.is_live = self.status == Status::Playing;
+        // The game is over, and the result needs the votes of players who are away.
+        let players = self.absences.seats();
+        if play.lateness.is_live && !players.is_empty() && play.timeline.final_tick().is_some() {
+            self.status = Status::Waiting { players };
+        }
         let unsimulated = play.timeline.backlog(target, 2 * rate.0);
         self.notices.extend(pacing.watch_speed(now, unsimulated).filter(|_| !is_unpaced));
     }

@@ -29,11 +29,12 @@ pub enum Status {
         /// By how many ticks it still is.
         behind: u32,
     },
-    /// The next tick cannot be run yet.
+    /// The next tick cannot be run yet. Or the last one has been run, and the result waits for players
+    /// who are [away](crate::Client::absences).
     Waiting {
-        /// The players that the match waits for, in lockstep or under a
-        /// [cap on prediction](crate::Rules::max_prediction). This client can be among them. If there
-        /// are none, it is the link to the relay.
+        /// The players that the match waits for: in lockstep, under a
+        /// [cap on prediction](crate::Rules::max_prediction), or at its end. This client can be among
+        /// them. If there are none, it is the link to the relay.
         players: PlayerSet,
     },
     /// The match is paused.
@@ -66,7 +67,7 @@ impl fmt::Display for Status {
         };
         match self {
             Self::Joining => out.write_str("joining"),
-            Self::Lobby { missing } if missing.is_empty() => out.write_str("starting"),
+            Self::Lobby { missing } if missing.is_empty() => out.write_str("in the lobby"),
             Self::Lobby { missing } => write!(out, "waiting for {} to join", name(missing)),
             Self::Loading => out.write_str("loading"),
             Self::Playing => out.write_str("playing"),

@@ -101,6 +101,16 @@ impl SyncFault {
     pub fn new(tick: Tick, symptom: Symptom, fields: Vec<Difference>) -> Self {
         Self { tick, symptom, fields }
     }
+
+    /// The text that this displays as, with another likely cause: for a game that is not in Rust.
+    pub fn with_cause(&self, cause: &str) -> String {
+        let line = |field: &Difference| match self.symptom {
+            Symptom::Nan => format!("  {} is NaN\n", field.path()),
+            _ => format!("  {field}\n"),
+        };
+        let fields: String = self.fields.iter().map(line).collect();
+        format!("tick {}: {}\n{fields}likely cause: {cause}", self.tick, self.symptom)
+    }
 }
 
 impl Symptom {
@@ -194,14 +204,7 @@ impl fmt::Display for Symptom {
 
 impl fmt::Display for SyncFault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "tick {}: {}", self.tick, self.symptom)?;
-        for field in &self.fields {
-            match self.symptom {
-                Symptom::Nan => writeln!(out, "  {} is NaN", field.path())?,
-                _ => writeln!(out, "  {field}")?,
-            }
-        }
-        write!(out, "likely cause: {}", self.symptom.likely_cause())
+        out.write_str(&self.with_cause(self.symptom.likely_cause()))
     }
 }
 

@@ -71,7 +71,7 @@ fn refusal_says_what_differs() {
             RefusalReason::Fingerprint,
             "arithmetic fingerprint",
         ),
-        (chess(), Join::players(3), RefusalReason::RoomFull, "2 are free"),
+        (chess(), Join::players(3), RefusalReason::RoomFull, "has only 2 free"),
     ];
     for (build, join, reason, words) in cases {
         let (Status::Failed(Failure::Refused(refusal)), 0) = status_on_joining(build, join) else {

@@ -1,5 +1,6 @@
 //! Clients and a room, over simulated links, under a virtual clock.
 
+mod absences;
 mod admission;
 mod allocation;
 mod any_network;

@@ -23,7 +23,7 @@ struct Connection {
 
 pub(super) fn open(url: &RelayUrl, news: News) -> Result<Box<dyn Socket>, String> {
     if !Reflect::has(&js_sys::global(), &"WebTransport".into()).unwrap_or(false) {
-        return Err("this browser cannot connect, or not from a plain http page,".into());
+        return Err("this browser lacks it, or offers it only to https pages".into());
     }
     let session = start(url).map_err(|error| describe(&error))?;
     let writer = Rc::new(OnceCell::new());

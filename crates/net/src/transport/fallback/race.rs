@@ -162,7 +162,8 @@ impl Race {
     fn failure(&self) -> Event {
         let [quic, socket] = [&self.quic_failure, &self.socket_failure]
             .map(|cause| cause.as_deref().unwrap_or(Failure::SILENCE));
-        let cause = format!("{quic} over {}, and {socket} over WebSocket", TransportKind::Quic);
+        let cause =
+            format!("{} failed ({quic}), and so did WebSocket ({socket})", TransportKind::Quic);
         Event::AttemptFailed(Failure::passing(cause))
     }
 }

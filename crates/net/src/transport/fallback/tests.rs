@@ -157,7 +157,10 @@ fn stranger_on_tcp_is_reported_but_does_not_end_the_race() {
     tcp.state().is_blocked = true;
     tcp.state().failure = Some(Failure { cause: "it is another".into(), is_mismatch: true });
     let [failure] = &wait(&mut fallback, HEAD_START)[..] else { panic!("not one failure") };
-    assert_eq!(failure.cause, "it does not answer over QUIC, and it is another over WebSocket");
+    assert_eq!(
+        failure.cause,
+        "QUIC failed (it does not answer), and so did WebSocket (it is another)"
+    );
     assert!(!failure.is_mismatch);
 }
 
