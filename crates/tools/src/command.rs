@@ -65,6 +65,11 @@ impl Command {
             _ => None,
         }
     }
+
+    /// The URL at which it plays, which may name a game too.
+    pub fn url(&self) -> Option<&str> {
+        if let Self::Bot(bot) = self { Some(&bot.url) } else { None }
+    }
 }
 
 #[derive(Parser)]

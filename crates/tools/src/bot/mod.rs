@@ -28,8 +28,8 @@ const REMATCH_TIME: Duration = Duration::from_secs(60);
 /// The flags of `bot`. Those of the match count only if this bot creates the room.
 #[derive(Clone, Debug, clap::Args)]
 pub struct Bot {
-    /// The URL that the relay printed
-    url: String,
+    /// The URL that the relay printed, or a link from the playground
+    pub(crate) url: String,
 
     /// The room to enter, or to create [default: a quick match]
     #[arg(long, value_name = "NAME")]

@@ -46,6 +46,9 @@ pub(super) struct Party {
     pub platform: String,
     pub build: String,
     pub fingerprint: String,
+    /// Where its state differs from the first side's, as far as both are known.
+    #[serde(skip)]
+    pub fields: Vec<Difference>,
 }
 
 impl Party {
@@ -80,6 +83,26 @@ impl Findings {
                 format!("They differ at tick {}, the first that can be compared.", grouped(tick))
             }
         }
+    }
+
+    /// Who was wrong, on which tick and in which field, as far as that is known.
+    pub fn verdict(&self) -> String {
+        let (Some(vote), Some(tick)) = (&self.vote, self.tick) else { return self.headline() };
+        let names = |upheld| {
+            let sides = vote.sides.iter().filter(|side| side.upheld == upheld);
+            sides.map(|side| side.name.as_str()).collect::<Vec<_>>().join(" and ")
+        };
+        let who = match (names(true), names(false)) {
+            (right, all) if right.is_empty() => format!("The vote could not decide between {all}"),
+            (_, wrong) if wrong.is_empty() => "The states differed".into(),
+            (_, wrong) => format!("The state of {wrong} was wrong"),
+        };
+        let when = match self.last_equal.filter(|equal| tick.saturating_sub(*equal) > 1) {
+            Some(equal) => format!("between ticks {} and {}", grouped(equal + 1), grouped(tick)),
+            None => format!("on tick {}", grouped(tick)),
+        };
+        let place = self.fields().first().map(|field| format!(", in `{}`", field.path()));
+        format!("{who}: it parted {when}{}.", place.unwrap_or_default())
     }
 
     /// The vote, if its fields are not the ones that are shown first.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use tickloom::check::describe_command;
@@ -11,12 +12,14 @@ use tickloom_cli_common::output::{grouped, plain};
 use tickloom_protocol::ReplayLog;
 use tickloom_protocol::log::{Entry, Verdict};
 
-use super::findings::{Findings, Party};
+use super::findings::{Findings, Party, Vote};
 
-/// How many ticks of commands are shown on each side of the tick at which they part.
+/// How many ticks of commands are shown on each side of the span in which they part.
 const TICKS_AROUND: u32 = 15;
-const MAX_COMMANDS_BEFORE: usize = 40;
-const MAX_COMMANDS_AFTER: usize = 10;
+const MAX_COMMANDS_WITHIN: usize = 1_000;
+const MAX_COMMANDS_AROUND: usize = 10;
+/// A longer table of fields is folded away, so that what follows it is in view.
+const FIELDS_UNFOLDED: usize = 12;
 const MAX_COMMAND_TEXT: usize = 300;
 /// The timeline has this many places across, so a long match does not make a large page.
 const PLACES: u64 = 1_000;
@@ -36,14 +39,29 @@ fn text(content: impl Display) -> Html {
     Html(escaped.replace('"', "&quot;").replace('\'', "&#39;"))
 }
 
+/// Text in which what stands between two backticks is code.
+fn prose(content: impl Display) -> Html {
+    let content = content.to_string();
+    let is_paired = content.matches('`').count().is_multiple_of(2);
+    let part = |(position, part): (usize, &str)| match position % 2 {
+        1 => Html(format!("<code>{}</code>", text(part).0)),
+        _ => text(part),
+    };
+    if is_paired { content.split('`').enumerate().map(part).collect() } else { text(content) }
+}
+
 /// `opening` is a tag's name and attributes, which never hold a user's text.
 fn element(opening: &str, content: impl IntoIterator<Item = Html>) -> Html {
     let name = opening.split(' ').next().unwrap_or(opening);
     Html(format!("<{opening}>{}</{name}>\n", Html::from_iter(content).0))
 }
 
-fn row(opening: &str, cell: &str, cells: impl IntoIterator<Item = impl Display>) -> Html {
-    element(opening, cells.into_iter().map(|content| element(cell, [text(content)])))
+/// On a narrow screen each cell stands on a line of its own, after its heading.
+fn row(opening: &str, headings: &[&str], cells: impl IntoIterator<Item = impl Display>) -> Html {
+    let cell = |(heading, content)| {
+        element("td", [element("small", [prose(heading)]), element("span", [text(content)])])
+    };
+    element(opening, headings.iter().zip(cells).map(cell))
 }
 
 fn section(title: impl Display, content: impl IntoIterator<Item = Html>) -> Html {
@@ -51,67 +69,72 @@ fn section(title: impl Display, content: impl IntoIterator<Item = Html>) -> Html
 }
 
 fn table(headings: &[&str], rows: impl IntoIterator<Item = Html>) -> Html {
-    element(
-        "div class=scroll",
-        [element("table", [row("tr", "th", headings)].into_iter().chain(rows))],
-    )
+    let headings = headings.iter().map(|heading| element("th", [prose(heading)]));
+    element("table", [element("tr class=headings", headings)].into_iter().chain(rows))
 }
 
 pub(super) fn page<G: Game>(findings: &Findings, replays: &[(&Path, &Replay)]) -> String {
-    let mut body = vec![element(
-        if findings.ok { "h1 class=good" } else { "h1" },
-        [text(findings.headline())],
-    )];
-    body.push(element(
-        "p class=faint",
-        [text(format_args!("Here is {}. There is {}.", findings.left, findings.right))],
-    ));
-    body.extend(findings.notes.iter().map(|note| element("p", [text(note)])));
+    let heading = if findings.ok { "h1 class=good" } else { "h1" };
+    let mut body = vec![element(heading, [prose(findings.verdict())])];
+    body.extend(findings.vote.as_ref().map(vote));
     if let Some(tick) = findings.tick.filter(|_| !findings.fields().is_empty()) {
-        body.push(fields(
-            format_args!("Fields at tick {}", grouped(tick)),
-            findings.fields(),
-            [&findings.left, &findings.right],
-        ));
+        let title = format_args!("Fields at tick {}", grouped(tick));
+        body.push(fields(title, findings.fields(), [&findings.left, &findings.right]));
     }
-    if let Some(vote) = &findings.vote {
-        let sides = vote.sides.iter().map(|side| row("tr", "td", side.cells()));
-        let title = format_args!("The vote on tick {} in room {}", grouped(vote.tick), vote.room);
-        body.push(section(title, [table(&Party::HEADINGS, sides)]));
+    if let Some(Vote { sides, tick, .. }) = &findings.vote {
+        for side in
+            sides.iter().filter(|it| !it.fields.is_empty() && it.fields != findings.fields())
+        {
+            let title =
+                format_args!("Fields of {} at the vote on tick {}", side.name, grouped(*tick));
+            body.push(fields(title, &side.fields, [&sides[0].name, &side.name]));
+        }
     }
-    if let Some(vote) = findings.later_vote()
-        && let [left, right, ..] = &vote.sides[..]
-    {
-        body.push(fields(
-            "Fields by the time of the vote",
-            &vote.fields,
-            [&left.name, &right.name],
-        ));
+    if !findings.notes.is_empty() {
+        body.push(section("Notes", findings.notes.iter().map(|note| element("p", [prose(note)]))));
     }
     for (path, replay) in replays {
         body.push(section(
             format_args!("Timeline of {}", path.display()),
             timeline(replay, findings),
         ));
-        body.extend(findings.tick.map(|tick| commands::<G>(replay, Tick::new(tick))));
+        if let Some(tick) = findings.tick {
+            let first = findings.last_equal.map_or(tick, |equal| equal.saturating_add(1).min(tick));
+            body.push(commands::<G>(replay, Tick::new(first)..=Tick::new(tick)));
+        }
     }
     format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
          <meta name=viewport content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          {}<style>\n{}</style>\n{}</html>\n",
-        element("title", [text(findings.headline())]).0,
+        element("title", [text(findings.verdict().replace('`', ""))]).0,
         include_str!("page.css"),
         element("main", body).0
     )
 }
 
+fn vote(vote: &Vote) -> Html {
+    let sides = vote.sides.iter().map(|side| {
+        row(if side.upheld { "tr" } else { "tr class=parting" }, &Party::HEADINGS, side.cells())
+    });
+    let title = format_args!("The vote on tick {} in room {}", grouped(vote.tick), vote.room);
+    section(title, [table(&Party::HEADINGS, sides)])
+}
+
 fn fields(title: impl Display, fields: &[Difference], [left, right]: [&String; 2]) -> Html {
+    let headings = ["field", left, right];
     let rows = fields.iter().map(|field| match field.more() {
         Some(_) => element("tr", [element("td colspan=3 class=faint", [text(field)])]),
-        None => row("tr class=field", "td", [field.path(), field.left(), field.right()]),
+        None => row("tr class=field", &headings, [field.path(), field.left(), field.right()]),
     });
-    section(title, [table(&["field", left, right], rows)])
+    let (count, table) = (fields.len(), table(&headings, rows));
+    if count <= FIELDS_UNFOLDED {
+        return section(title, [table]);
+    }
+    let summary =
+        element("summary", [text(format_args!("{count} rows. The first: {}", fields[0]))]);
+    section(title, [element("details", [summary, table])])
 }
 
 /// A lane of commands for each player and a lane of votes, with the parting drawn across them.
@@ -169,8 +192,11 @@ fn timeline(replay: &Replay, findings: &Findings) -> [Html; 2] {
     [element("div class=timeline", lanes.chain(axis)), element("p class=legend", legend)]
 }
 
-fn commands<G: Game>(replay: &Replay, parting: Tick) -> Html {
-    let near = parting - TICKS_AROUND..=parting + TICKS_AROUND;
+/// The commands of the `suspect` ticks, on one of which the states parted, and a few around them.
+fn commands<G: Game>(replay: &Replay, suspect: RangeInclusive<Tick>) -> Html {
+    const HEADINGS: [&str; 3] = ["tick", "player", "command"];
+    let (first, last) = (*suspect.start(), *suspect.end());
+    let near = first - TICKS_AROUND..=last + TICKS_AROUND;
     let mut inputs: Vec<_> = (replay.entries().filter(|entry| near.contains(&entry.tick())))
         .filter_map(|entry| match entry {
             Entry::Command { tick, player, bytes, .. } => {
@@ -183,18 +209,27 @@ fn commands<G: Game>(replay: &Replay, parting: Tick) -> Html {
         })
         .collect();
     inputs.sort_by_key(|&(tick, player, _)| (tick, player));
-    let middle = inputs.partition_point(|&(tick, ..)| tick <= parting);
-    let shown = &inputs
-        [middle.saturating_sub(MAX_COMMANDS_BEFORE)..inputs.len().min(middle + MAX_COMMANDS_AFTER)];
+    let start = inputs.partition_point(|&(tick, ..)| tick < first);
+    let end = inputs.partition_point(|&(tick, ..)| tick <= last);
+    let omitted = (end - start).saturating_sub(MAX_COMMANDS_WITHIN);
+    let stop =
+        if omitted > 0 { end - omitted } else { inputs.len().min(end + MAX_COMMANDS_AROUND) };
+    let shown = &inputs[start.saturating_sub(MAX_COMMANDS_AROUND)..stop];
     let rows = shown.iter().map(|(tick, player, command)| {
-        let opening = if *tick == parting { "tr class=parting" } else { "tr" };
-        row(opening, "td", [&grouped(tick.get()), &player.to_string(), command])
+        let opening = if suspect.contains(tick) { "tr class=parting" } else { "tr" };
+        row(opening, &HEADINGS, [&grouped(tick.get()), &player.to_string(), command])
     });
+    let faint = |words: String| element("p class=faint", [text(words)]);
     let content = match shown {
-        [] => element("p class=faint", [text(format_args!("None within {TICKS_AROUND} ticks."))]),
-        _ => table(&["tick", "player", "command"], rows),
+        [] => faint(format!("None there, or within {TICKS_AROUND} ticks.")),
+        _ => table(&HEADINGS, rows),
     };
-    section(format_args!("Commands around tick {}", grouped(parting.get())), [content])
+    let rest = (omitted > 0).then(|| faint(format!("{omitted} more are not shown.")));
+    let title = match first == last {
+        true => format!("Commands on tick {}, and around it", grouped(last.get())),
+        false => format!("Commands on ticks {} to {}", grouped(first.get()), grouped(last.get())),
+    };
+    section(title, [content].into_iter().chain(rest))
 }
 
 fn describe<G: Game>(bytes: &[u8]) -> String {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tickloom::check::{Playback, Symptom, SyncFault};
+use tickloom::state::Difference;
 use tickloom::{Game, State, Tick, state};
 use tickloom_cli_common::Error;
 use tickloom_cli_common::output::{Console, grouped, hex};
@@ -92,7 +93,9 @@ fn compare_sides<G: Game>(tools: &Tools<G>, report: &DesyncReport, own: &Playbac
         .find(|&tick| tick < report.vote && !lost(tick));
     findings.last_equal = Some(agreed.unwrap_or(report.replay.first_tick()).get());
     findings.part_at(report.vote, fields.clone());
-    let sides = sides.into_iter().map(party).collect();
+    let sides = sides.into_iter().zip(0..);
+    let sides =
+        sides.map(|(side, at)| party(side, against_first(at).unwrap_or_default())).collect();
     findings.vote =
         Some(Vote { room: report.room.clone(), tick: report.vote.get(), sides, fields });
     findings
@@ -156,7 +159,7 @@ fn advice(alike: &[&Side], runs: &[SideRun<'_>]) -> [String; 3] {
     ]
 }
 
-fn party(side: &Side) -> Party {
+fn party(side: &Side, fields: Vec<Difference>) -> Party {
     Party {
         name: name(side),
         hash: hex(side.ballot.hash.0),
@@ -164,5 +167,6 @@ fn party(side: &Side) -> Party {
         platform: side.device.platform.clone(),
         build: side.device.build.clone(),
         fingerprint: hex(side.device.fingerprint),
+        fields,
     }
 }

@@ -168,6 +168,12 @@ fn a_report_whose_fault_does_not_repeat_still_names_the_fields(folder: &Folder) 
         assert_eq!(found["tick"], 60);
         assert_eq!(found["fields"], json!([{"path": "counters[3]", "left": "0", "right": "5"}]));
     }
+    folder.text("none", "diff report.tkd --html page.html", 1);
+    let page = String::from_utf8(folder.read("page.html")).unwrap();
+    let top = page.split_once("<h1>").and_then(|(_, rest)| rest.split_once("</h1>")).unwrap().0;
+    assert!(top.contains("player 1") && top.ends_with("60, in <code>counters[3]</code>."), "{top}");
+    assert!(!page.contains('`') && page.contains("Commands on ticks "), "{page}");
+
     folder.json("platform", "history report.tkd --hashes phone.txt", 0);
     assert_eq!(folder.json("none", "diff report.tkd phone.txt", 1)["tick"], BAD_TICK);
 }
