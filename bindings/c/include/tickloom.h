@@ -12,8 +12,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The size of the largest event.
+// An event of up to this size takes no allocation.
 #define TICKLOOM_EVENT_BYTES 128
+
+// The size of the largest event.
+#define TICKLOOM_MAX_EVENT_BYTES 65536
 
 // The size of the largest datagram.
 #define TICKLOOM_DATAGRAM_BYTES 1100
@@ -23,6 +26,27 @@
 
 // The size of the key to a session's seats.
 #define TICKLOOM_SECRET_BYTES 16
+
+// It may not move to another seat.
+#define TICKLOOM_LOCK_SEAT 1
+
+// It may not change a team.
+#define TICKLOOM_LOCK_TEAM 2
+
+// It may not change a loadout.
+#define TICKLOOM_LOCK_LOADOUT 4
+
+// It may not change the options.
+#define TICKLOOM_LOCK_OPTIONS 8
+
+// It may not change a seat's kind.
+#define TICKLOOM_LOCK_KIND 16
+
+// It may not remove a player, or pass the room on.
+#define TICKLOOM_LOCK_PLAYERS 32
+
+// How many frames a session can keep, and how many recordings.
+#define TICKLOOM_TRAINING_SLOTS 16
 
 // The most seats in a match.
 #define TICKLOOM_MAX_SEATS 64
@@ -64,7 +88,7 @@ typedef struct TickloomSeat {
     size_t loadout_size;
 } TickloomSeat;
 
-// What a match starts from. It is the same on every machine and never changes.
+// What a match starts from. It is the same on every machine, and changes only in a lobby.
 typedef struct TickloomSetup {
     // `sizeof(TickloomSetup)`.
     uint32_t struct_size;
@@ -113,6 +137,18 @@ typedef struct TickloomPresenceCursor {
     uint8_t player;
 } TickloomPresenceCursor;
 
+// Names a thing by its cause, so that an order for it reaches that thing or nothing. Equal names
+// have equal fields. Described as three `U32`s, it hashes as Rust's `Name` does. This struct will
+// never grow.
+typedef struct TickloomName {
+    // The upper half of what stands for its maker.
+    uint32_t family_high;
+    // The lower half.
+    uint32_t family_low;
+    // Which of that maker's children it is.
+    uint32_t serial;
+} TickloomName;
+
 // A cursor over a tick's commands. Set `struct_size` and leave the rest zero.
 typedef struct TickloomCommandCursor {
     // `sizeof(TickloomCommandCursor)`.
@@ -125,6 +161,9 @@ typedef struct TickloomCommandCursor {
     const void *tail;
     // How many there are.
     size_t tail_size;
+    // The name for what a player's command makes. No other command has it, and it stays the same if
+    // the command comes late.
+    struct TickloomName name;
 } TickloomCommandCursor;
 
 // One place at which two states differ. Its strings are valid until the thread's next error.
@@ -151,6 +190,9 @@ typedef struct TickloomRng {
     // Which sequence it follows.
     uint64_t stream;
 } TickloomRng;
+
+// Who may change a match's speed: one of `TICKLOOM_SPEED_BY_*`.
+typedef uint32_t TickloomSpeedControl;
 
 // How a room runs its match. Start from `tickloom_rules_default` and change what you need.
 typedef struct TickloomRules {
@@ -182,6 +224,30 @@ typedef struct TickloomRules {
     bool always_referee;
     // Whether the last team with a seat wins by forfeit.
     bool forfeit;
+    // How long the start waits for all players to load. With 0 it waits only in a room with a lobby
+    // and for those who ask, for up to a minute.
+    uint32_t load_time_ms;
+    // How long the room lives on after the match, for chat and a rematch. 0 allows no rematch.
+    uint32_t rematch_time_ms;
+    // How many ticks a player may run past the others' commands before everyone holds, or 0 for no
+    // such cap.
+    uint32_t max_prediction;
+    // Who may change the speed.
+    TickloomSpeedControl speed_control;
+    // Whether players can change the setup before the start, which waits until all are ready.
+    bool lobby;
+    // Whether a player whose state keeps differing heals for ever, and is not evicted.
+    bool never_evict;
+    // Whether a lockstep match slows down for a weak machine.
+    bool adaptive_speed;
+    // Whether a backend can put commands into the log.
+    bool server_commands;
+    // Whether replays hold the players' names.
+    bool record_names;
+    // Whether replays hold the chat that everyone hears.
+    bool record_chat;
+    // Whether all players have the same input delay.
+    bool shared_delay;
 } TickloomRules;
 
 // What a field holds: one of `TICKLOOM_KIND_*`.
@@ -235,6 +301,9 @@ typedef struct TickloomPart {
     bool is_array;
 } TickloomPart;
 
+// What a game is written in: one of `TICKLOOM_LANGUAGE_*`.
+typedef uint64_t TickloomLanguage;
+
 // The rules of a game. Functions that take one copy what they need, apart from `user`.
 //
 // The callbacks run only inside calls to this library, on the caller's thread. They may read their
@@ -261,7 +330,7 @@ typedef struct TickloomGame {
     // The struct that a command begins with, or null if commands are only a tail of bytes. It
     // travels as postcard encodes a Rust struct with the same fields.
     const struct TickloomType *command;
-    // The struct of an event, of at most `TICKLOOM_EVENT_BYTES`, or null for none.
+    // The struct of an event, of at most `TICKLOOM_MAX_EVENT_BYTES`, or null for none.
     const struct TickloomType *event;
     // Passed to every callback.
     void *user;
@@ -271,6 +340,8 @@ typedef struct TickloomGame {
     void (*start)(void *user, struct TickloomState *state, const struct TickloomSetup *setup);
     // Advances the state by one tick. A command that makes no sense must do nothing.
     void (*step)(void *user, struct TickloomState *state, const struct TickloomStep *step);
+    // Chooses the words in which a sync test gives its likely cause.
+    TickloomLanguage language;
 } TickloomGame;
 
 // Where a playback stands.
@@ -298,14 +369,16 @@ typedef struct TickloomResult {
     TickloomEnding ending;
     // Whether there are ranks. An abandoned or disputed match has none.
     bool has_outcome;
-    // The rank of each seat. 1 is the best.
-    uint8_t ranks[TICKLOOM_MAX_SEATS];
+    // The rank of each of `TICKLOOM_MAX_SEATS` seats. 1 is the best.
+    uint8_t ranks[64];
     // The seats whose players were evicted, and so rank last. Bit N is seat N.
     uint64_t evicted;
     // The bytes that the game gave to `tickloom_step_finish`.
     const void *data;
     // How many there are.
     size_t data_size;
+    // The seats that the game declared defeated.
+    uint64_t defeated;
 } TickloomResult;
 
 // What a session does in its match: one of `TICKLOOM_ROLE_*`.
@@ -357,6 +430,28 @@ typedef struct TickloomJoin {
     bool record;
     // Runs the sync test on every sealed tick, and reports its first fault as a notice.
     bool sync_test;
+    // The seats to ask for, where bit N is seat N. By default it takes the lowest that are free.
+    uint64_t wanted_seats;
+    // The name that the others see, of at most 64 bytes.
+    const char *name;
+    // In a quick match, keeps those who give this code on one team.
+    const char *party;
+    // A loadout to bring for this session's seats, or null for none. It needs a room with a lobby.
+    const void *loadout;
+    // Its size.
+    size_t loadout_size;
+    // Fails once no relay has answered for this long. The default is about 8 minutes.
+    uint32_t give_up_after_ms;
+    // How many seats the party has.
+    uint8_t party_size;
+    // Stays in the lobby until `tickloom_session_set_ready`, and gives a new room a lobby.
+    bool lobby;
+    // Has the start wait until `tickloom_session_set_loaded` says 100.
+    bool loading;
+    // Never creates the room. If its match is over, the refusal is "room closed".
+    bool existing_only;
+    // Runs exactly one tick in each update, where updates come at about the tick rate.
+    bool one_tick_per_frame;
 } TickloomJoin;
 
 // What a hosted session needs done: one of `TICKLOOM_ACTION_*`.
@@ -375,6 +470,49 @@ typedef struct TickloomAction {
     // At most `TICKLOOM_DATAGRAM_BYTES`.
     size_t datagram_size;
 } TickloomAction;
+
+// One machine in the room.
+typedef struct TickloomParticipant {
+    // `sizeof(TickloomParticipant)`.
+    uint32_t struct_size;
+    // Its round trip to the relay, or 0 until that is known.
+    uint32_t ping_us;
+    // Its seats. Bit N is seat N.
+    uint64_t seats;
+    // Its name, valid until the next participant is read. A stranger chose it: show it as text.
+    const char *name;
+    // How much of the match it has loaded, in percent.
+    uint32_t loaded;
+    // Whether the relay has heard it lately.
+    bool is_connected;
+    // Whether it has left for good.
+    bool has_left;
+    // Whether it owns the room.
+    bool is_owner;
+    // Whether it has agreed to the lobby's present terms.
+    bool is_ready;
+    // Whether it has asked for a rematch.
+    bool wants_rematch;
+} TickloomParticipant;
+
+// What a change to a lobby does: one of `TICKLOOM_CHANGE_*`.
+typedef uint32_t TickloomChangeKind;
+
+// A change to a lobby. Its kind says which fields count.
+typedef struct TickloomLobbyChange {
+    // `sizeof(TickloomLobbyChange)`.
+    uint32_t struct_size;
+    // What it does.
+    TickloomChangeKind kind;
+    // The seat that it is about.
+    uint8_t seat;
+    // Another seat, a team or a seat's kind.
+    uint8_t value;
+    // A loadout, or the options.
+    const void *data;
+    // Its size.
+    size_t data_size;
+} TickloomLobbyChange;
 
 // How sure an event is: one of `TICKLOOM_EVENT_*`. Each comes once as predicted, and then once as
 // confirmed or as cancelled.
@@ -415,6 +553,12 @@ typedef struct TickloomNotice {
     const void *text;
     // How many there are.
     size_t text_size;
+    // A spectator's name, or null. It is valid for as long as `text`.
+    const char *name;
+    // The new speed, in percent.
+    uint32_t speed;
+    // The input delay that would make up for a slow link, in ticks.
+    uint32_t needed_delay;
 } TickloomNotice;
 
 // A bad link, to test with. It applies to each direction.
@@ -430,52 +574,6 @@ typedef struct TickloomLink {
     // Picks which.
     uint64_t seed;
 } TickloomLink;
-
-// Where a session stands: one of `TICKLOOM_PHASE_*`. Commands can be given in all but the last three.
-typedef uint32_t TickloomPhase;
-
-// Where a session stands, as of its last update. In a set of seats, bit N is seat N.
-typedef struct TickloomStatus {
-    // `sizeof(TickloomStatus)`.
-    uint32_t struct_size;
-    // The phase.
-    TickloomPhase phase;
-    // The tick of the state. It never goes back.
-    uint32_t tick;
-    // The last tick that no correction can change any more.
-    uint32_t confirmed_tick;
-    // How far the match's clock is on its way to the next tick, from 0 to 1.
-    float fraction;
-    // While catching up, by how many ticks it is behind.
-    uint32_t behind;
-    // The session's seats.
-    uint64_t players;
-    // The seats that a lobby, or a lockstep match, waits for.
-    uint64_t waiting_for;
-    // Once the match has ended, the hash of this session's own final state.
-    uint64_t final_hash;
-    // The room's name once it is known, or null.
-    const char *room;
-    // Why the session has failed, or null.
-    const char *failure;
-    // If that is because the relay refused it, the reason's name, such as "token expired", or null.
-    // Unlike the words of `failure`, these never change.
-    const char *refusal;
-    // How it has lost its seats, or 0.
-    TickloomPresence removal;
-    // The key to its seats. Store it with the room to take them back after a restart.
-    uint8_t secret[TICKLOOM_SECRET_BYTES];
-    // Its first seat, or `TICKLOOM_NO_PLAYER`.
-    uint8_t player;
-    // Who has paused the match, or `TICKLOOM_NO_PLAYER`.
-    uint8_t paused_by;
-    // Whether the relay has been heard lately. The session reconnects by itself.
-    bool is_connected;
-    // Whether the phase will never change again.
-    bool is_over;
-    // Whether it has also said and heard its last word, and can be destroyed with nothing lost.
-    bool is_settled;
-} TickloomStatus;
 
 // Figures for an overlay. Counts run from the session's creation.
 typedef struct TickloomStats {
@@ -523,7 +621,92 @@ typedef struct TickloomStats {
     uint64_t packets_down;
     // Datagrams that were dropped as malformed.
     uint64_t malformed;
+    // Whether the relay's packets have stopped coming, if only for a moment.
+    bool has_hiccup;
 } TickloomStats;
+
+// How the way to one other player stands.
+typedef struct TickloomPeer {
+    // `sizeof(TickloomPeer)`.
+    uint32_t struct_size;
+    // The round trip to it, on the faster way.
+    uint32_t round_trip_us;
+    // Its seats. Bit N is seat N.
+    uint64_t seats;
+    // How much the round trip changes from one packet to the next.
+    uint32_t jitter_us;
+    // The frame advantage: by how many ticks this session runs ahead of it.
+    float advantage;
+    // Whether the faster way is a direct link.
+    bool is_direct;
+    // Whether its packets have stopped reaching the relay, if only for a moment.
+    bool has_hiccup;
+} TickloomPeer;
+
+// Where a session stands: one of `TICKLOOM_PHASE_*`. Commands can be given in all but the last three.
+typedef uint32_t TickloomPhase;
+
+// Where a session stands, as of its last update. In a set of seats, bit N is seat N.
+typedef struct TickloomStatus {
+    // `sizeof(TickloomStatus)`.
+    uint32_t struct_size;
+    // The phase.
+    TickloomPhase phase;
+    // The tick of the state. It never goes back.
+    uint32_t tick;
+    // The last tick that no correction can change any more.
+    uint32_t confirmed_tick;
+    // How far the match's clock is on its way to the next tick, from 0 to 1.
+    float fraction;
+    // While catching up, by how many ticks it is behind.
+    uint32_t behind;
+    // The session's seats.
+    uint64_t players;
+    // The seats that a lobby, or a lockstep match, waits for.
+    uint64_t waiting_for;
+    // Once the match has ended, the hash of this session's own final state.
+    uint64_t final_hash;
+    // The room's name once it is known, or null.
+    const char *room;
+    // Why the session has failed, or null.
+    const char *failure;
+    // If that is because the relay refused it, the reason's name, such as "token expired", or null.
+    // Unlike the words of `failure`, these never change.
+    const char *refusal;
+    // How it has lost its seats, or 0.
+    TickloomPresence removal;
+    // The key to its seats, of `TICKLOOM_SECRET_BYTES`. Store it with the room to take them back
+    // after a restart.
+    uint8_t secret[16];
+    // Its first seat, or `TICKLOOM_NO_PLAYER`.
+    uint8_t player;
+    // Who has paused the match, or `TICKLOOM_NO_PLAYER`.
+    uint8_t paused_by;
+    // Whether the relay has been heard lately. The session reconnects by itself.
+    bool is_connected;
+    // Whether the phase will never change again, unless there is a rematch.
+    bool is_over;
+    // Whether it has also said and heard its last word, and can be destroyed with nothing lost.
+    bool is_settled;
+    // The seats of the other players who have gone silent.
+    uint64_t away;
+    // Why the game refuses the lobby's present setup, or null. Nobody is ready until it is mended.
+    const char *setup_problem;
+    // The longest that the room will still hold any seat of `away`.
+    uint32_t seat_hold_left_ms;
+    // How many rematches have led to this match.
+    uint32_t round;
+    // How fast the match's clock runs, in percent of real time.
+    uint32_t speed;
+    // What this session may not change in the lobby: a sum of `TICKLOOM_LOCK_*`.
+    uint32_t locks;
+    // In the lobby's phase, whether everyone is there and the start waits for someone who loads.
+    bool waits_for_loading;
+    // Whether the setup is final, and this session is to load it and `tickloom_session_set_loaded`.
+    bool is_loading;
+    // Whether `tickloom_session_rematch` can still lead to one.
+    bool can_rematch;
+} TickloomStatus;
 
 // What a sync test plays. It needs a `bot` or a `replay`; zero gives the default for the rest.
 typedef struct TickloomSyncTest {
@@ -562,6 +745,12 @@ typedef struct TickloomSyncReport {
     // The hash of the last state.
     uint64_t hash;
 } TickloomSyncReport;
+
+// C or C++.
+#define TICKLOOM_LANGUAGE_C 0
+
+// C#.
+#define TICKLOOM_LANGUAGE_CSHARP 1
 
 // The call succeeded.
 #define TICKLOOM_OK 0
@@ -629,11 +818,20 @@ typedef struct TickloomSyncReport {
 // Only one team still had a seat.
 #define TICKLOOM_ENDING_FORFEIT 3
 
-// Nobody still had a seat.
+// Nobody still had a seat, or the relay stopped the match.
 #define TICKLOOM_ENDING_ABANDONED 4
 
 // The players' states parted, and there was no majority and no referee to say who was right.
 #define TICKLOOM_ENDING_DISPUTED 5
+
+// Nobody.
+#define TICKLOOM_SPEED_BY_NOBODY 0
+
+// The room's owner.
+#define TICKLOOM_SPEED_BY_OWNER 1
+
+// Any player.
+#define TICKLOOM_SPEED_BY_ANYONE 2
 
 // A struct, which `type` describes.
 #define TICKLOOM_KIND_STRUCT 1
@@ -698,6 +896,27 @@ typedef struct TickloomSyncReport {
 // Decides disputes. Without a room, it stands by until the relay has one.
 #define TICKLOOM_ROLE_REFEREE 2
 
+// Moves from one's own `seat` to the free seat `value`.
+#define TICKLOOM_CHANGE_MOVE 1
+
+// Puts `seat` on the team `value`.
+#define TICKLOOM_CHANGE_TEAM 2
+
+// Gives `seat` the loadout in `data`.
+#define TICKLOOM_CHANGE_LOADOUT 3
+
+// For the owner: replaces the game's options with `data`.
+#define TICKLOOM_CHANGE_OPTIONS 4
+
+// For the owner: gives a free `seat` the kind `value`.
+#define TICKLOOM_CHANGE_KIND 5
+
+// For the owner: removes the player in `seat`, who cannot come back.
+#define TICKLOOM_CHANGE_REMOVE 6
+
+// For the owner: passes the room on to the player in `seat`.
+#define TICKLOOM_CHANGE_OWNER 7
+
 // It has happened, as far as this session knows. Play the sound.
 #define TICKLOOM_EVENT_PREDICTED 1
 
@@ -728,10 +947,34 @@ typedef struct TickloomSyncReport {
 // The simulation cannot keep up, and is `behind` by some ticks.
 #define TICKLOOM_NOTICE_TOO_SLOW 7
 
+// The spectator `name` has sent `text` to the spectators. Treat both as untrusted.
+#define TICKLOOM_NOTICE_SPECTATOR_CHAT 8
+
+// The lobby has not taken a change, since another player's came first. `text` says why.
+#define TICKLOOM_NOTICE_LOBBY_REFUSED 9
+
+// A quick match has fallen through before its start, and the session is in the queue again.
+#define TICKLOOM_NOTICE_REQUEUED 10
+
+// The room was there already, and does not go on from the join's `saved_state`.
+#define TICKLOOM_NOTICE_SAVE_UNUSED 11
+
+// A rematch has begun. The session has forgotten the last match, and starts a new recording.
+#define TICKLOOM_NOTICE_REMATCH 12
+
+// `player` has changed the `speed`.
+#define TICKLOOM_NOTICE_SPEED 13
+
+// The vote on `tick` has agreed that `player` is defeated.
+#define TICKLOOM_NOTICE_DEFEATED 14
+
+// The link to the relay is slower than the room's grace allows, unless it gets `needed_delay`.
+#define TICKLOOM_NOTICE_SLOW_LINK 15
+
 // It has not entered a room yet, or still waits for the state to start from.
 #define TICKLOOM_PHASE_JOINING 1
 
-// The room waits for its players.
+// The room waits for its players: to come, to be ready, or to load.
 #define TICKLOOM_PHASE_LOBBY 2
 
 // The match runs, perhaps on prediction alone.
@@ -740,7 +983,7 @@ typedef struct TickloomSyncReport {
 // The state is well behind the match, and moves faster than real time.
 #define TICKLOOM_PHASE_CATCHING_UP 4
 
-// The next tick cannot be run yet.
+// The next tick cannot be run yet, or the result waits for players who are away.
 #define TICKLOOM_PHASE_WAITING 5
 
 // The match is paused.
@@ -764,9 +1007,21 @@ typedef struct TickloomSyncReport {
 // Nobody can take it: the game plays it inside `step`.
 #define TICKLOOM_SEAT_UNOWNED 2
 
+// Nobody plays it: the game gives it nothing.
+#define TICKLOOM_SEAT_CLOSED 3
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The library's version, such as "0.1.0". The text is never freed.
+const char *tickloom_version(void);
+
+// Has each call that can run the game set the standard floating-point mode, and put the thread's own
+// back before it returns. That is for a thread on which an audio or physics engine has turned on
+// flush-to-zero. It holds for all threads, and is off at first. Returns whether it is now on, which
+// it can be only on x86-64 and 64-bit ARM.
+bool tickloom_manage_float_mode(bool is_managed);
 
 // Moves to the next coming or going, or returns `TICKLOOM_NONE`. They happen before the commands.
 TickloomCode tickloom_step_next_presence(const struct TickloomStep *step,
@@ -780,6 +1035,18 @@ TickloomCode tickloom_step_next_command(const struct TickloomStep *step,
                                         struct TickloomCommandCursor *cursor,
                                         void *value,
                                         size_t value_size);
+
+// Like `tickloom_step_next_command`, for the commands that the game's backend has given. No player
+// can forge one. They have no player and no name.
+TickloomCode tickloom_step_next_server_command(const struct TickloomStep *step,
+                                               struct TickloomCommandCursor *cursor,
+                                               void *value,
+                                               size_t value_size);
+
+// Declares that `player` can no longer win, and so cannot win by forfeit. It keeps its seat, and the
+// game must still finish the match.
+TickloomCode tickloom_step_defeat(const struct TickloomStep *step,
+                                  uint8_t player);
 
 // Tells sounds and effects that something happened. It is delivered once, however often this tick
 // is run again.
@@ -949,6 +1216,13 @@ float tickloom_rng_f32(struct TickloomRng *rng);
 // A `double` from 0 up to, but not including, 1.
 double tickloom_rng_f64(struct TickloomRng *rng);
 
+// The name of something that is there from the start. No command or child has it.
+struct TickloomName tickloom_name_root(uint32_t number);
+
+// The name of the thing that `maker` made after it had made `count` others. Keep the count in the
+// maker: one that several makers share lets a late command shift everyone's names.
+struct TickloomName tickloom_name_child(struct TickloomName maker, uint32_t count);
+
 // Opens the bytes of a replay file at its first tick. They are not needed afterwards.
 TickloomCode tickloom_playback_open(const struct TickloomGame *game,
                                     const void *replay,
@@ -1043,17 +1317,31 @@ TickloomCode tickloom_session_handle_datagram(const struct TickloomSession *sess
                                               const void *datagram,
                                               size_t datagram_size);
 
+// Reads one of the players in the room, this one included, or returns `TICKLOOM_NONE`.
+TickloomCode tickloom_session_participant(const struct TickloomSession *session,
+                                          size_t index,
+                                          struct TickloomParticipant *participant);
+
+// Changes the lobby, which shows in `tickloom_session_setup` after a round trip, and clears
+// everyone's ready. The game's `accept` must agree.
+TickloomCode tickloom_session_change_lobby(const struct TickloomSession *session,
+                                           const struct TickloomLobbyChange *change);
+
+// Agrees to the lobby's terms, or takes that back. It is for a session that joined with `lobby`.
+TickloomCode tickloom_session_set_ready(const struct TickloomSession *session, bool is_ready);
+
+// Says how much of the match is loaded, in percent, while the status says `is_loading`.
+TickloomCode tickloom_session_set_loaded(const struct TickloomSession *session, uint8_t percent);
+
+// Asks to play again. Once all who have stayed have asked, each gets `TICKLOOM_NOTICE_REMATCH`.
+TickloomCode tickloom_session_rematch(const struct TickloomSession *session);
+
 // Reads one of the last update's events, with its struct in `value`, or returns `TICKLOOM_NONE`.
 TickloomCode tickloom_session_event(const struct TickloomSession *session,
                                     size_t index,
                                     struct TickloomEvent *event,
                                     void *value,
                                     size_t value_size);
-
-// Reads one of the last update's notices, or returns `TICKLOOM_NONE`.
-TickloomCode tickloom_session_notice(const struct TickloomSession *session,
-                                     size_t index,
-                                     struct TickloomNotice *notice);
 
 // Points to the bytes that the last update added to the replay file, if the join asked for one.
 TickloomCode tickloom_session_recorded(const struct TickloomSession *session,
@@ -1072,6 +1360,11 @@ TickloomCode tickloom_session_save_confirmed(const struct TickloomSession *sessi
                                              const void **data,
                                              size_t *size);
 
+// Reads one of the last update's notices, or returns `TICKLOOM_NONE`.
+TickloomCode tickloom_session_notice(const struct TickloomSession *session,
+                                     size_t index,
+                                     struct TickloomNotice *notice);
+
 // Joins a match on the relay at `url`. What goes wrong later, such as a relay that cannot be
 // reached or that refuses, shows as `TICKLOOM_PHASE_FAILED`.
 TickloomCode tickloom_session_connect(const struct TickloomGame *game,
@@ -1082,6 +1375,11 @@ TickloomCode tickloom_session_connect(const struct TickloomGame *game,
 // Puts a simulated link in front of an online session's real one, or changes it.
 TickloomCode tickloom_session_shape(const struct TickloomSession *session,
                                     const struct TickloomLink *link);
+
+// Allows direct links to the other players who allow them too, or ends them. Those players learn
+// this machine's addresses, so ask the player first.
+TickloomCode tickloom_session_allow_direct_links(const struct TickloomSession *session,
+                                                 bool is_allowed);
 
 // Gives a command for the session's first seat. It shows on the next tick, and lands exactly once,
 // even if it is given before the match starts or while the link is down.
@@ -1104,6 +1402,14 @@ TickloomCode tickloom_session_chat(const struct TickloomSession *session,
                                    const void *message,
                                    size_t message_size);
 
+// For a spectator: sends up to 512 bytes to the other spectators. No player hears them.
+TickloomCode tickloom_session_chat_to_spectators(const struct TickloomSession *session,
+                                                 const void *message,
+                                                 size_t message_size);
+
+// Asks for another speed, from 25 to 400 percent, if the rules' `speed_control` allows it.
+TickloomCode tickloom_session_set_speed(const struct TickloomSession *session, uint32_t percent);
+
 // Asks to stop the clock. A pause draws on this session's allowance, and ends when that does.
 TickloomCode tickloom_session_pause(const struct TickloomSession *session);
 
@@ -1117,6 +1423,15 @@ TickloomCode tickloom_session_set_input_delay(const struct TickloomSession *sess
 // Gives up the session's seats without blocking. Keep updating until it is settled.
 TickloomCode tickloom_session_quit(const struct TickloomSession *session);
 
+// Gives figures for an overlay.
+TickloomCode tickloom_session_stats(const struct TickloomSession *session,
+                                    struct TickloomStats *stats);
+
+// Reads one of the other players of a room of up to four machines, or returns `TICKLOOM_NONE`.
+TickloomCode tickloom_session_peer(const struct TickloomSession *session,
+                                   size_t index,
+                                   struct TickloomPeer *peer);
+
 // Tells where a session stands.
 TickloomCode tickloom_session_status(const struct TickloomSession *session,
                                      struct TickloomStatus *status);
@@ -1125,7 +1440,8 @@ TickloomCode tickloom_session_status(const struct TickloomSession *session,
 // is in a room, and on an error.
 const struct TickloomState *tickloom_session_state(const struct TickloomSession *session);
 
-// Tells what the match started from, or returns `TICKLOOM_NONE` until the session is in a room.
+// Tells what the match starts from, or returns `TICKLOOM_NONE` until the session is in a room. In a
+// lobby that can still change.
 TickloomCode tickloom_session_setup(const struct TickloomSession *session,
                                     struct TickloomSetup *setup);
 
@@ -1133,9 +1449,36 @@ TickloomCode tickloom_session_setup(const struct TickloomSession *session,
 TickloomCode tickloom_session_result(const struct TickloomSession *session,
                                      struct TickloomResult *result);
 
-// Gives figures for an overlay.
-TickloomCode tickloom_session_stats(const struct TickloomSession *session,
-                                    struct TickloomStats *stats);
+// Keeps the frame that is on the screen in a slot, or returns `TICKLOOM_NONE` before the start.
+TickloomCode tickloom_training_save(const struct TickloomSession *session, uint32_t slot);
+
+// Goes on from the frame in a slot. Like an update, it ends what the session has pointed to.
+TickloomCode tickloom_training_load(const struct TickloomSession *session, uint32_t slot);
+
+// Goes back by some ticks, of the last 10 s since the first call of any training function. Like an
+// update, it ends what the session has pointed to.
+TickloomCode tickloom_training_rewind(const struct TickloomSession *session, uint32_t ticks);
+
+// Sets the speed, in percent. At 0 the match is frozen.
+TickloomCode tickloom_training_set_speed(const struct TickloomSession *session, uint32_t percent);
+
+// Freezes the match, and has the next update run one tick.
+TickloomCode tickloom_training_step(const struct TickloomSession *session);
+
+// Begins to record the commands of one seat.
+TickloomCode tickloom_training_start_recording(const struct TickloomSession *session,
+                                               uint8_t player);
+
+// Ends the recording and keeps it in a slot, or returns `TICKLOOM_NONE` if none was begun.
+TickloomCode tickloom_training_stop_recording(const struct TickloomSession *session, uint32_t slot);
+
+// Has a seat repeat the recording in a slot, tick for tick, again and again.
+TickloomCode tickloom_training_play(const struct TickloomSession *session,
+                                    uint8_t player,
+                                    uint32_t slot);
+
+// Ends what `tickloom_training_play` began.
+TickloomCode tickloom_training_stop_playing(const struct TickloomSession *session);
 
 // Points to a part, by its index in the game's `parts`, and sets `count` unless that is null.
 //

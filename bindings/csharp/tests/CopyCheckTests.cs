@@ -20,7 +20,7 @@ internal static class CopyCheckTests
     public static void EveryTypeInAnAssemblyIsFoundAndEachLostFieldNamed()
     {
         var check = CopyCheck.Run(typeof(CopyCheckTests).Assembly);
-        Assert.Equal("Army Backwards Complete Heir Tank Thrower Turret", string.Join(' ', check.Types.Select(type => type.Name).Order()));
+        Assert.Equal("Army Backwards Complete Heir Tank Thrower Turret", string.Join(' ', check.Types.Select(type => type.Name).OrderBy(name => name)));
         Assert.Equal(
             "Army.names Army.turrets[].isLoaded Backwards.value Heir.title Tank.Stance Tank.cooldown Tank.turret.isLoaded Tank.y Turret.isLoaded",
             string.Join(' ', check.Lost));

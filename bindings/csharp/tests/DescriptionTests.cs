@@ -15,9 +15,9 @@ internal static class DescriptionTests
     {
         var changed = new Unit(secret: 5) { IsAlive = true, Letter = 'x', Mood = Mood.Cross, Health = Fixed.FromRatio(3, 2) };
         changed.Place.Y = 0.5f;
-        changed.Marks[1] = 9;
         unsafe
         {
+            changed.Marks[1] = 9;
             changed.Slots[2] = -4;
         }
         Assert.Equal(
@@ -71,13 +71,19 @@ internal static class DescriptionTests
         public Mood Mood;
         public System.Numerics.Vector2 Place;
         public fixed short Slots[3];
+#if NET8_0_OR_GREATER
         public Marks Marks;
+#else
+        public fixed int Marks[2];
+#endif
 
-        public Fixed Health { get; init; }
+        public Fixed Health { get; set; }
     }
 
+#if NET8_0_OR_GREATER
     [InlineArray(2)]
     private struct Marks { private int first; }
+#endif
 
     private struct Padded { public byte Small; public long Large; }
 

@@ -1,4 +1,5 @@
 // Runs every public method of every class whose name ends in Tests. It needs no package.
+// Given a relay's URL, it plays a match there instead.
 
 using System;
 using System.Linq;
@@ -8,8 +9,12 @@ namespace Tickloom.Tests;
 
 internal static class Runner
 {
-    private static int Main()
+    private static int Main(string[] arguments)
     {
+        if (arguments.Length == 1)
+        {
+            return OrbitMatch.Play(arguments[0]);
+        }
         MethodInfo[] tests = typeof(Runner).Assembly.GetTypes()
             .Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static)).ToArray();

@@ -64,7 +64,7 @@ internal static class SessionTests
         var setup = new Setup(77, [new Seat(3, loadout: [5, 6]), new Seat(4, SeatKind.Unowned)], [1, 2, 3]);
         using var solo = new Solo<byte, int>(new Tally(), new Join { Setup = setup });
         Setup seen = solo.Session.Setup!;
-        Assert.Equal((77UL, "010203", "0506"), (seen.Seed, Convert.ToHexString(seen.Options), Convert.ToHexString(seen.Seats[0].Loadout)));
+        Assert.Equal((77UL, "01-02-03", "05-06"), (seen.Seed, Hex(seen.Options), Hex(seen.Seats[0].Loadout)));
         Assert.Equal((4, SeatKind.Unowned), (seen.Seats[1].Team, seen.Seats[1].Kind));
     }
 
@@ -129,7 +129,7 @@ internal static class SessionTests
                 session.SubmitAs(1, 42);
             }
         }
-        Assert.Equal(("0201", "2A"), (Convert.ToHexString(session.Result!.Ranks), Convert.ToHexString(session.Result.Data)));
+        Assert.Equal(("02-01", "2A"), (Hex(session.Result!.Ranks), Hex(session.Result.Data)));
 
         using var playback = Playback.Open(game, replay.ToArray());
         Assert.Equal(3, playback.Verify());
@@ -171,7 +171,8 @@ internal static class SessionTests
 
     public static void NumbersHaveTheirKnownValues()
     {
-        Assert.Equal(0UL, Numerics.RuntimeArithmetic());
+        bool isWide = Environment.GetEnvironmentVariable("FLOAT_MODE") == "doubles";
+        Assert.Equal(isWide ? 3UL : 0UL, Numerics.RuntimeArithmetic());
         Assert.Equal((32f, 5.0), (Numerics.Pow(2f, 5f), Numerics.Hypot(3.0, 4.0)));
         Assert.Equal(Fixed.FromRatio(-5, 2), -Fixed.Sqrt((Fixed)6.25));
         Assert.Equal(-2, ((Fixed)3 / 2 - 3).FloorToInt());
@@ -216,4 +217,6 @@ internal static class SessionTests
             }
         }
     }
+
+    private static string Hex(ReadOnlySpan<byte> bytes) => BitConverter.ToString(bytes.ToArray());
 }

@@ -1,9 +1,9 @@
 //! Runs the game's callbacks: checks the floating-point mode, and collects their failures.
 
 use std::cell::RefCell;
-use std::hint::black_box;
 
-use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK, TICKLOOM_ERROR_FLOAT_MODE};
+use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK};
+use crate::float_mode::check_float_mode;
 
 thread_local! {
     /// How the innermost callback on this thread has fared so far, while one runs.
@@ -38,18 +38,4 @@ pub(crate) fn run(name: std::fmt::Arguments<'_>, callback: impl FnOnce()) {
         })
         .and_then(|()| check_float_mode().map_err(|error| blame(error.code, "after ", error)))
         .unwrap_or_else(|error| error.unwind());
-}
-
-/// Looks at what three sums give, which works on any processor.
-pub(crate) fn check_float_mode() -> Result {
-    let (one, quarter_step, tiny) = black_box((1.0_f32, f32::EPSILON / 4.0, f32::from_bits(1)));
-    let problem = if one + quarter_step != 1.0 || one + 3.0 * quarter_step != 1.0 + f32::EPSILON {
-        "does not round floats to nearest; find what calls fesetround or _controlfp"
-    } else if black_box(tiny + tiny).to_bits() != 2 {
-        "flushes tiny floats to zero, as audio engines, physics engines and -ffast-math make it do; \
-         turn that off around calls to Tickloom"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(TICKLOOM_ERROR_FLOAT_MODE, format_args!("this thread {problem}")))
 }

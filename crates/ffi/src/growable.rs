@@ -21,6 +21,12 @@ pub(crate) unsafe trait Growable: Copy {
     const FIRST_SIZE: usize;
 }
 
+/// A struct with zero in every field.
+pub(crate) fn blank<T: Growable>() -> T {
+    // SAFETY: the trait promises that this is valid.
+    unsafe { std::mem::zeroed() }
+}
+
 fn name_of<T>() -> &'static str {
     std::any::type_name::<T>().rsplit("::").next().unwrap_or_default()
 }
@@ -34,7 +40,8 @@ unsafe fn struct_size<T: Growable>(pointer: *const T) -> Result<usize> {
     }
     // SAFETY: the caller vouches for the first field.
     let size = unsafe { pointer.cast::<u32>().read_unaligned() } as usize;
-    if !(T::FIRST_SIZE..=MAX_STRUCT_SIZE).contains(&size) {
+    if !(T::FIRST_SIZE..=MAX_STRUCT_SIZE).contains(&size) || !size.is_multiple_of(align_of::<u32>())
+    {
         let (name, expected) = (name_of::<T>(), size_of::<T>());
         return Err(Error::argument(format_args!(
             "the `struct_size` of a {name} is {size}; set it to sizeof({name}), which is {expected}"

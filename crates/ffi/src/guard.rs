@@ -9,6 +9,7 @@ use crate::boundary::{c_string, text};
 use crate::callback;
 use crate::error::{Error, Result, TICKLOOM_ERROR_CALLBACK, TICKLOOM_NONE, TICKLOOM_OK};
 use crate::error::{TickloomCode, catch};
+use crate::float_mode::managed;
 use crate::growable::give;
 
 /// The thread's last error, in strings that C can point to.
@@ -24,7 +25,7 @@ thread_local! {
 
 /// The body of an exported function that returns a code.
 pub(crate) fn guard(work: impl FnOnce() -> Result) -> TickloomCode {
-    catch(work).flatten().map_or_else(record, |()| TICKLOOM_OK)
+    managed(|| catch(work)).flatten().map_or_else(record, |()| TICKLOOM_OK)
 }
 
 /// The body of an exported function that returns a value, or `fallback` on an error.

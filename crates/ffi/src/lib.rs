@@ -14,12 +14,15 @@
 
 mod boundary;
 mod callback;
+mod causes;
 mod error;
+mod float_mode;
 mod game;
 mod growable;
 mod guard;
 mod handle;
 mod math;
+mod name;
 mod outcome;
 mod playback;
 mod released;
@@ -30,10 +33,13 @@ mod setup;
 mod state;
 mod sync_test;
 
+pub use causes::*;
 pub use error::*;
+pub use float_mode::*;
 pub use game::*;
 pub use guard::*;
 pub use math::*;
+pub use name::*;
 pub use outcome::*;
 pub use playback::*;
 pub use rules::*;
@@ -42,3 +48,9 @@ pub use session::*;
 pub use setup::*;
 pub use state::*;
 pub use sync_test::*;
+
+/// The library's version, such as "0.1.0". The text is never freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickloom_version() -> *const std::ffi::c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

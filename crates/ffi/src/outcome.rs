@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use tickloom::{Ending, MatchResult, Outcome, PlayerId, Presence};
 
-use crate::setup::{TICKLOOM_MAX_SEATS, bits};
+use crate::setup::bits;
 
 /// A change in who holds a seat: one of `TICKLOOM_PRESENCE_*`.
 pub type TickloomPresence = u32;
@@ -43,7 +43,7 @@ pub const TICKLOOM_ENDING_FINISHED: TickloomEnding = 1;
 pub const TICKLOOM_ENDING_TIME_LIMIT: TickloomEnding = 2;
 /// Only one team still had a seat.
 pub const TICKLOOM_ENDING_FORFEIT: TickloomEnding = 3;
-/// Nobody still had a seat.
+/// Nobody still had a seat, or the relay stopped the match.
 pub const TICKLOOM_ENDING_ABANDONED: TickloomEnding = 4;
 /// The players' states parted, and there was no majority and no referee to say who was right.
 pub const TICKLOOM_ENDING_DISPUTED: TickloomEnding = 5;
@@ -60,14 +60,16 @@ pub struct TickloomResult {
     pub ending: TickloomEnding,
     /// Whether there are ranks. An abandoned or disputed match has none.
     pub has_outcome: bool,
-    /// The rank of each seat. 1 is the best.
-    pub ranks: [u8; TICKLOOM_MAX_SEATS],
+    /// The rank of each of `TICKLOOM_MAX_SEATS` seats. 1 is the best.
+    pub ranks: [u8; 64],
     /// The seats whose players were evicted, and so rank last. Bit N is seat N.
     pub evicted: u64,
     /// The bytes that the game gave to `tickloom_step_finish`.
     pub data: *const c_void,
     /// How many there are.
     pub data_size: usize,
+    /// The seats that the game declared defeated.
+    pub defeated: u64,
 }
 
 impl From<&MatchResult> for TickloomResult {
@@ -91,6 +93,7 @@ impl From<&MatchResult> for TickloomResult {
             evicted: bits(result.evicted),
             data: data.as_ptr().cast(),
             data_size: data.len(),
+            defeated: bits(result.defeated),
         }
     }
 }

@@ -56,7 +56,12 @@ pub unsafe extern "C" fn tickloom_playback_open(
         let (game, replay) =
             unsafe { (ForeignGame::read(game)?, read_replay(replay, replay_size)?) };
         let playback = Playback::new(Arc::clone(&game), &replay)?;
-        Ok(TickloomPlayback(Exclusive::new(Player { game, replay, playback, seats: Seats::EMPTY })))
+        Ok(TickloomPlayback(Exclusive::new(Player {
+            game,
+            replay,
+            playback,
+            seats: Seats::default(),
+        })))
     };
     guard(|| handle::create(playback, open))
 }

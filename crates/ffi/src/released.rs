@@ -42,8 +42,11 @@ first_sizes! {
     TickloomGame            step           u64    104
     TickloomJoin            sync_test      u64    120
     TickloomLink            seed           u64    24
+    TickloomLobbyChange     data_size      usize  32
     TickloomNotice          text_size      usize  40
     TickloomPart            is_array       usize  32
+    TickloomParticipant     wants_rematch  u64    40
+    TickloomPeer            has_hiccup     u64    32
     TickloomPosition        last_tick      u32    16
     TickloomPresenceCursor  player         u32    16
     TickloomResult          data_size      u64    104

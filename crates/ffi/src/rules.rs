@@ -2,11 +2,21 @@
 
 use std::time::Duration;
 
-use tickloom::{Mode, Rules, Tick};
+use tickloom::{Mode, Rules, SpeedControl, Tick};
 
-use crate::error::TickloomCode;
-use crate::growable::give;
+use crate::error::{Error, Result, TickloomCode};
+use crate::growable::{blank, give};
 use crate::guard::guard;
+
+/// Who may change a match's speed: one of `TICKLOOM_SPEED_BY_*`.
+pub type TickloomSpeedControl = u32;
+
+/// Nobody.
+pub const TICKLOOM_SPEED_BY_NOBODY: TickloomSpeedControl = 0;
+/// The room's owner.
+pub const TICKLOOM_SPEED_BY_OWNER: TickloomSpeedControl = 1;
+/// Any player.
+pub const TICKLOOM_SPEED_BY_ANYONE: TickloomSpeedControl = 2;
 
 /// How a room runs its match. Start from `tickloom_rules_default` and change what you need.
 #[repr(C)]
@@ -40,27 +50,69 @@ pub struct TickloomRules {
     pub always_referee: bool,
     /// Whether the last team with a seat wins by forfeit.
     pub forfeit: bool,
+    /// How long the start waits for all players to load. With 0 it waits only in a room with a lobby
+    /// and for those who ask, for up to a minute.
+    pub load_time_ms: u32,
+    /// How long the room lives on after the match, for chat and a rematch. 0 allows no rematch.
+    pub rematch_time_ms: u32,
+    /// How many ticks a player may run past the others' commands before everyone holds, or 0 for no
+    /// such cap.
+    pub max_prediction: u32,
+    /// Who may change the speed.
+    pub speed_control: TickloomSpeedControl,
+    /// Whether players can change the setup before the start, which waits until all are ready.
+    pub lobby: bool,
+    /// Whether a player whose state keeps differing heals for ever, and is not evicted.
+    pub never_evict: bool,
+    /// Whether a lockstep match slows down for a weak machine.
+    pub adaptive_speed: bool,
+    /// Whether a backend can put commands into the log.
+    pub server_commands: bool,
+    /// Whether replays hold the players' names.
+    pub record_names: bool,
+    /// Whether replays hold the chat that everyone hears.
+    pub record_chat: bool,
+    /// Whether all players have the same input delay.
+    pub shared_delay: bool,
 }
 
-impl From<TickloomRules> for Rules {
-    fn from(given: TickloomRules) -> Self {
+impl TickloomRules {
+    pub(crate) fn read(self) -> Result<Rules> {
         let duration = |milliseconds: u32| Duration::from_millis(milliseconds.into());
-        let mut rules = Self::default();
-        if given.lockstep {
-            rules.mode = Mode::Lockstep { turn: duration(given.turn_ms) };
+        let mut rules = Rules::default();
+        if self.lockstep {
+            rules.mode = Mode::Lockstep { turn: duration(self.turn_ms) };
         }
-        rules.last_tick = (given.last_tick != 0).then_some(Tick::new(given.last_tick));
-        rules.hash_interval = given.hash_interval;
-        rules.grace = duration(given.grace_ms);
-        rules.seat_hold = duration(given.seat_hold_ms);
-        rules.allowance = duration(given.allowance_ms);
-        rules.spectator_delay = duration(given.spectator_delay_ms);
-        rules.promise_interval = duration(given.promise_interval_ms);
-        rules.seal_interval = duration(given.seal_interval_ms);
-        rules.repeats = given.repeats;
-        rules.always_referee = given.always_referee;
-        rules.forfeit = given.forfeit;
-        rules
+        rules.last_tick = (self.last_tick != 0).then_some(Tick::new(self.last_tick));
+        rules.hash_interval = self.hash_interval;
+        rules.grace = duration(self.grace_ms);
+        rules.seat_hold = duration(self.seat_hold_ms);
+        rules.allowance = duration(self.allowance_ms);
+        rules.spectator_delay = duration(self.spectator_delay_ms);
+        rules.promise_interval = duration(self.promise_interval_ms);
+        rules.seal_interval = duration(self.seal_interval_ms);
+        rules.repeats = self.repeats;
+        rules.always_referee = self.always_referee;
+        rules.forfeit = self.forfeit;
+        rules.load_time = (self.load_time_ms != 0).then(|| duration(self.load_time_ms));
+        rules.rematch_time = duration(self.rematch_time_ms);
+        rules.max_prediction = (self.max_prediction != 0).then_some(self.max_prediction);
+        rules.speed_control = match self.speed_control {
+            TICKLOOM_SPEED_BY_NOBODY => SpeedControl::Nobody,
+            TICKLOOM_SPEED_BY_OWNER => SpeedControl::Owner,
+            TICKLOOM_SPEED_BY_ANYONE => SpeedControl::Anyone,
+            other => {
+                return Err(Error::argument(format_args!("there is no speed control {other}")));
+            }
+        };
+        rules.lobby = self.lobby;
+        rules.never_evict = self.never_evict;
+        rules.adaptive_speed = self.adaptive_speed;
+        rules.server_commands = self.server_commands;
+        rules.record_names = self.record_names;
+        rules.record_chat = self.record_chat;
+        rules.shared_delay = self.shared_delay;
+        Ok(rules)
     }
 }
 
@@ -73,8 +125,6 @@ pub unsafe extern "C" fn tickloom_rules_default(rules: *mut TickloomRules) -> Ti
     let milliseconds = |duration: Duration| duration.as_millis() as u32;
     let default = Rules::default();
     let default = TickloomRules {
-        struct_size: 0,
-        last_tick: 0,
         hash_interval: default.hash_interval,
         grace_ms: milliseconds(default.grace),
         turn_ms: DEFAULT_TURN_MS,
@@ -84,9 +134,9 @@ pub unsafe extern "C" fn tickloom_rules_default(rules: *mut TickloomRules) -> Ti
         promise_interval_ms: milliseconds(default.promise_interval),
         seal_interval_ms: milliseconds(default.seal_interval),
         repeats: default.repeats,
-        lockstep: false,
         always_referee: default.always_referee,
         forfeit: default.forfeit,
+        ..blank()
     };
     // SAFETY: the pointer is the caller's, under the crate's contract.
     guard(|| unsafe { give(rules, default) })

@@ -32,6 +32,18 @@ pub const TICKLOOM_SEAT_REQUIRED: TickloomSeatKind = 0;
 pub const TICKLOOM_SEAT_DROP_IN: TickloomSeatKind = 1;
 /// Nobody can take it: the game plays it inside `step`.
 pub const TICKLOOM_SEAT_UNOWNED: TickloomSeatKind = 2;
+/// Nobody plays it: the game gives it nothing.
+pub const TICKLOOM_SEAT_CLOSED: TickloomSeatKind = 3;
+
+pub(crate) fn seat_kind(kind: TickloomSeatKind) -> Result<SeatKind> {
+    match kind {
+        TICKLOOM_SEAT_REQUIRED => Ok(SeatKind::Required),
+        TICKLOOM_SEAT_DROP_IN => Ok(SeatKind::DropIn),
+        TICKLOOM_SEAT_UNOWNED => Ok(SeatKind::Unowned),
+        TICKLOOM_SEAT_CLOSED => Ok(SeatKind::Closed),
+        kind => Err(Error::argument(format_args!("no seat is of kind {kind}"))),
+    }
+}
 
 /// One place in a match. This struct will never grow.
 #[repr(C)]
@@ -47,7 +59,7 @@ pub struct TickloomSeat {
     pub loadout_size: usize,
 }
 
-/// What a match starts from. It is the same on every machine and never changes.
+/// What a match starts from. It is the same on every machine, and changes only in a lobby.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct TickloomSetup {
@@ -68,17 +80,21 @@ pub struct TickloomSetup {
 /// Room for the seats that a [`TickloomSetup`] points to.
 pub(crate) struct Seats([TickloomSeat; TICKLOOM_MAX_SEATS]);
 
-impl Seats {
-    pub(crate) const EMPTY: Self = Self(
-        [TickloomSeat { kind: 0, team: 0, loadout: null(), loadout_size: 0 }; TICKLOOM_MAX_SEATS],
-    );
+impl Default for Seats {
+    fn default() -> Self {
+        let seat = TickloomSeat { kind: 0, team: 0, loadout: null(), loadout_size: 0 };
+        Self([seat; TICKLOOM_MAX_SEATS])
+    }
+}
 
+impl Seats {
     /// A view that points into both `self` and `setup`.
     pub(crate) fn view(&mut self, setup: &Setup) -> TickloomSetup {
         for (view, seat) in self.0.iter_mut().zip(setup.seats()) {
             let kind = match seat.kind() {
                 SeatKind::Required => TICKLOOM_SEAT_REQUIRED,
                 SeatKind::DropIn => TICKLOOM_SEAT_DROP_IN,
+                SeatKind::Closed => TICKLOOM_SEAT_CLOSED,
                 _ => TICKLOOM_SEAT_UNOWNED,
             };
             let (loadout, loadout_size) = (seat.loadout().as_ptr().cast(), seat.loadout().len());
@@ -97,7 +113,7 @@ impl Seats {
 
 impl TickloomSetup {
     pub(crate) fn lend(setup: &Setup, borrower: impl FnOnce(&Self)) {
-        let mut seats = Seats::EMPTY;
+        let mut seats = Seats::default();
         borrower(&seats.view(setup));
     }
 
@@ -112,12 +128,7 @@ impl TickloomSetup {
             )));
         }
         let read_seat = |seat: &TickloomSeat| {
-            let kind = match seat.kind {
-                TICKLOOM_SEAT_REQUIRED => SeatKind::Required,
-                TICKLOOM_SEAT_DROP_IN => SeatKind::DropIn,
-                TICKLOOM_SEAT_UNOWNED => SeatKind::Unowned,
-                kind => return Err(Error::argument(format_args!("no seat is of kind {kind}"))),
-            };
+            let kind = seat_kind(seat.kind)?;
             // SAFETY: the same contract.
             let loadout = unsafe { bytes(seat.loadout, seat.loadout_size, "loadout") }?;
             Ok(Seat::new(seat.team).with_kind(kind).with_loadout(loadout))

@@ -8,6 +8,7 @@ use tickloom::{PlayerId, Rng};
 
 use crate::boundary::required;
 use crate::callback;
+use crate::causes::explain;
 use crate::error::{Error, TICKLOOM_ERROR_MISMATCH, TickloomCode};
 use crate::game::Command;
 use crate::game::{ForeignGame, TickloomGame};
@@ -144,7 +145,7 @@ pub unsafe extern "C" fn tickloom_sync_test(
             Err(SyncTestError::Start(error)) => Err(error.into()),
             Err(SyncTestError::Fault(fault)) => {
                 covered.tick = fault.tick.get();
-                let message = fault.to_string();
+                let message = explain(&fault, game.language);
                 Err(Error { code: TICKLOOM_ERROR_MISMATCH, message, differences: fault.fields })
             }
             Err(other) => Err(Error::new(TICKLOOM_ERROR_MISMATCH, other)),

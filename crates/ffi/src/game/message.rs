@@ -6,13 +6,16 @@ use std::fmt;
 use serde::de::{SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 use super::ForeignGame;
 use crate::boundary::{bytes, zeroed};
 use crate::error::Result;
 
-/// The size of the largest event.
+/// An event of up to this size takes no allocation.
 pub const TICKLOOM_EVENT_BYTES: usize = 128;
+/// The size of the largest event.
+pub const TICKLOOM_MAX_EVENT_BYTES: usize = 65536;
 
 /// A command's bytes as they travel. To postcard it is all of them, with no length in front.
 pub(crate) struct Command(pub(crate) Vec<u8>);
@@ -48,7 +51,7 @@ impl<'de> Visitor<'de> for ToTheEnd {
 
 /// An event's struct, with zeros for its padding, so that a rollback can compare it as bytes.
 #[derive(Clone, PartialEq)]
-pub(crate) struct Event([u8; TICKLOOM_EVENT_BYTES]);
+pub(crate) struct Event(SmallVec<[u8; TICKLOOM_EVENT_BYTES]>);
 
 impl ForeignGame {
     /// Replaces the content of `out` with a command's struct, encoded, and its tail.
@@ -77,7 +80,7 @@ impl ForeignGame {
     /// The pointer is the caller's, under the crate's contract.
     pub(crate) unsafe fn take_event(&self, value: *const c_void, size: usize) -> Result<Event> {
         self.event.check_size(size, "event")?;
-        let mut event = Event([0; TICKLOOM_EVENT_BYTES]);
+        let mut event = Event(SmallVec::from_elem(0, size));
         // SAFETY: the same contract.
         self.event.copy_fields(unsafe { bytes(value, size, "event") }?, &mut event.0);
         Ok(event)
@@ -94,7 +97,7 @@ impl ForeignGame {
     ) -> Result {
         self.event.check_size(size, "event")?;
         // SAFETY: the same contract.
-        unsafe { zeroed(value, size, "value") }?.copy_from_slice(&event.0[..size]);
+        unsafe { zeroed(value, size, "value") }?.copy_from_slice(&event.0);
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ pub use self::message::*;
 pub use self::step::*;
 use crate::boundary::{required, text};
 use crate::callback;
+use crate::causes::TickloomLanguage;
 use crate::error::Result;
 use crate::growable::{take, take_optional};
 use crate::rules::TickloomRules;
@@ -47,7 +48,7 @@ pub struct TickloomGame {
     /// The struct that a command begins with, or null if commands are only a tail of bytes. It
     /// travels as postcard encodes a Rust struct with the same fields.
     pub command: *const TickloomType,
-    /// The struct of an event, of at most `TICKLOOM_EVENT_BYTES`, or null for none.
+    /// The struct of an event, of at most `TICKLOOM_MAX_EVENT_BYTES`, or null for none.
     pub event: *const TickloomType,
     /// Passed to every callback.
     pub user: *mut c_void,
@@ -69,6 +70,8 @@ pub struct TickloomGame {
             step: *const TickloomStep,
         ),
     >,
+    /// Chooses the words in which a sync test gives its likely cause.
+    pub language: TickloomLanguage,
 }
 
 pub(crate) struct ForeignGame {
@@ -77,6 +80,7 @@ pub(crate) struct ForeignGame {
     pub(crate) command: Schema,
     pub(crate) event: Schema,
     pub(crate) user: *mut c_void,
+    pub(crate) language: TickloomLanguage,
     accept: Option<unsafe extern "C" fn(*mut c_void, *const TickloomSetup)>,
     start: unsafe extern "C" fn(*mut c_void, *mut TickloomState, *const TickloomSetup),
     step: unsafe extern "C" fn(*mut c_void, *mut TickloomState, *const TickloomStep),
@@ -104,11 +108,11 @@ impl ForeignGame {
             (game, text(game.name, "name")?, take_optional(game.rules)?, parts)
         };
         let (command, event) = (message(game.command, "command")?, message(game.event, "event")?);
-        if event.size() > TICKLOOM_EVENT_BYTES {
+        if event.size() > TICKLOOM_MAX_EVENT_BYTES {
             let size = event.size();
             return refuse(
                 "event",
-                format_args!("has {size} bytes; the limit is {TICKLOOM_EVENT_BYTES}"),
+                format_args!("has {size} bytes; the limit is {TICKLOOM_MAX_EVENT_BYTES}"),
             );
         }
 
@@ -119,12 +123,12 @@ impl ForeignGame {
         if game.content != 0 {
             info = info.with_content(game.content);
         }
-        if let Some(given) = rules {
-            info = info.with_rules(|rules| *rules = given.into());
+        if let Some(given) = rules.map(TickloomRules::read).transpose()? {
+            info = info.with_rules(|rules| *rules = given);
         }
         let (start, step) = (required(game.start, "start")?, required(game.step, "step")?);
-        let TickloomGame { user, accept, .. } = game;
-        Ok(Arc::new(Self { info, parts, command, event, user, accept, start, step }))
+        let TickloomGame { user, accept, language, .. } = game;
+        Ok(Arc::new(Self { info, parts, command, event, user, language, accept, start, step }))
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::ffi::c_void;
 
-use tickloom::{Outcome, Step, Tick, limits};
+use tickloom::{Outcome, PlayerId, Step, Tick, limits};
 
-use super::ForeignGame;
+use super::{Command, ForeignGame};
 use crate::boundary::{bytes, required, slice, zeroed};
 use crate::error::{Error, Result, TickloomCode};
 use crate::growable::{give, take};
 use crate::guard::guard;
+use crate::name::TickloomName;
 use crate::outcome::{TickloomPresence, presence_number};
-use crate::setup::{TICKLOOM_MAX_SEATS, TickloomSetup};
+use crate::setup::{TICKLOOM_MAX_SEATS, TICKLOOM_NO_PLAYER, TickloomSetup};
 
 /// One tick's inputs, and the place for what it has to say. It is valid until `step` returns.
 #[repr(C)]
@@ -110,6 +111,9 @@ pub struct TickloomCommandCursor {
     pub tail: *const c_void,
     /// How many there are.
     pub tail_size: usize,
+    /// The name for what a player's command makes. No other command has it, and it stays the same if
+    /// the command comes late.
+    pub name: TickloomName,
 }
 
 /// Moves to the next command and decodes its struct into `value`, or returns `TICKLOOM_NONE`.
@@ -125,20 +129,70 @@ pub unsafe extern "C" fn tickloom_step_next_command(
 ) -> TickloomCode {
     guard(|| {
         // SAFETY: the pointers are the caller's, under the crate's contract.
-        let (Context { game, step }, mut next) = unsafe { (context(step)?, take(cursor)?) };
-        game.command.check_size(value_size, "command")?;
-        // SAFETY: as above.
-        let value = unsafe { zeroed(value, value_size, "value") }?;
-        for (player, command) in step.commands().skip(next.position as usize) {
-            next.position += 1;
-            if let Some(tail) = game.command.read_postcard(&command.0, value) {
-                (next.player, next.tail, next.tail_size) =
-                    (player.get(), tail.as_ptr().cast(), tail.len());
-                // SAFETY: as above.
-                return unsafe { give(cursor, next) };
-            }
+        unsafe {
+            let Context { game, step } = context(step)?;
+            let commands = step.named_commands().map(|(by, name, it)| (by.get(), name.into(), it));
+            next_command(game, commands, cursor, (value, value_size))
         }
-        Err(Error::NONE)
+    })
+}
+
+/// Like `tickloom_step_next_command`, for the commands that the game's backend has given. No player
+/// can forge one. They have no player and no name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickloom_step_next_server_command(
+    step: Option<&TickloomStep>,
+    cursor: *mut TickloomCommandCursor,
+    value: *mut c_void,
+    value_size: usize,
+) -> TickloomCode {
+    guard(|| {
+        // SAFETY: the pointers are the caller's, under the crate's contract.
+        unsafe {
+            let Context { game, step } = context(step)?;
+            let nameless = |command| (TICKLOOM_NO_PLAYER, TickloomName::default(), command);
+            next_command(game, step.server_commands().map(nameless), cursor, (value, value_size))
+        }
+    })
+}
+
+/// # Safety
+///
+/// The pointers are the caller's, under the crate's contract.
+unsafe fn next_command<'a>(
+    game: &ForeignGame,
+    commands: impl Iterator<Item = (u8, TickloomName, &'a Command)>,
+    cursor: *mut TickloomCommandCursor,
+    (value, value_size): (*mut c_void, usize),
+) -> Result {
+    // SAFETY: the same contract.
+    let mut next = unsafe { take(cursor) }?;
+    game.command.check_size(value_size, "command")?;
+    // SAFETY: as above.
+    let value = unsafe { zeroed(value, value_size, "value") }?;
+    for (player, name, command) in commands.skip(next.position as usize) {
+        next.position += 1;
+        if let Some(tail) = game.command.read_postcard(&command.0, value) {
+            (next.player, next.name) = (player, name);
+            (next.tail, next.tail_size) = (tail.as_ptr().cast(), tail.len());
+            // SAFETY: as above.
+            return unsafe { give(cursor, next) };
+        }
+    }
+    Err(Error::NONE)
+}
+
+/// Declares that `player` can no longer win, and so cannot win by forfeit. It keeps its seat, and the
+/// game must still finish the match.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickloom_step_defeat(
+    step: Option<&TickloomStep>,
+    player: u8,
+) -> TickloomCode {
+    guard(|| {
+        // SAFETY: the pointer is the caller's, under the crate's contract.
+        unsafe { context(step) }?.step.defeat(PlayerId::new(player));
+        Ok(())
     })
 }
 

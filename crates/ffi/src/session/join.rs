@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
-use tickloom::{InputDelay, Join, Secret};
+use tickloom::{InputDelay, Join, PlayerId, Secret};
 
 use crate::boundary::{bytes, optional_text};
 use crate::error::{Error, Result};
@@ -74,6 +74,28 @@ pub struct TickloomJoin {
     pub record: bool,
     /// Runs the sync test on every sealed tick, and reports its first fault as a notice.
     pub sync_test: bool,
+    /// The seats to ask for, where bit N is seat N. By default it takes the lowest that are free.
+    pub wanted_seats: u64,
+    /// The name that the others see, of at most 64 bytes.
+    pub name: *const c_char,
+    /// In a quick match, keeps those who give this code on one team.
+    pub party: *const c_char,
+    /// A loadout to bring for this session's seats, or null for none. It needs a room with a lobby.
+    pub loadout: *const c_void,
+    /// Its size.
+    pub loadout_size: usize,
+    /// Fails once no relay has answered for this long. The default is about 8 minutes.
+    pub give_up_after_ms: u32,
+    /// How many seats the party has.
+    pub party_size: u8,
+    /// Stays in the lobby until `tickloom_session_set_ready`, and gives a new room a lobby.
+    pub lobby: bool,
+    /// Has the start wait until `tickloom_session_set_loaded` says 100.
+    pub loading: bool,
+    /// Never creates the room. If its match is over, the refusal is "room closed".
+    pub existing_only: bool,
+    /// Runs exactly one tick in each update, where updates come at about the tick rate.
+    pub one_tick_per_frame: bool,
 }
 
 pub(super) fn input_delay(ticks: u32) -> InputDelay {
@@ -109,7 +131,13 @@ impl TickloomJoin {
             join = set(join, optional_text(self.pool, "pool")?, Join::pool);
             join = set(join, optional_text(self.token, "token")?, Join::token);
             join = set(join, optional_text(self.build, "build")?, Join::build);
-            join = set(join, take_optional(self.rules)?.map(Into::into), Join::rules);
+            join =
+                set(join, take_optional(self.rules)?.map(|it| it.read()).transpose()?, Join::rules);
+            join = set(join, optional_text(self.name, "name")?, Join::name);
+            let party = optional_text(self.party, "party")?;
+            join = set(join, party, |join, code| join.party(code, self.party_size));
+            let loadout = bytes(self.loadout, self.loadout_size, "loadout")?;
+            join = set(join, (!self.loadout.is_null()).then_some(loadout), Join::loadout);
             let setup = take_optional(self.setup)?.map(|setup| setup.read()).transpose()?;
             join = set(join, setup, Join::or_create);
             let saved = bytes(self.saved_state, self.saved_state_size, "saved_state")?;
@@ -121,11 +149,21 @@ impl TickloomJoin {
         join = set(join, unless_zero(self.step_budget), Join::step_budget);
         join = set(join, unless_zero(self.snapshot_interval), Join::snapshot_interval);
         join = set(join, unless_zero(self.snapshot_memory), Join::snapshot_memory);
-        join = set(join, unless_zero(self.confirmed_events_only), |join, _| {
-            join.confirmed_events_only()
-        });
-        join = set(join, unless_zero(self.record), |join, _| join.record());
-        join = set(join, unless_zero(self.sync_test), |join, _| join.sync_test());
+        let patience = Duration::from_millis(self.give_up_after_ms.into());
+        join = set(join, unless_zero(patience), Join::give_up_after);
+        for (is_on, turn_on) in [
+            (self.confirmed_events_only, Join::confirmed_events_only as fn(Join) -> Join),
+            (self.record, Join::record),
+            (self.sync_test, Join::sync_test),
+            (self.lobby, Join::lobby),
+            (self.loading, Join::loading),
+            (self.existing_only, Join::existing_only),
+            (self.one_tick_per_frame, Join::one_tick_per_frame),
+        ] {
+            join = if is_on { turn_on(join) } else { join };
+        }
+        let wanted = (0..u64::BITS as u8).filter(|seat| self.wanted_seats >> seat & 1 == 1);
+        join = wanted.map(PlayerId::new).fold(join, Join::seat);
         join = join.arithmetic(self.arithmetic).input_delay(input_delay(self.input_delay));
         Ok((join, secret.map(Secret::from_bytes)))
     }

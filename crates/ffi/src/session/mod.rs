@@ -2,10 +2,14 @@
 
 mod caller_driven;
 mod join;
+mod lobby;
 mod news;
+mod notices;
 mod online;
 mod requests;
+mod stats;
 mod status;
+mod training;
 
 use std::ffi::CString;
 use std::sync::Arc;
@@ -13,15 +17,19 @@ use std::time::{Duration, Instant};
 
 pub use caller_driven::*;
 pub use join::*;
+pub use lobby::*;
 pub use news::*;
+pub use notices::*;
 pub use online::*;
 pub use requests::*;
+pub use stats::*;
 pub use status::*;
 use tickloom::{Client, Join, Offline, Secret};
+pub use training::*;
 
 use crate::boundary::{c_string, required};
-use crate::callback::check_float_mode;
 use crate::error::{Error, Result, TICKLOOM_ERROR_UNSUPPORTED, TickloomCode};
+use crate::float_mode::check_float_mode;
 use crate::game::{ForeignGame, TickloomGame};
 use crate::growable::take;
 use crate::guard::guard;
@@ -39,6 +47,7 @@ struct Session {
     game: Arc<ForeignGame>,
     link: Link,
     lent: Lent,
+    slots: Option<Box<Slots>>,
 }
 
 enum Link {
@@ -52,12 +61,15 @@ enum Link {
 }
 
 /// Memory that the caller is given pointers into, or that is reused from call to call.
+#[derive(Default)]
 struct Lent {
     seats: Seats,
     room: CString,
     failure: CString,
     refusal: CString,
     url: CString,
+    problem: CString,
+    name: CString,
     notice: String,
     saved: Vec<u8>,
     command: Vec<u8>,
@@ -143,11 +155,8 @@ unsafe fn create(
         let (game, (join, secret)) = unsafe { (ForeignGame::read(game)?, take(join)?.read()?) };
         check_float_mode()?;
         let link = link(Arc::clone(&game), join, secret)?;
-        let [room, failure, refusal, url] = Default::default();
-        let (notice, saved, command) = Default::default();
-        let lent =
-            Lent { seats: Seats::EMPTY, room, failure, refusal, url, notice, saved, command };
-        Ok(TickloomSession(Exclusive::new(Session { game, link, lent })))
+        let session = Session { game, link, lent: Lent::default(), slots: None };
+        Ok(TickloomSession(Exclusive::new(session)))
     };
     guard(|| handle::create(session, make))
 }

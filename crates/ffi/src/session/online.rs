@@ -52,6 +52,16 @@ pub unsafe extern "C" fn tickloom_session_shape(
     guard(|| with(session, |it| sockets::shape(&mut it.link, unsafe { take(link) }?)))
 }
 
+/// Allows direct links to the other players who allow them too, or ends them. Those players learn
+/// this machine's addresses, so ask the player first.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickloom_session_allow_direct_links(
+    session: Option<&TickloomSession>,
+    is_allowed: bool,
+) -> TickloomCode {
+    guard(|| with(session, |it| sockets::allow_direct_links(&mut it.link, is_allowed)))
+}
+
 #[cfg(feature = "net")]
 mod sockets {
     use std::sync::Arc;
@@ -91,6 +101,12 @@ mod sockets {
         online.shape(&profile, given.seed);
         Ok(())
     }
+
+    pub(super) fn allow_direct_links(link: &mut Link, is_allowed: bool) -> Result {
+        let Link::Online(online) = link else { return unsupported("the session is not online") };
+        let allowed = online.allow_direct_links(is_allowed);
+        allowed.or_else(|error| unsupported(&format!("direct links cannot be started: {error}")))
+    }
 }
 
 #[cfg(not(feature = "net"))]
@@ -116,6 +132,10 @@ mod sockets {
     }
 
     pub(super) fn shape(_: &mut Link, _: TickloomLink) -> Result {
+        unsupported(ABSENT)
+    }
+
+    pub(super) fn allow_direct_links(_: &mut Link, _: bool) -> Result {
         unsupported(ABSENT)
     }
 }

@@ -50,7 +50,7 @@ pub unsafe extern "C" fn tickloom_session_submit_as(
     tail_size: usize,
 ) -> TickloomCode {
     guard(|| {
-        with(session, |Session { game, link, lent }| {
+        with(session, |Session { game, link, lent, .. }| {
             // SAFETY: the pointers are the caller's, under the crate's contract.
             unsafe {
                 game.encode_command((value, value_size), (tail, tail_size), &mut lent.command)
@@ -74,6 +74,28 @@ pub unsafe extern "C" fn tickloom_session_chat(
         let message = unsafe { bytes(message, message_size, "message") }?;
         Ok(if team_only { client.chat_to_team(message) } else { client.chat(message) }?)
     })
+}
+
+/// For a spectator: sends up to 512 bytes to the other spectators. No player hears them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickloom_session_chat_to_spectators(
+    session: Option<&TickloomSession>,
+    message: *const c_void,
+    message_size: usize,
+) -> TickloomCode {
+    guard_client(session, |client, _| {
+        // SAFETY: the pointer is the caller's, under the crate's contract.
+        Ok(client.chat_to_spectators(unsafe { bytes(message, message_size, "message") }?)?)
+    })
+}
+
+/// Asks for another speed, from 25 to 400 percent, if the rules' `speed_control` allows it.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickloom_session_set_speed(
+    session: Option<&TickloomSession>,
+    percent: u32,
+) -> TickloomCode {
+    guard_client(session, |client, _| Ok(client.set_speed(percent)?))
 }
 
 /// Asks to stop the clock. A pause draws on this session's allowance, and ends when that does.

@@ -1,11 +1,11 @@
-//! Where a session stands: its status, state, statistics and result.
+//! Where a session stands: its status, state and result.
 
 use std::ffi::c_char;
 use std::ptr::null;
 
 use tickloom::{Failure, Status};
 
-use super::{TICKLOOM_SECRET_BYTES, TickloomSession, guard_client, lend_text, with};
+use super::{TickloomSession, guard_client, lend_text, with};
 use crate::error::{Error, TickloomCode};
 use crate::growable::give;
 use crate::guard::guard_or;
@@ -18,13 +18,13 @@ pub type TickloomPhase = u32;
 
 /// It has not entered a room yet, or still waits for the state to start from.
 pub const TICKLOOM_PHASE_JOINING: TickloomPhase = 1;
-/// The room waits for its players.
+/// The room waits for its players: to come, to be ready, or to load.
 pub const TICKLOOM_PHASE_LOBBY: TickloomPhase = 2;
 /// The match runs, perhaps on prediction alone.
 pub const TICKLOOM_PHASE_PLAYING: TickloomPhase = 3;
 /// The state is well behind the match, and moves faster than real time.
 pub const TICKLOOM_PHASE_CATCHING_UP: TickloomPhase = 4;
-/// The next tick cannot be run yet.
+/// The next tick cannot be run yet, or the result waits for players who are away.
 pub const TICKLOOM_PHASE_WAITING: TickloomPhase = 5;
 /// The match is paused.
 pub const TICKLOOM_PHASE_PAUSED: TickloomPhase = 6;
@@ -66,18 +66,37 @@ pub struct TickloomStatus {
     pub refusal: *const c_char,
     /// How it has lost its seats, or 0.
     pub removal: TickloomPresence,
-    /// The key to its seats. Store it with the room to take them back after a restart.
-    pub secret: [u8; TICKLOOM_SECRET_BYTES],
+    /// The key to its seats, of `TICKLOOM_SECRET_BYTES`. Store it with the room to take them back
+    /// after a restart.
+    pub secret: [u8; 16],
     /// Its first seat, or `TICKLOOM_NO_PLAYER`.
     pub player: u8,
     /// Who has paused the match, or `TICKLOOM_NO_PLAYER`.
     pub paused_by: u8,
     /// Whether the relay has been heard lately. The session reconnects by itself.
     pub is_connected: bool,
-    /// Whether the phase will never change again.
+    /// Whether the phase will never change again, unless there is a rematch.
     pub is_over: bool,
     /// Whether it has also said and heard its last word, and can be destroyed with nothing lost.
     pub is_settled: bool,
+    /// The seats of the other players who have gone silent.
+    pub away: u64,
+    /// Why the game refuses the lobby's present setup, or null. Nobody is ready until it is mended.
+    pub setup_problem: *const c_char,
+    /// The longest that the room will still hold any seat of `away`.
+    pub seat_hold_left_ms: u32,
+    /// How many rematches have led to this match.
+    pub round: u32,
+    /// How fast the match's clock runs, in percent of real time.
+    pub speed: u32,
+    /// What this session may not change in the lobby: a sum of `TICKLOOM_LOCK_*`.
+    pub locks: u32,
+    /// In the lobby's phase, whether everyone is there and the start waits for someone who loads.
+    pub waits_for_loading: bool,
+    /// Whether the setup is final, and this session is to load it and `tickloom_session_set_loaded`.
+    pub is_loading: bool,
+    /// Whether `tickloom_session_rematch` can still lead to one.
+    pub can_rematch: bool,
 }
 
 /// Tells where a session stands.
@@ -107,6 +126,17 @@ pub unsafe extern "C" fn tickloom_session_status(
             is_connected: client.is_connected(),
             is_over: client.status().is_over(),
             is_settled: client.is_settled(),
+            away: bits(client.absences().map(|(player, _)| player).collect()),
+            setup_problem: (client.setup_problem())
+                .map_or(null(), |problem| lend_text(&mut lent.problem, problem)),
+            seat_hold_left_ms: (client.absences().map(|(_, left)| left).max())
+                .map_or(0, |left| left.as_millis() as u32),
+            round: client.round(),
+            speed: client.speed(),
+            locks: client.locks().bits().into(),
+            waits_for_loading: *client.status() == Status::Loading,
+            is_loading: client.is_loading(),
+            can_rematch: client.can_rematch(),
         };
         match *client.status() {
             Status::Joining => it.phase = TICKLOOM_PHASE_JOINING,
@@ -153,7 +183,8 @@ pub extern "C" fn tickloom_session_state(
     })
 }
 
-/// Tells what the match started from, or returns `TICKLOOM_NONE` until the session is in a room.
+/// Tells what the match starts from, or returns `TICKLOOM_NONE` until the session is in a room. In a
+/// lobby that can still change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickloom_session_setup(
     session: Option<&TickloomSession>,
@@ -174,92 +205,5 @@ pub unsafe extern "C" fn tickloom_session_result(
     // SAFETY: the pointer is the caller's, under the crate's contract.
     guard_client(session, |client, _| unsafe {
         give(result, client.result().ok_or(Error::NONE)?.into())
-    })
-}
-
-/// Figures for an overlay. Counts run from the session's creation.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct TickloomStats {
-    /// `sizeof(TickloomStats)`.
-    pub struct_size: u32,
-    /// The smoothed round trip to the relay.
-    pub round_trip_us: u32,
-    /// The share of the relay's recent packets that were lost.
-    pub loss: f32,
-    /// How many ticks the drawn state is past the last seal.
-    pub lead: u32,
-    /// The input delay in force, in ticks.
-    pub input_delay: u32,
-    /// Ticks that were run for the first time.
-    pub ticks: u64,
-    /// Calls of the game's `step`.
-    pub steps: u64,
-    /// Corrections that restored a snapshot.
-    pub rollbacks: u64,
-    /// Ticks that were run again.
-    pub ticks_resimulated: u64,
-    /// How many ticks the latest rollback went back.
-    pub rollback_depth: u32,
-    /// How many ticks the deepest rollback went back.
-    pub max_rollback_depth: u32,
-    /// The time spent waiting, in ticks.
-    pub ticks_stalled: u64,
-    /// Commands that were submitted.
-    pub commands_sent: u64,
-    /// Those of them that were read back from the log.
-    pub commands_applied: u64,
-    /// Those of them that run on another tick than they first asked for.
-    pub commands_moved: u64,
-    /// Desyncs that were mended.
-    pub heals: u64,
-    /// Connections that were made.
-    pub connections: u64,
-    /// Datagram bytes sent, without the transport's headers.
-    pub bytes_up: u64,
-    /// Datagram bytes received, without the transport's headers.
-    pub bytes_down: u64,
-    /// Datagrams sent.
-    pub packets_up: u64,
-    /// Datagrams received.
-    pub packets_down: u64,
-    /// Datagrams that were dropped as malformed.
-    pub malformed: u64,
-}
-
-/// Gives figures for an overlay.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickloom_session_stats(
-    session: Option<&TickloomSession>,
-    stats: *mut TickloomStats,
-) -> TickloomCode {
-    guard_client(session, |client, _| {
-        let it = client.stats();
-        let it = TickloomStats {
-            struct_size: 0,
-            round_trip_us: it.round_trip.as_micros().try_into().unwrap_or(u32::MAX),
-            loss: it.loss,
-            lead: it.lead,
-            input_delay: it.input_delay,
-            ticks: it.ticks,
-            steps: it.steps,
-            rollbacks: it.rollbacks,
-            ticks_resimulated: it.ticks_resimulated,
-            rollback_depth: it.rollback_depth,
-            max_rollback_depth: it.max_rollback_depth,
-            ticks_stalled: it.ticks_stalled,
-            commands_sent: it.commands_sent,
-            commands_applied: it.commands_applied,
-            commands_moved: it.commands_moved,
-            heals: it.heals,
-            connections: it.connections,
-            bytes_up: it.bytes_up,
-            bytes_down: it.bytes_down,
-            packets_up: it.packets_up,
-            packets_down: it.packets_down,
-            malformed: it.malformed,
-        };
-        // SAFETY: the pointer is the caller's, under the crate's contract.
-        unsafe { give(stats, it) }
     })
 }

@@ -5,7 +5,8 @@
 
 mod callbacks;
 mod caller;
-mod header;
+mod evening;
+mod generated;
 mod manual;
 mod matches;
 mod numbers;

@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Tickloom.Interop;
 
 namespace Tickloom
@@ -23,6 +24,12 @@ namespace Tickloom
 
         /// <summary>A hash of the data that the simulation reads, such as maps, or 0 for none.</summary>
         public ulong Content { get; set; }
+
+        /// <summary>
+        /// Turn it off if the simulation uses only integers and <see cref="Fixed"/>. The game then shares
+        /// rooms with builds whose floats differ, such as the Unity editor's.
+        /// </summary>
+        public bool UsesFloats { get; set; } = true;
 
         /// <summary>The rules of this game's rooms, unless their creator says otherwise.</summary>
         public Rules Rules { get; set; } = new Rules();
@@ -67,6 +74,15 @@ namespace Tickloom
         /// <exception cref="TickloomException">The struct holds a reference, which the message names.</exception>
         protected ArrayPart<T> AddArray<T>(string name) where T : struct => new ArrayPart<T>(Add<T>(name, true));
 
+        internal void CheckFloats()
+        {
+            string? field = Parts.Select(part => part.Item.FirstFloat).FirstOrDefault(path => path != null);
+            if (!Info.UsesFloats && field != null)
+            {
+                throw new TickloomException(ErrorCode.Description, $"`{field}` is a float, but the game's UsesFloats is off; use Fixed");
+            }
+        }
+
         private int Add<T>(string name, bool isArray) where T : struct
         {
             Parts.Add((name, Description.Of<T>(), isArray));
@@ -79,7 +95,7 @@ namespace Tickloom
     /// changes belongs in the state, because a step runs again when a prediction was wrong.
     /// </summary>
     /// <typeparam name="TCommand">What a player can order. It travels as the same Rust struct would.</typeparam>
-    /// <typeparam name="TEvent">What a step tells sounds and effects, in at most 128 bytes.</typeparam>
+    /// <typeparam name="TEvent">What a step tells sounds and effects, in at most 64 KiB.</typeparam>
     public abstract class Game<TCommand, TEvent> : Game
         where TCommand : unmanaged
         where TEvent : unmanaged

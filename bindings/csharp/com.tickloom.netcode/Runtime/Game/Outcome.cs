@@ -44,7 +44,7 @@ namespace Tickloom
 
         internal unsafe MatchResult(NativeResult* native, int players)
         {
-            (Tick, Ending, Evicted) = (native->Tick, (Ending)native->Ending, native->Evicted);
+            (Tick, Ending, Evicted, Defeated) = (native->Tick, (Ending)native->Ending, native->Evicted, native->Defeated);
             ranks = new ReadOnlySpan<byte>(native->Ranks, native->HasOutcome != 0 ? players : 0).ToArray();
             data = Native.Bytes(native->Data, native->DataSize).ToArray();
         }
@@ -60,6 +60,9 @@ namespace Tickloom
 
         /// <summary>The seats whose players were evicted, and so rank last. Bit N is seat N.</summary>
         public ulong Evicted { get; }
+
+        /// <summary>The seats that the game declared defeated.</summary>
+        public ulong Defeated { get; }
 
         /// <summary>The bytes that the game finished with.</summary>
         public ReadOnlySpan<byte> Data => data;

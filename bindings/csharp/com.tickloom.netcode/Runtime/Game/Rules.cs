@@ -5,6 +5,17 @@ using Tickloom.Interop;
 
 namespace Tickloom
 {
+    /// <summary>Who may change a match's speed.</summary>
+    public enum SpeedControl
+    {
+        /// <summary>Nobody.</summary>
+        Nobody,
+        /// <summary>The room's owner.</summary>
+        Owner,
+        /// <summary>Any player.</summary>
+        Anyone,
+    }
+
     /// <summary>How a room runs its match. A new one holds the defaults.</summary>
     public sealed class Rules
     {
@@ -107,6 +118,83 @@ namespace Tickloom
         {
             get => Values.Forfeit != 0;
             set => Values.Forfeit = Native.Flag(value);
+        }
+
+        /// <summary>How long the start waits for all players to load. By default it waits only for those who ask.</summary>
+        public TimeSpan? LoadTime
+        {
+            get => Values.LoadTimeMs == 0 ? null : TimeSpan.FromMilliseconds(Values.LoadTimeMs);
+            set => Values.LoadTimeMs = Native.Milliseconds(value ?? TimeSpan.Zero);
+        }
+
+        /// <summary>How long the room lives on after the match, for chat and a rematch. Zero allows no rematch.</summary>
+        public TimeSpan RematchTime
+        {
+            get => TimeSpan.FromMilliseconds(Values.RematchTimeMs);
+            set => Values.RematchTimeMs = Native.Milliseconds(value);
+        }
+
+        /// <summary>How many ticks a player may run past the others' commands before everyone holds.</summary>
+        public uint? MaxPrediction
+        {
+            get => Values.MaxPrediction == 0 ? null : Values.MaxPrediction;
+            set => Values.MaxPrediction = value ?? 0;
+        }
+
+        /// <summary>Who may change the speed.</summary>
+        public SpeedControl SpeedControl
+        {
+            get => (SpeedControl)Values.SpeedControl;
+            set => Values.SpeedControl = (uint)value;
+        }
+
+        /// <summary>Whether players can change the setup before the start, which waits until all are ready.</summary>
+        public bool Lobby
+        {
+            get => Values.Lobby != 0;
+            set => Values.Lobby = Native.Flag(value);
+        }
+
+        /// <summary>Whether a player whose state keeps differing heals for ever, and is not evicted.</summary>
+        public bool NeverEvict
+        {
+            get => Values.NeverEvict != 0;
+            set => Values.NeverEvict = Native.Flag(value);
+        }
+
+        /// <summary>Whether a lockstep match slows down for a weak machine.</summary>
+        public bool AdaptiveSpeed
+        {
+            get => Values.AdaptiveSpeed != 0;
+            set => Values.AdaptiveSpeed = Native.Flag(value);
+        }
+
+        /// <summary>Whether a backend can put commands into the log.</summary>
+        public bool ServerCommands
+        {
+            get => Values.ServerCommands != 0;
+            set => Values.ServerCommands = Native.Flag(value);
+        }
+
+        /// <summary>Whether replays hold the players' names.</summary>
+        public bool RecordNames
+        {
+            get => Values.RecordNames != 0;
+            set => Values.RecordNames = Native.Flag(value);
+        }
+
+        /// <summary>Whether replays hold the chat that everyone hears.</summary>
+        public bool RecordChat
+        {
+            get => Values.RecordChat != 0;
+            set => Values.RecordChat = Native.Flag(value);
+        }
+
+        /// <summary>Whether all players have the same input delay.</summary>
+        public bool SharedDelay
+        {
+            get => Values.SharedDelay != 0;
+            set => Values.SharedDelay = Native.Flag(value);
         }
     }
 }

@@ -16,6 +16,8 @@ namespace Tickloom
         DropIn,
         /// <summary>Nobody can take it: the game plays it inside its step.</summary>
         Unowned,
+        /// <summary>Nobody plays it: the game gives it nothing.</summary>
+        Closed,
     }
 
     /// <summary>One place in a match.</summary>
@@ -37,7 +39,7 @@ namespace Tickloom
         public ReadOnlySpan<byte> Loadout => loadout;
     }
 
-    /// <summary>What a match starts from. It is the same on every machine and never changes.</summary>
+    /// <summary>What a match starts from. It is the same on every machine, and changes only in a lobby.</summary>
     public sealed unsafe class Setup
     {
         private readonly byte[] options;

@@ -37,7 +37,13 @@ namespace Tickloom
         public PresenceEnumerator Presences => new PresenceEnumerator(step);
 
         /// <summary>This tick's commands: by seat, then in the order in which that seat gave them.</summary>
-        public CommandEnumerator<TCommand> Commands => new CommandEnumerator<TCommand>(step);
+        public CommandEnumerator<TCommand> Commands => new CommandEnumerator<TCommand>(step, false);
+
+        /// <summary>The commands that the game's backend has given, which no player can forge. They have no seat.</summary>
+        public CommandEnumerator<TCommand> ServerCommands => new CommandEnumerator<TCommand>(step, true);
+
+        /// <summary>Declares that a player can no longer win, not by forfeit either. The game must still finish the match.</summary>
+        public void Defeat(int player) => TickloomException.Check(Native.tickloom_step_defeat(step, Native.Seat(player)));
 
         /// <summary>Tells sounds and effects of something, once, however often this tick is run again.</summary>
         public void Emit(TEvent value) =>
@@ -87,14 +93,17 @@ namespace Tickloom
     /// <summary>One command, and who gave it.</summary>
     public readonly ref struct Command<T> where T : unmanaged
     {
-        internal Command(int player, T value, ReadOnlySpan<byte> tail)
+        internal Command(int player, Name name, T value, ReadOnlySpan<byte> tail)
         {
-            (Player, Value) = (player, value);
+            (Player, Name, Value) = (player, name, value);
             Tail = tail;
         }
 
-        /// <summary>The seat that gave it.</summary>
+        /// <summary>The seat that gave it, or -1 for a backend.</summary>
         public int Player { get; }
+
+        /// <summary>The name for what a player's command makes. It stays the same if the command comes late.</summary>
+        public Name Name { get; }
 
         /// <summary>What it orders. It comes from another machine, so any field may hold anything.</summary>
         public T Value { get; }
@@ -110,18 +119,20 @@ namespace Tickloom
     public unsafe ref struct CommandEnumerator<T> where T : unmanaged
     {
         private readonly NativeStep* step;
+        private readonly bool isOfServer;
         private NativeCommandCursor cursor;
         private T value;
 
-        internal CommandEnumerator(NativeStep* step)
+        internal CommandEnumerator(NativeStep* step, bool isOfServer)
         {
             this.step = step;
+            this.isOfServer = isOfServer;
             (cursor, value) = (new NativeCommandCursor { StructSize = sizeof(NativeCommandCursor) }, default);
         }
 
         /// <summary>The command at hand.</summary>
         public readonly Command<T> Current =>
-            new Command<T>(cursor.Player, value, Native.Bytes(cursor.Tail, cursor.TailSize));
+            new Command<T>(Native.Player(cursor.Player) ?? -1, new Name(cursor.Name), value, Native.Bytes(cursor.Tail, cursor.TailSize));
 
         /// <summary>Returns itself.</summary>
         public readonly CommandEnumerator<T> GetEnumerator() => this;
@@ -132,7 +143,9 @@ namespace Tickloom
             fixed (NativeCommandCursor* next = &cursor)
             fixed (T* decoded = &value)
             {
-                return TickloomException.Check(Native.tickloom_step_next_command(step, next, decoded, (nuint)sizeof(T)));
+                return TickloomException.Check(isOfServer
+                    ? Native.tickloom_step_next_server_command(step, next, decoded, (nuint)sizeof(T))
+                    : Native.tickloom_step_next_command(step, next, decoded, (nuint)sizeof(T)));
             }
         }
     }

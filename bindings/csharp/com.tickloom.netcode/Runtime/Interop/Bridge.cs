@@ -43,7 +43,7 @@ namespace Tickloom.Interop
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate void BotCallback(IntPtr user, IntPtr state, byte player, Rng* rng, IntPtr turn);
 
-        public static IntPtr BotPointer => Marshal.GetFunctionPointerForDelegate(BotDelegate);
+        public static void* BotPointer => (void*)Marshal.GetFunctionPointerForDelegate(BotDelegate);
 
         public Game Game { get; }
 
@@ -65,6 +65,7 @@ namespace Tickloom.Interop
         /// <summary>The game for the native side, which may call it until <see cref="Release"/>.</summary>
         public NativeGame* Lend(Allocations memory)
         {
+            Game.CheckFloats();
             NativePart[] parts = Game.Parts.Select(part => new NativePart
             {
                 StructSize = sizeof(NativePart),
@@ -86,10 +87,11 @@ namespace Tickloom.Interop
                 PartCount = (nuint)parts.Length,
                 Command = Game.CommandType.ToNative(memory),
                 Event = Game.EventType.ToNative(memory),
-                User = GCHandle.ToIntPtr(self),
-                Accept = Marshal.GetFunctionPointerForDelegate(AcceptDelegate),
-                Start = Marshal.GetFunctionPointerForDelegate(StartDelegate),
-                Step = Marshal.GetFunctionPointerForDelegate(StepDelegate),
+                Language = Native.TICKLOOM_LANGUAGE_CSHARP,
+                User = (void*)GCHandle.ToIntPtr(self),
+                Accept = (void*)Marshal.GetFunctionPointerForDelegate(AcceptDelegate),
+                Start = (void*)Marshal.GetFunctionPointerForDelegate(StartDelegate),
+                Step = (void*)Marshal.GetFunctionPointerForDelegate(StepDelegate),
             });
         }
 
@@ -144,7 +146,7 @@ namespace Tickloom.Interop
             Bridge bridge = From(user);
             try
             {
-                bridge.Game.Start(new State(bridge, state), bridge.Setup ??= new Setup(*setup));
+                bridge.Game.Start(new State(bridge, state), bridge.Setup = new Setup(*setup));
             }
             catch (Exception exception)
             {

@@ -12,7 +12,7 @@ namespace Tickloom.Interop
     /// <summary>Every number in a struct, with nested fields under names like <c>Position.X</c>.</summary>
     internal sealed unsafe class Description
     {
-        private const uint StructKind = 1, PaddingKind = 15;
+        private const uint StructKind = Native.TICKLOOM_KIND_STRUCT, PaddingKind = Native.TICKLOOM_KIND_PADDING;
         // No alignment explains a gap of this size.
         private const int UnexplainedGap = 16;
 
@@ -41,6 +41,11 @@ namespace Tickloom.Interop
         public Type Type { get; }
 
         public int Size { get; private set; }
+
+        /// <summary>The first field that is a float or a double, like <c>Ship.Position.X</c>.</summary>
+        public string? FirstFloat => leaves
+            .Where(leaf => leaf.Kind is Native.TICKLOOM_KIND_F32 or Native.TICKLOOM_KIND_F64)
+            .Select(leaf => $"{Type.Name}.{leaf.Path}".TrimEnd('.')).FirstOrDefault();
 
         public static Description Of<T>() where T : struct
         {

@@ -18,6 +18,13 @@ namespace Tickloom
         public static ulong Fingerprint() => Native.tickloom_fingerprint();
 
         /// <summary>
+        /// Has each call that can run the game set the standard floating-point mode, and put the thread's own back.
+        /// That is for a thread on which an audio or physics engine has turned on flush-to-zero. Returns whether it
+        /// is now on, which it can be only on x86-64 and 64-bit ARM.
+        /// </summary>
+        public static bool ManageFloatMode(bool isManaged) => Native.tickloom_manage_float_mode(Native.Flag(isManaged));
+
+        /// <summary>
         /// How this runtime's floats depart from IEEE 754: by fusing (1), by keeping wider intermediates
         /// or reordering (2), or by dividing through a reciprocal (4). It is 0 where they are Rust's.
         /// </summary>

@@ -27,8 +27,6 @@ namespace Tickloom
         where TCommand : unmanaged
         where TEvent : unmanaged
     {
-        private const uint ConnectAction = 1, SendAction = 2, DisconnectAction = 3;
-
         internal HostedSession(Game<TCommand, TEvent> game, Handle.Create create) : base(game, create)
         {
         }
@@ -43,14 +41,14 @@ namespace Tickloom
             {
                 switch (action.Kind)
                 {
-                    case ConnectAction:
+                    case Native.TICKLOOM_ACTION_CONNECT:
                         transport.Connect(Native.Text(action.Url));
                         break;
-                    case SendAction:
+                    case Native.TICKLOOM_ACTION_SEND:
                         Native.Bytes(action.Datagram, action.DatagramSize).CopyTo(datagram);
                         transport.Send(datagram[..(int)action.DatagramSize]);
                         break;
-                    case DisconnectAction:
+                    case Native.TICKLOOM_ACTION_DISCONNECT:
                         transport.Disconnect();
                         break;
                 }

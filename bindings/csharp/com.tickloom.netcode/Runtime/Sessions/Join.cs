@@ -22,6 +22,8 @@ namespace Tickloom
         /// <summary>An input delay that follows the link.</summary>
         public const uint AutomaticDelay = uint.MaxValue;
 
+        private ulong? arithmetic;
+
         /// <summary>What to join as.</summary>
         public Role Role { get; set; }
 
@@ -53,10 +55,15 @@ namespace Tickloom
         public ReadOnlyMemory<byte> Secret { get; set; }
 
         /// <summary>
-        /// Must be equal for all in a room. It starts as <see cref="Numerics.RuntimeArithmetic"/>; mix in
-        /// a hash of any other arithmetic that the game relies on, such as Burst's.
+        /// Must be equal for all in a room. Unless it is set, it is <see cref="Numerics.RuntimeArithmetic"/>, or 0
+        /// for a game without <see cref="GameInfo.UsesFloats"/>. Mix in a hash of any other arithmetic that the
+        /// game relies on, such as Burst's.
         /// </summary>
-        public ulong Arithmetic { get; set; } = Numerics.RuntimeArithmetic();
+        public ulong Arithmetic
+        {
+            get => arithmetic ?? Numerics.RuntimeArithmetic();
+            set => arithmetic = value;
+        }
 
         /// <summary>How many ticks a player's own commands wait, or <see cref="AutomaticDelay"/>.</summary>
         public uint InputDelay { get; set; }
@@ -82,7 +89,34 @@ namespace Tickloom
         /// <summary>Runs the sync test on every sealed tick, and reports its first fault as a notice.</summary>
         public bool SyncTest { get; set; }
 
-        internal unsafe NativeJoin* ToNative(Allocations memory)
+        /// <summary>The seats to ask for, where bit N is seat N. By default it takes the lowest that are free.</summary>
+        public ulong WantedSeats { get; set; }
+
+        /// <summary>The name that the others see, of at most 64 bytes.</summary>
+        public string? Name { get; set; }
+
+        /// <summary>In a quick match, keeps those who give this code on one team of this size.</summary>
+        public (string Code, byte Size)? Party { get; set; }
+
+        /// <summary>A loadout to bring for this session's seats. It needs a room with a lobby.</summary>
+        public ReadOnlyMemory<byte> Loadout { get; set; }
+
+        /// <summary>Fails once no relay has answered for this long: about 8 minutes by default.</summary>
+        public TimeSpan? GiveUpAfter { get; set; }
+
+        /// <summary>Stays in the lobby until <see cref="Tickloom.Lobby.SetReady"/>, and gives a new room a lobby.</summary>
+        public bool Lobby { get; set; }
+
+        /// <summary>Has the start wait until <see cref="Session.SetLoaded"/> says 100.</summary>
+        public bool Loading { get; set; }
+
+        /// <summary>Never creates the room. If its match is over, the refusal is "room closed".</summary>
+        public bool ExistingOnly { get; set; }
+
+        /// <summary>Runs exactly one tick in each update, where updates come at about the tick rate.</summary>
+        public bool OneTickPerFrame { get; set; }
+
+        internal unsafe NativeJoin* ToNative(Allocations memory, GameInfo game)
         {
             byte[] secret = Secret.IsEmpty ? new byte[Native.SecretSize] : Secret.ToArray();
             if (Secret.IsEmpty)
@@ -106,7 +140,7 @@ namespace Tickloom
                 SavedState = memory.Array(SavedState.Span),
                 SavedStateSize = (nuint)SavedState.Length,
                 Secret = memory.Array<byte>(secret),
-                Arithmetic = Arithmetic,
+                Arithmetic = game.UsesFloats ? Arithmetic : arithmetic ?? 0,
                 InputDelay = InputDelay,
                 TimeBudgetUs = checked((uint)Native.Microseconds(TimeBudget ?? TimeSpan.Zero)),
                 StepBudget = StepBudget ?? 0,
@@ -116,6 +150,17 @@ namespace Tickloom
                 ConfirmedEventsOnly = Native.Flag(ConfirmedEventsOnly),
                 Record = Native.Flag(Record),
                 SyncTest = Native.Flag(SyncTest),
+                WantedSeats = WantedSeats,
+                Name = memory.Text(Name),
+                Party = memory.Text(Party?.Code),
+                PartySize = Party?.Size ?? 0,
+                Loadout = memory.Array(Loadout.Span),
+                LoadoutSize = (nuint)Loadout.Length,
+                GiveUpAfterMs = Native.Milliseconds(GiveUpAfter ?? TimeSpan.Zero),
+                Lobby = Native.Flag(Lobby),
+                Loading = Native.Flag(Loading),
+                ExistingOnly = Native.Flag(ExistingOnly),
+                OneTickPerFrame = Native.Flag(OneTickPerFrame),
             });
         }
     }

@@ -53,6 +53,22 @@ namespace Tickloom
         SyncFault,
         /// <summary>The simulation cannot keep up.</summary>
         TooSlow,
+        /// <summary>Another spectator has sent some bytes. Treat them and its name as untrusted.</summary>
+        SpectatorChat,
+        /// <summary>The lobby has not taken a change, since another player's came first. The text says why.</summary>
+        LobbyRefused,
+        /// <summary>A quick match has fallen through before its start, and the session is in the queue again.</summary>
+        Requeued,
+        /// <summary>The room was there already, and does not go on from <see cref="Join.SavedState"/>.</summary>
+        SaveUnused,
+        /// <summary>A rematch has begun. The session has forgotten the last match, and starts a new recording.</summary>
+        Rematch,
+        /// <summary>A player has changed the speed.</summary>
+        Speed,
+        /// <summary>The vote on a tick has agreed that a player is defeated.</summary>
+        Defeated,
+        /// <summary>The link to the relay is slower than the room's grace allows.</summary>
+        SlowLink,
     }
 
     /// <summary>Something that happened outside the simulation. Its kind says what is set.</summary>
@@ -61,7 +77,7 @@ namespace Tickloom
         private readonly NativeNotice native;
 
         internal unsafe Notice(in NativeNotice native) =>
-            (this.native, Bytes) = (native, Native.Bytes(native.Text, native.TextSize).ToArray());
+            (this.native, Bytes, Name) = (native, Native.Bytes(native.Text, native.TextSize).ToArray(), Native.Text(native.Name));
 
         /// <summary>What it is about.</summary>
         public NoticeKind Kind => (NoticeKind)native.Kind;
@@ -80,6 +96,15 @@ namespace Tickloom
 
         /// <summary>Whether only the sender's team got a message.</summary>
         public bool TeamOnly => native.TeamOnly != 0;
+
+        /// <summary>A spectator's name.</summary>
+        public string? Name { get; }
+
+        /// <summary>The new speed, in percent.</summary>
+        public uint Speed => native.Speed;
+
+        /// <summary>The input delay that would make up for a slow link, in ticks.</summary>
+        public uint NeededDelay => native.NeededDelay;
 
         /// <summary>A message, or a description.</summary>
         public ReadOnlyMemory<byte> Bytes { get; }

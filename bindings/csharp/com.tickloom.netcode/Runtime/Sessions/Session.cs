@@ -9,10 +9,28 @@ namespace Tickloom
     /// One machine's part in a match, as a player, a spectator or a referee. A frame is submitting,
     /// <see cref="Update()"/>, and drawing the state. A session serves one thread at a time.
     /// </summary>
-    public abstract unsafe class Session : IDisposable, IItemSource<Notice>
+    public abstract unsafe class Session : IDisposable, IItemSource<Notice>, IItemSource<Participant>, IItemSource<Peer>
     {
-        private protected Session(Bridge bridge, Handle.Create create) =>
+        private protected Session(Bridge bridge, Handle.Create create)
+        {
             Handle = new Handle(bridge, create, Native.tickloom_session_destroy);
+            (Lobby, Training) = (new Lobby(Handle), new Training(Handle));
+        }
+
+        /// <summary>The native library's version, such as "0.1.0".</summary>
+        public static string LibraryVersion => Native.Text(Native.tickloom_version())!;
+
+        /// <summary>The controls of the room's lobby.</summary>
+        public Lobby Lobby { get; }
+
+        /// <summary>The controls of an offline session's training mode.</summary>
+        public Training Training { get; }
+
+        /// <summary>The players in the room, this one included.</summary>
+        public Items<Participant> Participants => new Items<Participant>(this);
+
+        /// <summary>How the way to each other player stands, in a room of up to four machines.</summary>
+        public Items<Peer> Peers => new Items<Peer>(this);
 
         /// <summary>Where the session stands, as of the last update.</summary>
         public Status Status => new Status(ReadStatus());
@@ -36,8 +54,17 @@ namespace Tickloom
             }
         }
 
-        /// <summary>What the match started from, once the session is in a room.</summary>
-        public Setup? Setup => Handle.Bridge.Setup;
+        /// <summary>What the match starts from, once the session is in a room. In a lobby it can still change.</summary>
+        public Setup? Setup
+        {
+            get
+            {
+                // Once there is a state, the copy that the game started from is right, and makes no garbage.
+                var setup = new NativeSetup { StructSize = sizeof(NativeSetup) };
+                bool isOpen = !Handle.IsClosed && Native.tickloom_session_state(Handle) == IntPtr.Zero;
+                return isOpen && Native.tickloom_session_setup(Handle, &setup) == Native.Ok ? new Setup(setup) : Handle.Bridge.Setup;
+            }
+        }
 
         /// <summary>How the match ended, once it has.</summary>
         public MatchResult? Result
@@ -86,21 +113,21 @@ namespace Tickloom
             where TCommand : unmanaged
             where TEvent : unmanaged =>
             new Session<TCommand, TEvent>(game, (memory, native, created) =>
-                Native.tickloom_session_connect(native, memory.Text(url), join.ToNative(memory), created));
+                Native.tickloom_session_connect(native, memory.Text(url), join.ToNative(memory, game.Info), created));
 
         /// <summary>Starts the match that a join would create, with no socket, and owns all its seats.</summary>
         public static Session<TCommand, TEvent> Offline<TCommand, TEvent>(Game<TCommand, TEvent> game, Join join)
             where TCommand : unmanaged
             where TEvent : unmanaged =>
             new Session<TCommand, TEvent>(game, (memory, native, created) =>
-                Native.tickloom_session_offline(native, join.ToNative(memory), created));
+                Native.tickloom_session_offline(native, join.ToNative(memory, game.Info), created));
 
         /// <summary>Makes a session whose caller supplies the datagrams and the time.</summary>
         public static HostedSession<TCommand, TEvent> Hosted<TCommand, TEvent>(Game<TCommand, TEvent> game, Join join)
             where TCommand : unmanaged
             where TEvent : unmanaged =>
             new HostedSession<TCommand, TEvent>(game, (memory, native, created) =>
-                Native.tickloom_session_hosted(native, join.ToNative(memory), created));
+                Native.tickloom_session_hosted(native, join.ToNative(memory, game.Info), created));
 
         /// <summary>
         /// Reads what has arrived, corrects wrong predictions, runs the game up to the present, and
@@ -148,6 +175,27 @@ namespace Tickloom
                 Check(Native.tickloom_session_chat(Handle, Native.Flag(teamOnly), bytes, (nuint)message.Length));
             }
         }
+
+        /// <summary>For a spectator: sends up to 512 bytes to the other spectators.</summary>
+        public void ChatToSpectators(ReadOnlySpan<byte> message)
+        {
+            fixed (byte* bytes = message)
+            {
+                Check(Native.tickloom_session_chat_to_spectators(Handle, bytes, (nuint)message.Length));
+            }
+        }
+
+        /// <summary>Says how much of the match is loaded, in percent, while <see cref="Status.IsLoading"/>.</summary>
+        public void SetLoaded(int percent) => Check(Native.tickloom_session_set_loaded(Handle, (byte)Math.Clamp(percent, 0, 100)));
+
+        /// <summary>Asks to play again. Once all who have stayed have asked, each gets <see cref="NoticeKind.Rematch"/>.</summary>
+        public void Rematch() => Check(Native.tickloom_session_rematch(Handle));
+
+        /// <summary>Asks for another speed, from 25 to 400 percent, if <see cref="Rules.SpeedControl"/> allows it.</summary>
+        public void SetSpeed(uint percent) => Check(Native.tickloom_session_set_speed(Handle, percent));
+
+        /// <summary>Allows direct links to the other players, who then learn this machine's addresses. Ask the player first.</summary>
+        public void AllowDirectLinks(bool isAllowed) => Check(Native.tickloom_session_allow_direct_links(Handle, Native.Flag(isAllowed)));
 
         /// <summary>Asks to stop the clock, for as long as this session's allowance lasts.</summary>
         public void Pause() => Check(Native.tickloom_session_pause(Handle));
@@ -201,6 +249,22 @@ namespace Tickloom
             return found;
         }
 
+        bool IItemSource<Participant>.TryGet(int index, out Participant item)
+        {
+            var participant = new NativeParticipant { StructSize = sizeof(NativeParticipant) };
+            bool found = Check(Native.tickloom_session_participant(Handle, (nuint)index, &participant));
+            item = new Participant(participant);
+            return found;
+        }
+
+        bool IItemSource<Peer>.TryGet(int index, out Peer item)
+        {
+            var peer = new NativePeer { StructSize = sizeof(NativePeer) };
+            bool found = Check(Native.tickloom_session_peer(Handle, (nuint)index, &peer));
+            item = new Peer(peer);
+            return found;
+        }
+
         private protected bool Check(uint code) => Handle.Bridge.Check(code);
 
         private void MoveOn(uint code)
@@ -209,12 +273,7 @@ namespace Tickloom
             Check(code);
         }
 
-        private NativeStatus ReadStatus()
-        {
-            var status = new NativeStatus { StructSize = sizeof(NativeStatus) };
-            Check(Native.tickloom_session_status(Handle, &status));
-            return status;
-        }
+        private NativeStatus ReadStatus() => Status.Read(Handle);
     }
 
     /// <summary>A session, with its game's commands and events.</summary>
@@ -238,7 +297,7 @@ namespace Tickloom
 
         /// <summary>Gives a command for one of this session's seats.</summary>
         public void SubmitAs(int player, TCommand command, ReadOnlySpan<byte> tail = default) =>
-            Give((uint)player < Native.NoPlayer ? (byte)player : throw new ArgumentOutOfRangeException(nameof(player)), command, tail);
+            Give(Native.Seat(player), command, tail);
 
         bool IItemSource<Event<TEvent>>.TryGet(int index, out Event<TEvent> item)
         {

@@ -13,7 +13,7 @@ namespace Tickloom
         internal Stats(in NativeStats native) => this.native = native;
 
         /// <summary>The smoothed round trip to the relay.</summary>
-        public TimeSpan RoundTrip => TimeSpan.FromTicks(native.RoundTripUs * 10L);
+        public TimeSpan RoundTrip => Native.FromMicroseconds(native.RoundTripUs);
 
         /// <summary>The share of the relay's recent packets that were lost.</summary>
         public float Loss => native.Loss;
@@ -74,5 +74,34 @@ namespace Tickloom
 
         /// <summary>Datagrams that were dropped as malformed.</summary>
         public ulong Malformed => native.Malformed;
+
+        /// <summary>Whether the relay's packets have stopped coming, if only for a moment.</summary>
+        public bool HasHiccup => native.HasHiccup != 0;
+    }
+
+    /// <summary>How the way to one other player stands.</summary>
+    public readonly struct Peer
+    {
+        private readonly NativePeer native;
+
+        internal Peer(in NativePeer native) => this.native = native;
+
+        /// <summary>Its seats. Bit N is seat N.</summary>
+        public ulong Seats => native.Seats;
+
+        /// <summary>The round trip to it, on the faster way.</summary>
+        public TimeSpan RoundTrip => Native.FromMicroseconds(native.RoundTripUs);
+
+        /// <summary>How much that changes from one packet to the next.</summary>
+        public TimeSpan Jitter => Native.FromMicroseconds(native.JitterUs);
+
+        /// <summary>The frame advantage: by how many ticks this session runs ahead of it.</summary>
+        public float Advantage => native.Advantage;
+
+        /// <summary>Whether the faster way is a direct link.</summary>
+        public bool IsDirect => native.IsDirect != 0;
+
+        /// <summary>Whether its packets have stopped reaching the relay, if only for a moment.</summary>
+        public bool HasHiccup => native.HasHiccup != 0;
     }
 }

@@ -1,5 +1,6 @@
 // Where a session stands.
 
+using System;
 using Tickloom.Interop;
 
 namespace Tickloom
@@ -9,13 +10,13 @@ namespace Tickloom
     {
         /// <summary>It has not entered a room yet, or still waits for the state to start from.</summary>
         Joining = 1,
-        /// <summary>The room waits for its players.</summary>
+        /// <summary>The room waits for its players: to come, to be ready, or to load.</summary>
         Lobby,
         /// <summary>The match runs, perhaps on prediction alone.</summary>
         Playing,
         /// <summary>The state is well behind the match, and moves faster than real time.</summary>
         CatchingUp,
-        /// <summary>The next tick cannot be run yet.</summary>
+        /// <summary>The next tick cannot be run yet, or the result waits for players who are away.</summary>
         Waiting,
         /// <summary>The match is paused.</summary>
         Paused,
@@ -70,10 +71,38 @@ namespace Tickloom
         /// <summary>Whether the relay has been heard lately. The session reconnects by itself.</summary>
         public bool IsConnected => native.IsConnected != 0;
 
-        /// <summary>Whether the phase will never change again.</summary>
+        /// <summary>Whether the phase will never change again, unless there is a rematch.</summary>
         public bool IsOver => native.IsOver != 0;
 
         /// <summary>Whether it has also said and heard its last word, and can be disposed with nothing lost.</summary>
         public bool IsSettled => native.IsSettled != 0;
+
+        /// <summary>The seats of the other players who have gone silent.</summary>
+        public ulong Away => native.Away;
+
+        /// <summary>The longest that the room will still hold any seat of <see cref="Away"/>.</summary>
+        public TimeSpan SeatHoldLeft => TimeSpan.FromMilliseconds(native.SeatHoldLeftMs);
+
+        /// <summary>How many rematches have led to this match.</summary>
+        public uint Round => native.Round;
+
+        /// <summary>How fast the match's clock runs, in percent of real time.</summary>
+        public uint Speed => native.Speed;
+
+        /// <summary>In the lobby's phase, whether everyone is there and the start waits for someone who loads.</summary>
+        public bool WaitsForLoading => native.WaitsForLoading != 0;
+
+        /// <summary>Whether the setup is final, and this session is to load it and <see cref="Session.SetLoaded"/>.</summary>
+        public bool IsLoading => native.IsLoading != 0;
+
+        /// <summary>Whether <see cref="Session.Rematch"/> can still lead to one.</summary>
+        public bool CanRematch => native.CanRematch != 0;
+
+        internal static unsafe NativeStatus Read(Handle session)
+        {
+            var status = new NativeStatus { StructSize = sizeof(NativeStatus) };
+            session.Bridge.Check(Native.tickloom_session_status(session, &status));
+            return status;
+        }
     }
 }
