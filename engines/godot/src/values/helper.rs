@@ -1,0 +1,53 @@
+//! Runs `helper.gd`.
+
+use godot::classes::{GDScript, Os};
+use godot::prelude::*;
+
+pub struct Helper {
+    object: Gd<Object>,
+    error: StringName,
+    typed_array: StringName,
+    typed_dictionary: StringName,
+}
+
+impl Helper {
+    pub fn new() -> Self {
+        let mut script = GDScript::new_gd();
+        script.set_source_code(include_str!("helper.gd"));
+        script.reload();
+        let object = script.call("new", &[]);
+        Os::singleton().call("add_logger", std::slice::from_ref(&object));
+        let [error, typed_array, typed_dictionary] =
+            ["error", "typed_array", "typed_dictionary"].map(StringName::from);
+        Self { object: object.to(), error, typed_array, typed_dictionary }
+    }
+
+    /// Calls a script's method. Godot goes on after an error in it, so this listens for one.
+    pub fn call(
+        &self,
+        target: &Gd<Object>,
+        method: &StringName,
+        arguments: &[Variant],
+    ) -> Result<Variant, String> {
+        self.object.clone().set(&self.error, &GString::new().to_variant());
+        let result =
+            target.clone().try_call(method, arguments).map_err(|error| error.to_string())?;
+        let error = self.object.get(&self.error).to::<GString>();
+        if error.is_empty() { Ok(result) } else { Err(error.to_string()) }
+    }
+
+    /// `arguments` are those of Godot's constructor for a typed array.
+    pub fn typed_array(&self, arguments: &[Variant]) -> Variant {
+        self.object.clone().call(&self.typed_array, arguments)
+    }
+
+    pub fn typed_dictionary(&self, arguments: &[Variant]) -> Variant {
+        self.object.clone().call(&self.typed_dictionary, arguments)
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        Os::singleton().call("remove_logger", &[self.object.to_variant()]);
+    }
+}
