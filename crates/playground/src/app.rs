@@ -1,7 +1,8 @@
 //! Which screen is open, and how one leads to another.
 
 use duel::Duel;
-use eframe::egui::{Context, Ui, Visuals};
+use eframe::egui::{Context, Event, Key, RawInput, Ui, Visuals};
+use frontier::Frontier;
 use outposts::Outposts;
 use web_time::Instant;
 
@@ -19,11 +20,12 @@ impl Route {
     pub fn open(self) -> Result<Box<dyn Screen>, String> {
         let game = match &self {
             Self::Menu | Self::Training => GameKind::Duel,
-            Self::Local(terms) | Self::Online(Invitation { terms, .. }) => terms.game,
+            Self::Local { terms, .. } | Self::Online(Invitation { terms, .. }) => terms.game,
             Self::Replay(replay) => replay.game_name().parse()?,
         };
         match game {
             GameKind::Outposts => self.open_for::<Outposts>(),
+            GameKind::Frontier => self.open_for::<Frontier>(),
             GameKind::Duel => self.open_for::<Duel>(),
         }
     }
@@ -31,10 +33,12 @@ impl Route {
     fn open_for<G: Playable>(self) -> Result<Box<dyn Screen>, String> {
         Ok(match self {
             Self::Menu => Box::new(Menu::new(None)),
-            Self::Local(terms) => Box::new(Play::new(Local::<G>::start(terms)?)),
+            Self::Local { terms, is_lockstep } => {
+                Box::new(Play::new(Local::<G>::start(terms, is_lockstep)?))
+            }
             Self::Online(invitation) => Box::new(Play::new(Online::<G>::join(invitation)?)),
             Self::Training => Box::new(Dojo::open()?),
-            Self::Replay(replay) => Box::new(Theatre::<G>::new(&replay)?),
+            Self::Replay(replay) => Box::new(Theatre::<G>::new(*replay)?),
         })
     }
 }
@@ -61,14 +65,23 @@ impl eframe::App for App {
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         let before = std::mem::replace(&mut self.advanced_at, Instant::now());
         self.screen.advance(self.advanced_at - before);
-        platform::publish(|| self.screen.report());
+        platform::publish(self.screen.report());
         context.request_repaint();
+    }
+
+    /// Tab would give a button the keyboard, and the next Space would press that.
+    fn raw_input_hook(&mut self, context: &Context, input: &mut RawInput) {
+        if self.screen.takes_keys() {
+            input.events.retain(|event| !matches!(event, Event::Key { key: Key::Tab, .. }));
+            context.memory_mut(|memory| memory.stop_text_input());
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Some(route) = self.screen.show(ui, &mut self.files) {
             self.screen = open_or_explain(Ok(route));
         }
+        platform::publish(vec![("buttons", theme::take_buttons(ui.ctx()))]);
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {

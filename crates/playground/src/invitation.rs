@@ -26,6 +26,8 @@ pub struct Invitation {
     pub terms: Terms,
     /// A time limit. With one, a win only starts a new round.
     pub seconds: Option<u32>,
+    /// Somebody has been in the room. So if it is gone, its match is over, and no new one is made.
+    pub is_to_existing: bool,
 }
 
 impl Invitation {
@@ -43,6 +45,7 @@ impl Invitation {
             token: None,
             terms,
             seconds: None,
+            is_to_existing: false,
         };
         for (name, value) in form_urlencoded::parse(query.as_bytes()).into_owned() {
             match name.as_str() {
@@ -52,6 +55,7 @@ impl Invitation {
                 "players" => it.terms.players = number(&name, &value, Terms::PLAYERS)?,
                 "units" => it.terms.units = number(&name, &value, Terms::UNITS)?,
                 "seconds" => it.seconds = Some(number(&name, &value, SECONDS)?),
+                "existing" => it.is_to_existing = value == "1",
                 _ => it.others.push((name, value)),
             }
         }
@@ -59,6 +63,20 @@ impl Invitation {
             it.room = Some(format!("{luck:016x}"));
         }
         Ok(it)
+    }
+
+    /// Notes that the player is in `room`, which a token may have chosen.
+    pub fn enter(&mut self, room: &str) {
+        (self.room, self.is_to_existing) = (Some(room.into()), true);
+    }
+
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    /// What tells its room from all others.
+    pub fn room_key(&self) -> String {
+        format!("{} {}", self.base, self.room.as_deref().unwrap_or_default())
     }
 
     /// The URL for this player, with its token.
@@ -76,11 +94,12 @@ impl Invitation {
         query.extend_pairs(&self.others);
         query.extend_pairs(self.room.iter().map(|room| ("room", room)));
         query.append_pair("game", self.terms.game.name());
-        if self.terms.game == GameKind::Outposts {
+        if self.terms.game != GameKind::Duel {
             query.append_pair("players", &self.terms.players.to_string());
             query.append_pair("units", &self.terms.units.to_string());
         }
         query.extend_pairs(self.seconds.map(|seconds| ("seconds", seconds.to_string())));
+        query.extend_pairs(self.is_to_existing.then_some(("existing", "1")));
         query.extend_pairs(token.map(|token| ("token", token)));
         format!("{}?{}", self.base, query.finish())
     }
@@ -125,6 +144,15 @@ mod tests {
     fn a_bare_url_gets_a_room_unless_a_token_names_one() {
         assert_eq!(parse("https://localhost/").unwrap().room.as_deref(), Some("0000000000000abc"));
         assert_eq!(parse("https://localhost/?token=t").unwrap().room, None);
+    }
+
+    #[test]
+    fn a_friends_link_names_the_room_that_a_token_led_to_and_makes_no_other() {
+        let mut mine = parse("https://localhost/?token=t").unwrap();
+        mine.enter("friday");
+        let friends = parse(&mine.public_url()).unwrap();
+        assert_eq!((friends.room.as_deref(), friends.is_to_existing), (Some("friday"), true));
+        assert_eq!(friends.room_key(), mine.room_key());
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The playground: both sample games in a window or a browser page, over a link that you can spoil.
+//! The playground: the sample games in a window or a browser page, over a link that you can spoil.
 
 mod app;
 mod games;

@@ -86,6 +86,17 @@ pub fn tag(painter: &Painter, at: Pos2, anchor: Align2, text: String, size: f32,
     painter.galley(plate.min + padding, galley, color);
 }
 
+/// News along the bottom of `view`, on as many lines as it needs.
+pub fn banner(painter: &Painter, view: Rect, text: String, color: Color32) {
+    let font = FontId::proportional(if view.width() < 500.0 { 14.0 } else { 17.0 });
+    let (galley, padding) =
+        (painter.layout(text, font, color, view.width() - 40.0), vec2(12.0, 6.0));
+    let at = view.center_bottom() - vec2(0.0, 10.0);
+    let plate = Align2::CENTER_BOTTOM.anchor_size(at, galley.size() + 2.0 * padding);
+    painter.rect_filled(plate, 10, theme::BACKDROP.gamma_multiply(0.9));
+    painter.galley(plate.min + padding, galley, color);
+}
+
 /// The largest rectangle of this width over height, in the middle of `area`.
 pub fn fit(area: Rect, aspect: f32) -> Rect {
     let width = area.width().min(area.height() * aspect).max(1.0);

@@ -9,7 +9,7 @@ use tickloom::{Replay, Tick};
 use web_time::Instant;
 
 use crate::games::{Pane, Playable};
-use crate::platform::{Files, Report};
+use crate::platform::{self, Files, Report};
 use crate::play::{bar, describe_result, title_bar};
 use crate::screen::{Route, Screen};
 use crate::theme;
@@ -21,6 +21,9 @@ const FRAME_BUDGET: Duration = Duration::from_millis(20);
 const SKIP_SECONDS: u32 = 5;
 
 pub struct Theatre<G: Playable> {
+    replay: Replay,
+    /// What came of saving it.
+    saved: Option<String>,
     playback: Playback<G>,
     pane: Pane<G>,
     span: [Tick; 2],
@@ -37,10 +40,10 @@ pub struct Theatre<G: Playable> {
 }
 
 impl<G: Playable> Theatre<G> {
-    pub fn new(replay: &Replay) -> Result<Self, String> {
+    pub fn new(replay: Replay) -> Result<Self, String> {
         let ending = replay.result().map(|it| describe_result(it, replay.setup(), None));
         Ok(Self {
-            playback: Playback::new(G::default(), replay).map_err(|error| error.to_string())?,
+            playback: Playback::new(G::default(), &replay).map_err(|error| error.to_string())?,
             pane: Pane::default(),
             span: [replay.first_tick(), replay.last_tick()],
             tick_rate: G::default().info().tick_rate(),
@@ -50,6 +53,8 @@ impl<G: Playable> Theatre<G> {
             fraction: 0.0,
             target: None,
             furthest: replay.first_tick(),
+            saved: None,
+            replay,
         })
     }
 
@@ -75,8 +80,7 @@ impl<G: Playable> Theatre<G> {
     }
 
     fn clock(&self, tick: Tick) -> String {
-        let seconds = tick.get() / self.tick_rate;
-        format!("{}:{:02}", seconds / 60, seconds % 60)
+        theme::clock(tick.get() / self.tick_rate)
     }
 
     fn transport(&mut self, ui: &mut Ui) {
@@ -106,6 +110,7 @@ impl<G: Playable> Theatre<G> {
             theme::choice(ui, &mut self.speed, &SPEEDS);
             ui.label(format!("{} / {}", self.clock(self.playback.tick()), self.clock(last)));
         });
+        self.saved.iter().for_each(|saved| _ = ui.weak(saved));
         if wanted != before {
             self.target = Some(wanted);
         }
@@ -126,7 +131,11 @@ impl<G: Playable> Screen for Theatre<G> {
     fn show(&mut self, ui: &mut Ui, _: &mut Files) -> Option<Route> {
         let position = format!("replay, tick {}", self.playback.tick());
         let note = if self.is_at_end() { &self.ending } else { &position };
-        let is_leaving = title_bar(ui, G::TITLE, note);
+        let [is_leaving, saves] = title_bar(ui, G::TITLE, note, Some("Save"));
+        if saves {
+            let saved = platform::save_replay(self.replay.game_name(), &self.replay.to_bytes());
+            self.saved = Some(saved.unwrap_or_else(|problem| problem));
+        }
         Panel::bottom("transport").frame(bar()).show(ui, |ui| self.transport(ui));
         CentralPanel::no_frame().show(ui, |ui| {
             let moment = Moment::new(self.playback.tick(), self.fraction);
@@ -136,6 +145,12 @@ impl<G: Playable> Screen for Theatre<G> {
     }
 
     fn report(&self) -> Report {
-        vec![("screen", "replay".into()), ("tick", self.playback.tick().to_string())]
+        let [first, last] = self.span.map(|tick| tick.to_string());
+        let tick = self.playback.tick().to_string();
+        vec![("screen", "replay".into()), ("tick", tick), ("first", first), ("last", last)]
+    }
+
+    fn takes_keys(&self) -> bool {
+        true
     }
 }

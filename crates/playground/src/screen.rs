@@ -19,6 +19,11 @@ pub trait Screen {
 
     fn report(&self) -> Report;
 
+    /// Whether the keyboard is the game's just now, and not for moving between buttons.
+    fn takes_keys(&self) -> bool {
+        false
+    }
+
     /// The window is closing. This may block for a moment.
     fn close(&mut self) {}
 }
@@ -26,13 +31,18 @@ pub trait Screen {
 /// A screen to open.
 pub enum Route {
     Menu,
-    Local(Terms),
+    Local { terms: Terms, is_lockstep: bool },
     Online(Invitation),
     Training,
     Replay(Box<Replay>),
 }
 
 impl Route {
+    /// The way to a match against the computer, under rollback.
+    pub fn local(terms: Terms) -> Self {
+        Self::Local { terms, is_lockstep: false }
+    }
+
     /// The way to a replay file, or what is wrong with it.
     pub fn replay(name: &str, bytes: Result<Vec<u8>, String>) -> Result<Self, String> {
         let replay = bytes.and_then(|it| Replay::from_bytes(&it).map_err(|why| why.to_string()));

@@ -1,7 +1,7 @@
 //! The colours, the look of the widgets, and how each seat is told from the others.
 
 use eframe::egui::{self, Button, Color32, Context, FontId, Frame, Response, RichText, Stroke};
-use eframe::egui::{TextStyle, Theme, Ui, vec2};
+use eframe::egui::{Id, Pos2, TextStyle, Theme, Ui, vec2};
 use tickloom::PlayerId;
 
 const fn rgb(hex: u32) -> Color32 {
@@ -93,7 +93,30 @@ pub fn card() -> Frame {
 
 /// The button that most people will want.
 pub fn main_button(ui: &mut Ui, text: &str) -> Response {
-    ui.add(Button::new(RichText::new(text).color(Color32::WHITE)).fill(rgb(0x1c_74b0)))
+    let button = Button::new(RichText::new(text).color(Color32::WHITE)).fill(rgb(0x1c_74b0));
+    noted(ui.add(button), text)
+}
+
+/// Any other button. Returns whether it was clicked.
+pub fn button(ui: &mut Ui, text: &str) -> bool {
+    noted(ui.button(text), text).clicked()
+}
+
+fn noted(button: Response, text: &str) -> Response {
+    let Pos2 { x, y } = button.rect.center();
+    let note = format!("{text}@{x:.0},{y:.0};");
+    button.ctx.data_mut(|data| *data.get_temp_mut_or_default::<String>(Id::NULL) += &note);
+    button
+}
+
+/// Where this frame's buttons are, like `Menu@40,22;Help@900,22;`.
+pub fn take_buttons(context: &Context) -> String {
+    context.data_mut(|data| data.remove_temp(Id::NULL)).unwrap_or_default()
+}
+
+/// A time like "9:05".
+pub fn clock(seconds: u32) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
 /// The small heading of a group of controls.
@@ -109,7 +132,7 @@ pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &s
         if index + 1 == options.len() {
             ui.spacing_mut().item_spacing.x = gap;
         }
-        if ui.add(Button::new(text).selected(option == before)).clicked() {
+        if noted(ui.add(Button::new(text).selected(option == before)), text).clicked() {
             *value = option;
         }
     }

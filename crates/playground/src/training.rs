@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use duel::{Buttons, Duel};
-use eframe::egui::{Align2, Button, Key, Rect, RichText, Sense, Ui, vec2};
+use eframe::egui::{Align2, Button, Key, RichText, Sense, Ui, vec2};
 use tickloom::{Checkpoint, Join, Offline, PlayerId, Recording, SubmitError};
 
 use crate::games::{Controls, Pane, Playable, Terms};
@@ -16,8 +16,9 @@ const ME: PlayerId = PlayerId::new(0);
 const DUMMY: PlayerId = PlayerId::new(1);
 const SPEEDS: [(u32, &str); 4] =
     [(100, "Full speed"), (50, "Half"), (25, "Quarter"), (0, "Frozen")];
-/// Room for the pad, and for the controls on two rows, or on four in a narrow window.
-const CONTROLS_HEIGHT: [f32; 2] = [150.0, 240.0];
+/// In less height than this the controls stand beside the stage, in this width.
+const LOW: f32 = 420.0;
+const SIDE_WIDTH: f32 = 330.0;
 
 pub struct Dojo {
     client: Offline<Duel>,
@@ -30,6 +31,7 @@ pub struct Dojo {
     recording: Option<Recording>,
     is_playing: bool,
     problem: Option<SubmitError>,
+    controls_height: f32,
 }
 
 impl Dojo {
@@ -48,6 +50,7 @@ impl Dojo {
             recording,
             is_playing: false,
             problem,
+            controls_height: 0.0,
         })
     }
 
@@ -136,27 +139,36 @@ impl Screen for Dojo {
     }
 
     fn show(&mut self, ui: &mut Ui, _: &mut Files) -> Option<Route> {
-        let is_leaving = title_bar(ui, Duel::TITLE, "training");
+        let [is_leaving, _] = title_bar(ui, Duel::TITLE, "training", None);
         let area = ui.available_rect_before_wrap().shrink(12.0);
-        let height = area.height() - CONTROLS_HEIGHT[usize::from(area.width() < 700.0)];
-        let view = Rect::from_min_size(
-            area.min,
-            vec2(area.width(), height.clamp(1.0, area.width().max(1.0))),
-        );
+        let (view, controls) = if area.height() < LOW && area.width() > 2.0 * SIDE_WIDTH {
+            let (view, controls) = area.split_left_right_at_x(area.right() - SIDE_WIDTH);
+            (view.with_max_x(view.right() - 8.0), controls)
+        } else {
+            let height =
+                (area.height() - self.controls_height - 8.0).clamp(1.0, area.width().max(1.0));
+            let (view, controls) = area.split_top_bottom_at_y(area.top() + height);
+            (view, controls.with_min_y(controls.top() + 8.0))
+        };
         self.pane.draw_client(ui, view, &self.client);
         let (corner, tick) =
             (view.right_bottom() - vec2(6.0, 6.0), format!("tick {}", self.client.tick()));
         paint::tag(ui.painter(), corner, Align2::RIGHT_BOTTOM, tick, 13.0, theme::MUTED);
-        within(ui, area.with_min_y(view.bottom() + 8.0), |ui| {
+        within(ui, controls, |ui| {
             self.problem = self.controls(ui).err().or(self.problem.take());
             self.problem
                 .iter()
                 .for_each(|it| _ = ui.label(RichText::new(it.to_string()).color(theme::DANGER)));
+            self.controls_height = ui.min_rect().height();
         });
         is_leaving.then_some(Route::Menu)
     }
 
     fn report(&self) -> Report {
         vec![("screen", "training".into()), ("tick", self.client.tick().to_string())]
+    }
+
+    fn takes_keys(&self) -> bool {
+        true
     }
 }

@@ -9,7 +9,7 @@ use tickloom_nav::{Agent, Area, Crowd, Fog, Ground, Terrain, Tile};
 
 use crate::map::tiles_around;
 use crate::terms::{Camp, NO_SIDE, Terms};
-use crate::{BEAT, BuildingKind, BuildingStats, MAX_PLAYERS, Order, UnitKind};
+use crate::{BEAT, BuildingKind, BuildingStats, Faction, MAX_PLAYERS, Order, UnitKind};
 
 const FIRST_GOLD: u32 = 300;
 const MINE_GOLD: u32 = 5_000;
@@ -225,6 +225,11 @@ impl World {
     #[inline]
     pub fn fog(&self, player: PlayerId) -> &Fog {
         &self.fogs[self.terms.side(player)]
+    }
+
+    /// The faction that `player` has chosen.
+    pub fn faction(&self, player: PlayerId) -> Faction {
+        self.terms.camp(player).map(|camp| camp.faction).unwrap_or_default()
     }
 
     /// Whether two players are on different teams.

@@ -2,6 +2,7 @@
 
 mod duel;
 mod effects;
+mod frontier;
 mod outposts;
 mod pane;
 
@@ -13,7 +14,7 @@ pub use effects::Effects;
 use eframe::egui::{Painter, Rect, Response, Ui};
 pub use pane::Pane;
 use tickloom::kit::Moment;
-use tickloom::{Game, Join, PlayerId, Rng, Rules, Setup, Tick};
+use tickloom::{Client, Game, Join, PlayerId, Rng, Rules, Setup, Tick};
 
 /// A game that can be drawn, steered, and played by bots.
 pub trait Playable: Game + Default {
@@ -21,7 +22,10 @@ pub trait Playable: Game + Default {
     type Controls: Controls<Self>;
 
     const TITLE: &str;
-    const HOW_TO_PLAY: &str;
+    /// What one must do to win, in a sentence.
+    const GOAL: &str;
+    /// Each thing that a player can do, and how.
+    const HOW_TO_PLAY: &[(&str, &str)];
     /// The width over the height that its view needs.
     const ASPECT: f32;
     /// The ticks between a bot's commands, set so that a person can win.
@@ -30,10 +34,24 @@ pub trait Playable: Game + Default {
     const TURN: Duration;
     /// Whether a command says which buttons are held, so that only the last of several counts.
     const HAS_PAD: bool = false;
+    /// Whether its steps are dear enough for previews and a second thread to show.
+    const IS_HEAVY: bool = false;
 
+    /// After ten minutes the leader wins, since evenly matched players can hold out for ever.
     fn rules() -> Rules {
-        Self::default().info().rules().clone()
+        let info = Self::default().info();
+        let mut rules = info.rules().clone();
+        rules.last_tick = Some(Tick::new(10 * 60 * info.tick_rate()));
+        rules
     }
+
+    /// What a player can choose in the lobby. The first is what an empty loadout means.
+    fn loadouts() -> Vec<(&'static str, Vec<u8>)> {
+        Vec::new()
+    }
+
+    /// Tells the client what is in view, so that it can preview that, or that it is not to.
+    fn focus(_client: &mut Client<Self>, _view: Option<&Self::View>) {}
 
     /// How a player joins a match under rollback.
     fn join() -> Join {
@@ -54,18 +72,16 @@ pub trait View<G: Game>: Default {
 }
 
 /// Turns a person's input into commands.
-pub trait Controls<G: Game>: Default {
-    /// The height of the toolbar.
-    const HEIGHT: f32;
-
-    /// Shows the row of buttons under the view.
+pub trait Controls<G: Playable>: Default {
+    /// Shows the buttons that go with the view.
     fn toolbar(&mut self, ui: &mut Ui, state: &G::State, me: PlayerId) -> Option<G::Command>;
 
     /// Reads what is done on the view, which has just been drawn.
     fn steer(
         &mut self,
         ui: &Ui,
-        view: &Response,
+        area: &Response,
+        view: &mut G::View,
         state: &G::State,
         me: PlayerId,
     ) -> Vec<G::Command>;
@@ -87,6 +103,7 @@ pub struct Scene<'a, G: Game> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GameKind {
     Outposts,
+    Frontier,
     Duel,
 }
 
@@ -94,6 +111,7 @@ impl GameKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Outposts => "outposts",
+            Self::Frontier => "frontier",
             Self::Duel => "duel",
         }
     }
@@ -103,8 +121,12 @@ impl FromStr for GameKind {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let game = [Self::Outposts, Self::Duel].into_iter().find(|game| game.name() == name);
-        game.ok_or_else(|| format!("the playground plays outposts and duel, not {name:?}"))
+        let game = [Self::Outposts, Self::Frontier, Self::Duel]
+            .into_iter()
+            .find(|game| game.name() == name);
+        game.ok_or_else(|| {
+            format!("the playground plays outposts, frontier and duel, not {name:?}")
+        })
     }
 }
 
@@ -119,11 +141,16 @@ pub struct Terms {
 impl Terms {
     pub const PLAYERS: RangeInclusive<u8> = 2..=::outposts::MAX_PLAYERS as u8;
     pub const UNITS: RangeInclusive<u32> = ::outposts::Options::UNITS;
+
+    /// The usual ones for a game.
+    pub fn of(game: GameKind) -> Self {
+        Self { game, players: 2, units: if game == GameKind::Frontier { 400 } else { 5_000 } }
+    }
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { game: GameKind::Outposts, players: 2, units: 5_000 }
+        Self::of(GameKind::Outposts)
     }
 }
 

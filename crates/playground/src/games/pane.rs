@@ -11,7 +11,7 @@ use crate::theme;
 
 pub struct Pane<G: Playable> {
     pub effects: Effects<G::Event>,
-    view: G::View,
+    pub view: G::View,
     time: Duration,
     drawn_at: Duration,
 }

@@ -2,13 +2,15 @@
 
 #[cfg(target_arch = "wasm32")]
 mod page;
+#[cfg(target_arch = "wasm32")]
+mod page_storage;
 #[cfg(not(target_arch = "wasm32"))]
 mod window;
 
-#[cfg(target_arch = "wasm32")]
-pub use page::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub use window::*;
+#[cfg(target_arch = "wasm32")]
+pub use {page::*, page_storage::*};
 
 /// The largest replay that is opened.
 const MAX_FILE_BYTES: u64 = 256 * 1024 * 1024;

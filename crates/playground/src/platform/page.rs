@@ -1,21 +1,20 @@
-//! The browser page: its files, its address bar, and the storage that outlasts a reload.
+//! The browser page: its files and its address bar.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use eframe::egui::{Context, Ui};
-use tickloom::Secret;
 use wasm_bindgen::prelude::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::js_sys::{Math, Uint8Array};
-use web_sys::{Element, File, HtmlInputElement, Storage, Window};
+use web_sys::js_sys::{Array, Math, Uint8Array};
+use web_sys::{Blob, Element, File, HtmlAnchorElement, HtmlInputElement, Url, Window};
 
 use super::{MAX_FILE_BYTES, Opened, Report, too_big};
-use crate::invitation::Invitation;
 
 /// The ids of elements in `index.html`.
 pub const CANVAS: &str = "playground";
 const FILE_INPUT: &str = "replay";
+const DOWNLOAD: &str = "download";
 
 pub fn window() -> Window {
     web_sys::window().expect("the playground runs in a page")
@@ -43,44 +42,19 @@ fn own_address() -> String {
     address.split('#').next().unwrap_or_default().into()
 }
 
-/// It belongs to one tab, so a second tab is a second player. Where it is turned off, a reload
-/// loses the seat and all else works.
-fn storage() -> Option<Storage> {
-    window().session_storage().ok()?
-}
-
-fn seat_key(invitation: &Invitation) -> String {
-    format!("tickloom seat v1 {}", invitation.public_url())
-}
-
-fn show_address(address: &str) {
+/// Has the address bar, and so a reload, lead to the room at `url`, or else to the menu.
+pub fn show_address(url: Option<&str>) {
+    let address = url.map_or_else(own_address, link_to);
     window()
         .history()
-        .and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(address)))
+        .and_then(|it| it.replace_state_with_url(&JsValue::NULL, "", Some(&address)))
         .ok();
 }
 
-/// Makes a reload come back to this room and this seat.
-pub fn remember_seat(invitation: &Invitation, secret: Secret) {
-    let secret = format!("{:032x}", u128::from_be_bytes(secret.to_bytes()));
-    storage().and_then(|storage| storage.set_item(&seat_key(invitation), &secret).ok());
-    show_address(&link_to(&invitation.url()));
-}
-
-pub fn recall_seat(invitation: &Invitation) -> Option<Secret> {
-    let secret = storage()?.get_item(&seat_key(invitation)).ok()??;
-    Some(Secret::from_bytes(u128::from_str_radix(&secret, 16).ok()?.to_be_bytes()))
-}
-
-pub fn forget_seat(invitation: &Invitation) {
-    storage().and_then(|storage| storage.remove_item(&seat_key(invitation)).ok());
-    show_address(&own_address());
-}
-
 /// Mirrors a screen's facts as `data-` attributes of the canvas, whose pixels no script can read.
-pub fn publish(report: impl FnOnce() -> Report) {
+pub fn publish(report: Report) {
     let canvas = element(CANVAS);
-    for (name, value) in report() {
+    for (name, value) in report {
         let name = format!("data-{name}");
         if canvas.get_attribute(&name).as_ref() != Some(&value) {
             canvas.set_attribute(&name, &value).ok();
@@ -114,6 +88,20 @@ impl Files {
         }
         self.arrived.take()
     }
+}
+
+/// Hands a replay to the browser's downloads, and says so.
+pub fn save_replay(game: &str, file: &[u8]) -> Result<String, String> {
+    let (name, link) =
+        (format!("{game}.tkr"), element(DOWNLOAD).unchecked_into::<HtmlAnchorElement>());
+    let url = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(file)))
+        .and_then(|blob| Url::create_object_url_with_blob(&blob))
+        .map_err(|_| "the browser has no room for it")?;
+    Url::revoke_object_url(&link.href()).ok();
+    link.set_href(&url);
+    link.set_download(&name);
+    link.click();
+    Ok(format!("It is among your downloads, as {name}."))
 }
 
 async fn read(file: &File) -> Result<Vec<u8>, String> {

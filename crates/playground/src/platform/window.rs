@@ -1,15 +1,16 @@
-//! The native window's files and luck.
+//! The native window's files, memory and luck.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::Read;
-use std::path::Path;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use eframe::egui::{Context, Key, TextEdit, Ui};
 use tickloom::Secret;
 
 use super::{MAX_FILE_BYTES, Opened, Report, too_big};
-use crate::invitation::Invitation;
 
 /// A random number, for seeds and names.
 pub fn luck() -> u64 {
@@ -21,16 +22,49 @@ pub fn link_to(url: &str) -> String {
     url.into()
 }
 
-// A window is never reloaded, and gives its seat up when it is closed.
-pub fn remember_seat(_: &Invitation, _: Secret) {}
+pub fn show_address(_: Option<&str>) {}
 
-pub fn recall_seat(_: &Invitation) -> Option<Secret> {
+thread_local! {
+    static CHOICES: RefCell<BTreeMap<String, String>> = RefCell::default();
+}
+
+/// Keeps a choice until the window closes.
+pub fn remember(name: &str, value: &str) {
+    CHOICES.with_borrow_mut(|choices| choices.insert(name.into(), value.into()));
+}
+
+pub fn recall(name: &str) -> Option<String> {
+    CHOICES.with_borrow(|choices| choices.get(name).cloned())
+}
+
+// A window is never reloaded, and gives its seat up when it is closed.
+pub fn remember_seat(_: &str, _: Secret) {}
+
+pub fn forget_seat(_: &str, _: Secret) {}
+
+pub fn recall_seat(_: &str) -> Option<Secret> {
     None
 }
 
-pub fn forget_seat(_: &Invitation) {}
+pub fn adopt_seat(_: &str) -> bool {
+    false
+}
 
-pub fn publish(_: impl FnOnce() -> Report) {}
+pub fn has_other_seat(_: &str) -> bool {
+    false
+}
+
+pub fn publish(_: Report) {}
+
+/// Writes a replay to the working folder, under a name that no file has yet, and says where.
+pub fn save_replay(game: &str, file: &[u8]) -> Result<String, String> {
+    let paths = (1_u64..).map(|number| PathBuf::from(format!("{game}-{number}.tkr")));
+    let path = paths.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    let shown = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+    let written = File::create_new(&path).and_then(|mut new| new.write_all(file));
+    written.map_err(|error| format!("{} cannot be written: {error}", shown.display()))?;
+    Ok(format!("It is saved as {}.", shown.display()))
+}
 
 /// Opens the files that are dropped on the window, or whose path is typed.
 #[derive(Default)]

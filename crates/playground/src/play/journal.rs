@@ -1,11 +1,11 @@
 //! Tells what happens outside the game: comings and goings, votes, and healing with its diff.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use eframe::egui::{Color32, RichText, Ui};
 use tickloom::state::Difference;
-use tickloom::{Client, Game, Notice, PlayerId, Presence, Tick};
+use tickloom::{Client, Game, Notice, Offence, PlayerId, Presence, Tick};
 
 use crate::theme;
 
@@ -27,6 +27,8 @@ pub struct Journal {
     entries: VecDeque<Entry>,
     alarm: Option<(String, Color32)>,
     alarm_left: Duration,
+    /// The last vote that each player has lost.
+    lost_votes: BTreeMap<PlayerId, Tick>,
 }
 
 impl Journal {
@@ -41,7 +43,18 @@ impl Journal {
                     self.note(tick, format!("{} {}.", name(player), deed(presence)));
                 }
                 Notice::LostVote { player, tick, .. } => {
-                    self.warn(tick, format!("{} lost the vote on this tick's hash.", name(player)));
+                    // One fault loses every vote that was cast before its verdict came back.
+                    let interval = client.rules().map_or(0, |rules| rules.hash_interval);
+                    let last = self.lost_votes.insert(player, tick);
+                    if last.is_none_or(|last| tick.max(last).since(tick.min(last)) > interval) {
+                        self.warn(
+                            tick,
+                            format!("{} lost the vote on this tick's hash.", name(player)),
+                        );
+                    }
+                }
+                Notice::Defeated { player, tick, .. } => {
+                    self.note(tick, format!("{} went out.", name(player)));
                 }
                 Notice::Desynced { tick, .. } => {
                     self.raise("Out of sync. Healing…".into(), theme::DANGER);
@@ -103,6 +116,11 @@ impl Journal {
         self.alarm.clone().filter(|_| !self.alarm_left.is_zero())
     }
 
+    #[cfg(test)]
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.text.as_str())
+    }
+
     pub fn show(&self, ui: &mut Ui) {
         theme::caption(ui, "Journal, by tick");
         ui.spacing_mut().item_spacing.y = 4.0;
@@ -135,13 +153,15 @@ fn show_difference(ui: &mut Ui, difference: &Difference) {
 }
 
 /// What a player did, in words that follow "You" as well as a name.
-pub fn deed(presence: Presence) -> String {
+pub fn deed(presence: Presence) -> &'static str {
     match presence {
-        Presence::Joined => "joined".into(),
-        Presence::Away => "went silent".into(),
-        Presence::Back => "came back".into(),
-        Presence::TimedOut => "stayed away too long".into(),
-        Presence::Evicted(offence) => format!("got evicted: {offence}"),
-        _ => "left".into(),
+        Presence::Joined => "joined",
+        Presence::Away => "went silent",
+        Presence::Back => "came back",
+        Presence::TimedOut => "stayed away too long",
+        Presence::Evicted(Offence::LostVotes) => "lost too many votes, and had to go",
+        Presence::Evicted(Offence::WithheldVotes) => "stopped voting, and had to go",
+        Presence::Evicted(_) => "sent too much, and had to go",
+        _ => "left",
     }
 }

@@ -1,19 +1,18 @@
 //! Shares the window out, from a phone's to a desktop's.
 
-use eframe::egui::{Frame, Label, Margin, Panel, Rect, RichText, Ui, UiBuilder, pos2, vec2};
+use eframe::egui::{Frame, Label, Margin, Panel, Rect, RichText, Sides, Ui, UiBuilder, pos2, vec2};
 
-use crate::games::{Controls, Playable};
 use crate::theme;
 
 const GAP: f32 = 12.0;
 const PANEL_WIDTH: f32 = 290.0;
-/// A line of the text on how to play, which takes two in a narrow window.
-const LINE_HEIGHT: f32 = 16.0;
 const CAPTION_HEIGHT: f32 = 22.0;
+/// In less height than this, as on a phone that is held sideways, the toolbar stands beside the game.
+const LOW: f32 = 420.0;
 
 pub struct Layout {
     pub view: Rect,
-    pub controls: Rect,
+    pub toolbar: Rect,
     /// The link and the graphs.
     pub panel: Rect,
     /// The opponent's view and the journal. Without this they go at the end of the panel.
@@ -21,20 +20,23 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new<G: Playable>(area: Rect, has_opponent: bool) -> Self {
-        let aspect = G::ASPECT;
-        let controls_height = |width: f32| {
-            G::Controls::HEIGHT + 8.0 + LINE_HEIGHT * if width < 560.0 { 2.0 } else { 1.0 }
-        };
+    /// `aspect` is the game's width over its height, and `toolbar` the height of its buttons.
+    pub fn new(area: Rect, aspect: f32, toolbar: f32, has_opponent: bool) -> Self {
         if area.height() > area.width() {
             let width = area.width() - GAP;
             let height = (width / aspect.min(1.5)).min(area.height() * 0.6);
             let view = Rect::from_min_size(area.min + vec2(GAP, GAP) / 2.0, vec2(width, height));
-            let controls = under(view, controls_height(width) + 8.0);
-            return Self { view, controls, panel: area.with_min_y(controls.bottom()), aside: None };
+            let toolbar = under(view, toolbar + 8.0);
+            return Self { view, toolbar, panel: area.with_min_y(toolbar.bottom()), aside: None };
         }
         let (stage, panel) =
             area.split_left_right_at_x(area.right() - PANEL_WIDTH.min(area.width() / 2.0));
+        if area.height() < LOW {
+            let toolbar =
+                under(panel.with_max_y(panel.top()).with_max_x(panel.right() - 6.0), toolbar + 8.0);
+            let (view, panel) = (stage.shrink(GAP / 2.0), panel.with_min_y(toolbar.bottom()));
+            return Self { view, toolbar, panel, aside: None };
+        }
         let (mut main, mut aside) = (stage.shrink(GAP), None);
         if has_opponent && main.width() > 760.0 && main.height() > 540.0 {
             let rest;
@@ -54,9 +56,8 @@ impl Layout {
                 aside = Some([opponent, journal.with_min_y(journal.top() + 1.5 * GAP)]);
             }
         }
-        let controls = controls_height(main.width());
-        let view = main.with_max_y((main.bottom() - controls - GAP).max(main.top() + 1.0));
-        Self { view, controls: under(view, controls), panel, aside }
+        let view = main.with_max_y((main.bottom() - toolbar - 8.0).max(main.top() + 1.0));
+        Self { view, toolbar: under(view, toolbar), panel, aside }
     }
 }
 
@@ -74,13 +75,17 @@ pub fn bar() -> Frame {
     Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(12, 8))
 }
 
-/// Shows the strip along the top. Returns whether the player wants the menu.
-pub fn title_bar(ui: &mut Ui, title: &str, note: &str) -> bool {
-    let row = |ui: &mut Ui| {
-        let is_leaving = ui.button("Menu").clicked();
-        ui.label(RichText::new(title).size(19.0).strong());
+/// Shows the strip along the top. Returns whether the player wants the menu, and the `other` button.
+pub fn title_bar(ui: &mut Ui, title: &str, note: &str, other: Option<&str>) -> [bool; 2] {
+    let left = |ui: &mut Ui| {
+        let wants_menu = theme::button(ui, "Menu");
+        if ui.available_width() > 260.0 {
+            ui.label(RichText::new(title).size(19.0).strong());
+        }
         ui.add(Label::new(RichText::new(note).color(theme::MUTED)).truncate());
-        is_leaving
+        wants_menu
     };
-    Panel::top("title").frame(bar()).show(ui, |ui| ui.horizontal(row).inner).inner
+    let right = |ui: &mut Ui| other.is_some_and(|text| theme::button(ui, text));
+    let row = |ui: &mut Ui| Sides::new().shrink_left().truncate().show(ui, left, right);
+    Panel::top("title").frame(bar()).show(ui, row).inner.into()
 }

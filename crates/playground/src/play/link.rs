@@ -1,14 +1,15 @@
-//! The link that the player spoils, and its sliders.
+//! The link that the player spoils, and its controls.
 
 use std::time::Duration;
 
-use eframe::egui::{Align, Layout, Slider, Ui, vec2};
+use eframe::egui::{Button, Label, Sides, Ui};
 use tickloom::check::{Direction, LinkProfile};
 
-use super::Room;
+use super::room::Room;
 
-const LABEL_WIDTH: f32 = 70.0;
-const VALUE_WIDTH: f32 = 50.0;
+const ROUND_TRIPS_MS: &[u16] = &[0, 20, 50, 100, 150, 200, 300, 500, 800];
+const JITTERS_MS: &[u16] = &[0, 5, 10, 20, 50, 100, 200];
+const LOSSES_PERCENT: &[u16] = &[0, 1, 2, 5, 10, 20, 30, 50];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Link {
@@ -23,7 +24,11 @@ impl Link {
     pub const PERFECT: Self =
         Self { round_trip_ms: 0, jitter_ms: 0, loss_percent: 0, is_cut: false, is_direct: false };
 
-    /// What the sliders say.
+    /// What a match against the computer starts with.
+    pub const USUAL: Self =
+        Self { round_trip_ms: 100, jitter_ms: 10, loss_percent: 1, ..Self::PERFECT };
+
+    /// What the controls say.
     pub fn profile(self) -> LinkProfile {
         LinkProfile::default()
             .with_round_trip(Duration::from_millis(self.round_trip_ms.into()))
@@ -41,29 +46,30 @@ impl Link {
         room.set_direct(self.is_direct.then_some(&mine));
     }
 
-    pub fn sliders(&mut self, ui: &mut Ui) {
-        for (name, value, most, step, unit) in [
-            ("Round trip", &mut self.round_trip_ms, 800, 10.0, " ms"),
-            ("Jitter", &mut self.jitter_ms, 200, 5.0, " ms"),
-            ("Loss", &mut self.loss_percent, 50, 1.0, "%"),
+    /// They are not sliders, because a finger that scrolls the panel would move those.
+    pub fn steppers(&mut self, ui: &mut Ui) {
+        for (name, value, steps, unit) in [
+            ("Round trip", &mut self.round_trip_ms, ROUND_TRIPS_MS, " ms"),
+            ("Jitter", &mut self.jitter_ms, JITTERS_MS, " ms"),
+            ("Loss", &mut self.loss_percent, LOSSES_PERCENT, "%"),
         ] {
-            ui.scope(|ui| {
-                ui.spacing_mut().interact_size.y = 20.0;
-                ui.horizontal(|ui| {
-                    ui.allocate_ui_with_layout(
-                        vec2(LABEL_WIDTH, 20.0),
-                        Layout::left_to_right(Align::Center),
-                        |ui| {
-                            ui.set_min_width(LABEL_WIDTH);
-                            ui.label(name);
-                        },
-                    );
-                    ui.spacing_mut().slider_width =
-                        (ui.available_width() - VALUE_WIDTH - 8.0).max(20.0);
-                    ui.add(Slider::new(value, 0..=most).step_by(step).show_value(false));
-                    ui.weak(format!("{value}{unit}"));
-                });
-            });
+            let now = *value;
+            let (less, more) =
+                (steps.iter().rfind(|&&it| it < now), steps.iter().find(|&&it| it > now));
+            let mut step = |ui: &mut Ui, sign, to: Option<&u16>| {
+                if ui
+                    .add_enabled(to.is_some(), Button::new(sign).min_size([40.0, 28.0].into()))
+                    .clicked()
+                {
+                    *value = to.copied().unwrap_or(now);
+                }
+            };
+            let stepper = |ui: &mut Ui| {
+                step(ui, "+", more);
+                ui.add_sized([54.0, 28.0], Label::new(format!("{now}{unit}")));
+                step(ui, "−", less);
+            };
+            Sides::new().show(ui, |ui| ui.label(name), stepper);
         }
     }
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use tickloom::check::{LinkProfile, VirtualMatch};
 use tickloom::{Client, InputDelay, Join, Mode, Replay, Setup, StartError};
+use web_time::Instant;
 
 use super::link::Link;
-use super::{Room, Side};
+use super::room::{Room, Side};
 use crate::games::{Bot, Playable, Terms};
 use crate::platform;
 use crate::screen::Route;
@@ -20,67 +21,54 @@ const WATCHED_FRAME_RATE: u32 = 480;
 /// All machines share one processor, so none may take a whole frame for a deep rollback.
 const STEP_BUDGET: u32 = 16;
 const REFEREE_STEP_BUDGET: u32 = 200;
+/// How long the simulated second thread takes for a task.
+const TASK_TIME: Duration = Duration::from_millis(8);
 /// After a longer frame the match slows down, so it rests while its window is hidden.
 const LONGEST_FRAME: Duration = Duration::from_millis(200);
 
 pub struct Local<G: Playable> {
     net: VirtualMatch<G>,
     terms: Terms,
-    setup: Setup,
+    work: Duration,
     /// One for each machine after the player's.
     bots: Vec<Bot>,
 }
 
 impl<G: Playable> Local<G> {
-    pub fn start(terms: Terms) -> Result<Self, String> {
+    pub fn start(terms: Terms, is_lockstep: bool) -> Result<Self, String> {
         let setup = G::setup(&terms, platform::luck(), false);
-        Self::open(terms, setup, Mode::Rollback, None).map_err(|error| error.to_string())
+        Self::open(terms, &setup, is_lockstep).map_err(|error| error.to_string())
     }
 
-    fn open(
-        terms: Terms,
-        setup: Setup,
-        mode: Mode,
-        saved: Option<Vec<u8>>,
-    ) -> Result<Self, StartError> {
+    fn open(terms: Terms, setup: &Setup, is_lockstep: bool) -> Result<Self, StartError> {
         let (game, seed, perfect) = (Arc::new(G::default()), setup.seed(), LinkProfile::default());
         let mut rules = G::rules();
-        rules.mode = mode;
+        rules.mode = if is_lockstep { Mode::Lockstep { turn: G::TURN } } else { Mode::Rollback };
         let creator = Join::player().or_create(setup.clone()).rules(rules);
-        let creator = saved.into_iter().fold(creator, Join::saved_state);
         let mut net = VirtualMatch::new(game.clone(), &creator, seed)?;
         net.provide_referee(game, Join::referee().step_budget(REFEREE_STEP_BUDGET), &perfect);
 
-        let join = if mode == Mode::Rollback {
-            G::join()
-        } else {
-            Join::player().input_delay(InputDelay::Auto)
-        };
+        let join =
+            if is_lockstep { Join::player().input_delay(InputDelay::Auto) } else { G::join() };
         for _ in setup.players() {
-            net.seat(join.clone().step_budget(STEP_BUDGET), &Self::FIRST_LINK.profile())?;
+            net.seat(join.clone().step_budget(STEP_BUDGET), &Link::USUAL.profile())?;
         }
         for machine in [ME, OPPONENT] {
             net.machine(machine).set_frame_rate(WATCHED_FRAME_RATE);
         }
+        if G::IS_HEAVY {
+            let began = Instant::now();
+            net.machine(ME).set_work_meter(move || began.elapsed());
+        }
         let bots = (OPPONENT..setup.player_count()).map(|seat| Bot::new(seed, seat)).collect();
-        Ok(Self { net, terms, setup, bots })
+        Ok(Self { net, terms, work: Duration::ZERO, bots })
     }
-}
 
-impl<G: Playable> Room for Local<G> {
-    type Game = G;
-
-    const FIRST_LINK: Link = Link {
-        round_trip_ms: 100,
-        jitter_ms: 10,
-        loss_percent: 1,
-        is_cut: false,
-        is_direct: false,
-    };
-
-    fn advance(&mut self, elapsed: Duration, mut updated: impl FnMut(Side, &Client<G>)) {
-        let until = self.net.now() + elapsed.min(LONGEST_FRAME);
+    /// Returns whether the player's client has updated.
+    fn run_until(&mut self, until: Duration, mut updated: impl FnMut(Side, &Client<G>)) -> bool {
+        let mut has_updated = false;
         self.net.run_until(until, |_, machine, client| {
+            has_updated |= machine == ME;
             match machine {
                 ME => return updated(Side::Mine, client),
                 OPPONENT => updated(Side::Opponent, client),
@@ -94,6 +82,24 @@ impl<G: Playable> Room for Local<G> {
                 client.submit(command).ok();
             }
         });
+        has_updated
+    }
+}
+
+impl<G: Playable> Room for Local<G> {
+    type Game = G;
+
+    const IS_LOCAL: bool = true;
+
+    fn advance(&mut self, elapsed: Duration, mut updated: impl FnMut(Side, &Client<G>)) {
+        let until = self.net.now() + elapsed.min(LONGEST_FRAME);
+        // In steps so short that each has at most one of the player's updates, whose cost is then read.
+        while self.net.now() < until {
+            let next = until.min(self.net.now() + Duration::from_secs(1) / WATCHED_FRAME_RATE);
+            if self.run_until(next, &mut updated) {
+                self.work += self.net.machines()[ME].last_update_cost();
+            }
+        }
     }
 
     fn client(&self) -> &Client<G> {
@@ -104,8 +110,18 @@ impl<G: Playable> Room for Local<G> {
         self.net.machine(ME).client_mut()
     }
 
+    fn work(&self) -> Duration {
+        self.work
+    }
+
+    /// It is simulated: its tasks run here, but outside the player's updates.
+    fn use_second_thread(&mut self) -> bool {
+        self.net.machine(ME).add_second_thread(TASK_TIME);
+        true
+    }
+
     fn set_links(&mut self, mine: &LinkProfile, others: &LinkProfile) {
-        for machine in 0..self.setup.player_count() {
+        for machine in 0..=self.bots.len() {
             self.net.machine(machine).set_link(if machine == ME { mine } else { others });
         }
     }
@@ -120,21 +136,12 @@ impl<G: Playable> Room for Local<G> {
         "against the computer".into()
     }
 
-    fn rematch(&self) -> Option<Route> {
-        Some(Route::Local(self.terms))
+    fn again(&self, is_lockstep: bool) -> Route {
+        Route::Local { terms: self.terms, is_lockstep }
     }
 
     fn opponent(&self) -> Option<&Client<G>> {
         Some(self.net.client(OPPONENT))
-    }
-
-    /// A room's mode is fixed, so the match moves to a new room as a saved game would.
-    fn switch_mode(&mut self, is_lockstep: bool) -> Result<(), String> {
-        let mode = if is_lockstep { Mode::Lockstep { turn: G::TURN } } else { Mode::Rollback };
-        let saved = self.net.client(OPPONENT).save();
-        *self =
-            Self::open(self.terms, self.setup.clone(), mode, saved).map_err(|it| it.to_string())?;
-        Ok(())
     }
 
     fn replay(&self) -> Option<Replay> {
@@ -149,11 +156,13 @@ mod tests {
     use tickloom::{Notice, Status, Tampering};
 
     use super::*;
+    use crate::play::journal::Journal;
+    use crate::play::situation::trouble;
 
-    fn open<G: Playable>() -> Local<G> {
+    fn open<G: Playable>(is_lockstep: bool) -> Local<G> {
         let terms = Terms { units: 300, ..Terms::default() };
-        let mut room = Local::open(terms, G::setup(&terms, 7, true), Mode::Rollback, None).unwrap();
-        Local::<G>::FIRST_LINK.apply(&mut room);
+        let mut room = Local::open(terms, &G::setup(&terms, 7, true), is_lockstep).unwrap();
+        Link::USUAL.apply(&mut room);
         room
     }
 
@@ -169,7 +178,7 @@ mod tests {
     }
 
     fn healed_path<G: Playable>() -> String {
-        let mut room = open::<G>();
+        let mut room = open::<G>(false);
         play(&mut room, 3);
         let me = room.client().player().unwrap();
         room.client_mut().corrupt_with(Tampering::Once, move |state| G::corrupt(state, me));
@@ -188,9 +197,7 @@ mod tests {
     }
 
     fn ticks_stalled_in_lockstep<G: Playable>() -> u64 {
-        let mut room = open::<G>();
-        room.switch_mode(true).unwrap();
-        Local::<G>::FIRST_LINK.apply(&mut room);
+        let mut room = open::<G>(true);
         play(&mut room, 10);
         room.client().stats().ticks_stalled
     }
@@ -203,19 +210,39 @@ mod tests {
     }
 
     #[test]
-    fn a_cut_link_stops_the_opponent_only_in_lockstep() {
+    fn a_cut_link_stops_the_opponent_only_in_lockstep_and_only_for_a_moment() {
         for is_lockstep in [false, true] {
-            let mut room = open::<Outposts>();
+            let mut room = open::<Outposts>(is_lockstep);
             play(&mut room, 5);
-            room.switch_mode(is_lockstep).unwrap();
-            play(&mut room, 1);
-            let before = room.opponent().unwrap().tick();
-            // A vote takes up to two seconds, and a match that started afresh would be at tick 30.
-            assert!(before.get() > 90, "the match started again, and is at tick {before}");
             Link { is_cut: true, ..Link::PERFECT }.apply(&mut room);
-            play(&mut room, 2);
-            let ticks = room.opponent().unwrap().tick().since(before);
-            assert_eq!(ticks < 30, is_lockstep, "the opponent ran {ticks} ticks");
+            let mut ticks_in = |seconds| {
+                let before = room.opponent().unwrap().tick();
+                play(&mut room, seconds);
+                room.opponent().unwrap().tick().since(before)
+            };
+            assert_eq!(ticks_in(2) < 30, is_lockstep);
+            assert!(ticks_in(4) > 60);
+            let banner = trouble(room.opponent().unwrap(), false).unwrap();
+            assert!(banner.starts_with("Away: Blue, with 1:5"), "{banner}");
         }
+    }
+
+    #[test]
+    fn one_corruption_on_a_poor_link_is_one_lost_vote_in_the_journal() {
+        let (mut room, mut journal) = (open::<Duel>(false), Journal::default());
+        Link { round_trip_ms: 800, jitter_ms: 100, loss_percent: 20, ..Link::PERFECT }
+            .apply(&mut room);
+        play(&mut room, 10);
+        let me = room.client().player().unwrap();
+        room.client_mut().corrupt_with(Tampering::Once, move |state| Duel::corrupt(state, me));
+        for _ in 0..600 {
+            room.advance(Duration::from_millis(100), |side, client| {
+                if side == Side::Mine {
+                    journal.hear(client);
+                }
+            });
+        }
+        let lines: Vec<_> = journal.lines().collect();
+        assert_eq!(lines.iter().filter(|it| it.contains("lost the vote")).count(), 1, "{lines:#?}");
     }
 }

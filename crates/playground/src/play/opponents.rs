@@ -5,10 +5,12 @@ use tickloom::{Client, Game};
 
 use crate::theme;
 
+/// A name on the left, and its figure on the right.
+pub fn row(ui: &mut Ui, name: String, value: RichText) {
+    Sides::new().height(16.0).show(ui, |ui| ui.weak(name), |ui| ui.label(value));
+}
+
 pub fn show<G: Game>(ui: &mut Ui, client: &Client<G>) {
-    let row = |ui: &mut Ui, name: String, value: RichText| {
-        Sides::new().height(16.0).show(ui, |ui| ui.weak(name), |ui| ui.label(value));
-    };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         row(ui, "Input delay".into(), format!("{} ticks", client.stats().input_delay).into());

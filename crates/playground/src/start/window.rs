@@ -18,23 +18,24 @@ struct Arguments {
     /// A friend's link or a relay's URL to join, or a replay file to watch
     #[arg(value_name = "LINK|FILE")]
     target: Option<std::ffi::OsString>,
-    /// Skips the menu: outposts or duel
+    /// Skips the menu: outposts, frontier or duel
     #[arg(long)]
     game: Option<GameKind>,
-    /// The seats in a match of outposts
-    #[arg(long, default_value_t = Terms::default().players)]
-    players: u8,
-    /// The units in a match of outposts
-    #[arg(long, default_value_t = Terms::default().units)]
-    units: u32,
+    /// The seats in a match of outposts or frontier [default: 2]
+    #[arg(long)]
+    players: Option<u8>,
+    /// The units in a match [default: 5000 in outposts, 400 in frontier]
+    #[arg(long)]
+    units: Option<u32>,
 }
 
 impl Arguments {
     fn route(self) -> Result<Route, String> {
-        let game = self.game.unwrap_or(Terms::default().game);
-        let terms = Terms { game, players: self.players, units: self.units };
+        let usual = self.game.map_or_else(Terms::default, Terms::of);
+        let players = self.players.unwrap_or(usual.players);
+        let terms = Terms { players, units: self.units.unwrap_or(usual.units), ..usual };
         let Some(target) = self.target else {
-            return Ok(if self.game.is_some() { Route::Local(terms) } else { Route::Menu });
+            return Ok(if self.game.is_some() { Route::local(terms) } else { Route::Menu });
         };
         if let Some(link) = target.to_str().filter(|text| text.contains("://")) {
             return Invitation::parse(link, terms, luck()).map(Route::Online);
@@ -48,7 +49,7 @@ pub fn run() -> ExitCode {
     let opened = Arguments::parse().route().and_then(Route::open).and_then(|screen| {
         let viewport = ViewportBuilder::default()
             .with_inner_size([1280.0, 800.0])
-            .with_min_inner_size([340.0, 340.0]);
+            .with_min_inner_size([320.0, 320.0]);
         let options = eframe::NativeOptions { viewport, ..Default::default() };
         eframe::run_native(
             "Tickloom",

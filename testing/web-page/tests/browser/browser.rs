@@ -1,5 +1,6 @@
 //! What the tests do with a browser, whichever it is.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -28,13 +29,36 @@ pub trait Browser {
     /// Answers the page's file dialog.
     fn pick_file(&mut self, path: &Path);
 
+    /// Clicks a button, once it is there and has come to rest.
+    #[track_caller]
+    fn press(&mut self, button: &str) {
+        let place = |facts: &Facts| {
+            let mut buttons = facts.get("buttons")?.split(';');
+            let (x, y) = buttons
+                .find_map(|it| it.strip_prefix(button)?.strip_prefix('@'))?
+                .split_once(',')?;
+            Some([x.parse::<f64>().ok()?, y.parse().ok()?])
+        };
+        let sightings = RefCell::new(Vec::new());
+        let facts = self.wait_for(button, |facts| {
+            sightings.borrow_mut().push(place(facts));
+            place(facts).is_some() && sightings.borrow().ends_with(&[place(facts); 4])
+        });
+        self.click(place(&facts).unwrap());
+    }
+
+    #[track_caller]
+    fn wait_for_card(&mut self, heading: &str) -> Facts {
+        self.wait_for(heading, |facts| facts.get("card").is_some_and(|it| it.starts_with(heading)))
+    }
+
     #[track_caller]
     fn wait_for(&mut self, what: &str, is_met: impl Fn(&Facts) -> bool) -> Facts {
         let deadline = Instant::now() + PATIENCE;
         loop {
             let facts = self.evaluate("({...document.querySelector('canvas')?.dataset})");
             let facts: Facts = serde_json::from_value(facts).unwrap();
-            if !facts.is_empty() && is_met(&facts) {
+            if facts.contains_key("screen") && is_met(&facts) {
                 return facts;
             }
             assert!(Instant::now() < deadline, "no {what}; the page says {facts:#?}");

@@ -49,12 +49,23 @@ impl Chromium {
         let mut process = Process::start(&mut command);
         let messages = process.output(0);
         let mut browser = Self { process, messages, session: None, calls: 0 };
-        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
-        let attach = json!({"targetId": tab["targetId"], "flatten": true});
-        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
-        browser.call("Page.enable", json!({}));
-        browser.call("Runtime.enable", json!({}));
+        browser.open_tab();
         browser
+    }
+
+    fn open_tab(&mut self) {
+        let tab = self.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attach = json!({"targetId": tab["targetId"], "flatten": true});
+        self.session = Some(self.call("Target.attachToTarget", attach)["sessionId"].take());
+        self.call("Page.enable", json!({}));
+        self.call("Runtime.enable", json!({}));
+    }
+
+    /// Closes the tab as a person does, and opens an empty one.
+    pub fn replace_tab(&mut self) {
+        self.call("Page.close", json!({}));
+        self.session = None;
+        self.open_tab();
     }
 
     /// Calls a method. An exception in the page, which is what a panic becomes, fails the test.

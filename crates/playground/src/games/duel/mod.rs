@@ -24,8 +24,13 @@ impl Playable for Duel {
     type Controls = pad::Pad;
 
     const TITLE: &str = "Duel";
-    const HOW_TO_PLAY: &str =
-        "A and D walk, W jumps, J strikes, K blocks; or the arrows, X and Z. Two rounds win.";
+    const GOAL: &str = "Knock the other fighter out. Two rounds win.";
+    const HOW_TO_PLAY: &[(&str, &str)] = &[
+        ("Walk", "A and D, or the left and right arrows."),
+        ("Jump", "W, the up arrow, or Space."),
+        ("Strike", "J or X."),
+        ("Block", "Hold K, Z or the down arrow."),
+    ];
     const ASPECT: f32 = FRAME.x / FRAME.y;
     const BOT_TICKS: u32 = 14;
     const TURN: Duration = Duration::from_millis(200);

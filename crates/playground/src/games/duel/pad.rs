@@ -8,9 +8,11 @@ use eframe::egui::{
 };
 use tickloom::PlayerId;
 
+use super::arena::Arena;
 use crate::games::Controls;
 use crate::theme;
 
+const HEIGHT: f32 = 44.0;
 const LAYOUT: [(Buttons, &str, &[Key]); 5] = [
     (Buttons::LEFT, "Left", &[Key::A, Key::ArrowLeft]),
     (Buttons::RIGHT, "Right", &[Key::D, Key::ArrowRight]),
@@ -28,13 +30,11 @@ pub struct Pad {
 }
 
 impl Controls<Duel> for Pad {
-    const HEIGHT: f32 = 44.0;
-
     fn toolbar(&mut self, ui: &mut Ui, _: &Bout, _: PlayerId) -> Option<Buttons> {
         self.follow_fingers(ui);
         let gaps = ui.spacing().item_spacing.x * (LAYOUT.len() - 1) as f32;
         let size =
-            vec2(((ui.available_width() - gaps) / LAYOUT.len() as f32).min(90.0), Self::HEIGHT);
+            vec2(((ui.available_width() - gaps) / LAYOUT.len() as f32).floor().min(90.0), HEIGHT);
         let is_typing = ui.ctx().egui_wants_keyboard_input();
         let mut held = Buttons::NONE;
         for (button, name, keys) in LAYOUT {
@@ -72,7 +72,14 @@ impl Controls<Duel> for Pad {
         (self.sent.replace(held) != Some(held)).then_some(held)
     }
 
-    fn steer(&mut self, _: &Ui, _: &Response, _: &Bout, _: PlayerId) -> Vec<Buttons> {
+    fn steer(
+        &mut self,
+        _: &Ui,
+        _: &Response,
+        _: &mut Arena,
+        _: &Bout,
+        _: PlayerId,
+    ) -> Vec<Buttons> {
         Vec::new()
     }
 }

@@ -17,8 +17,8 @@ const SURF: Color32 = Color32::from_rgb(70, 130, 160);
 const LAND: [Color32; 2] = [Color32::from_rgb(31, 45, 53), Color32::from_rgb(21, 32, 41)];
 const SHORE_RADIUS: f32 = 672.0;
 const SHORE_CORNERS: u16 = 120;
-/// A view narrower than this leaves out its numbers.
-const DETAIL_WIDTH: f32 = 340.0;
+/// A map smaller than this leaves out its numbers.
+const DETAIL_SIZE: f32 = 240.0;
 
 #[derive(Default)]
 pub struct Board {
@@ -28,7 +28,7 @@ pub struct Board {
 impl View<Outposts> for Board {
     fn draw(&mut self, painter: &Painter, rect: Rect, scene: &Scene<'_, Outposts>) {
         let camera = Camera::new(rect);
-        let is_detailed = rect.width() >= DETAIL_WIDTH;
+        let is_detailed = rect.size().min_elem() >= DETAIL_SIZE;
         painter.rect_filled(rect, 0, SEA);
         draw_island(painter, camera, scene.time);
         draw_roads(painter, camera, scene.state);

@@ -21,8 +21,18 @@ impl Playable for Outposts {
     type Controls = orders::Orders;
 
     const TITLE: &str = "Outposts";
-    const HOW_TO_PLAY: &str =
-        "Drag from your outposts to a target, or tap one and then the other. Tap a + to build.";
+    const GOAL: &str = "Take every enemy outpost, or hold the most when the time is up.";
+    const HOW_TO_PLAY: &[(&str, &str)] = &[
+        (
+            "Attack",
+            "Drag from your outposts to a target, or tap one and then the other. The number under an outpost is its garrison.",
+        ),
+        ("Build", "Tap a +. Your nearest outpost pays, in units."),
+        (
+            "Upgrade",
+            "Tap an outpost that shows an arrow twice. It pays in units, and then breeds faster.",
+        ),
+    ];
     const ASPECT: f32 = 1.0;
     const BOT_TICKS: u32 = 90;
     const TURN: Duration = Duration::from_millis(300);

@@ -5,6 +5,7 @@ use eframe::egui::{PointerButton, Shape, Stroke, Ui};
 use outposts::{BuildingId, Command, Outposts, Owner, World};
 use tickloom::PlayerId;
 
+use super::board::Board;
 use super::{Camera, buildings};
 use crate::games::Controls;
 use crate::{paint, theme};
@@ -33,8 +34,6 @@ impl Default for Orders {
 }
 
 impl Controls<Outposts> for Orders {
-    const HEIGHT: f32 = 28.0;
-
     fn toolbar(&mut self, ui: &mut Ui, world: &World, me: PlayerId) -> Option<Command> {
         ui.weak("Send");
         theme::choice(ui, &mut self.percent, &[(50, "50%"), (75, "75%"), (100, "All")]);
@@ -42,16 +41,28 @@ impl Controls<Outposts> for Orders {
             self.selected = (0..=BuildingId::MAX).filter(|&id| owns(world, me, id)).collect();
         }
         let ready = self.selected.iter().copied().find(|&id| world.can_upgrade(me, id));
+        let own = self.selected.iter().filter_map(|&id| world.buildings.get(usize::from(id)));
+        let own = own.chain(world.buildings.iter().filter(|it| it.owner == Owner::Player(me)));
+        let cost = own.filter_map(|building| world.upgrade_cost(building)).next();
+        let label = cost.map_or("Upgrade".into(), |cost| format!("Upgrade for {cost}"));
         let button = ui
-            .add_enabled(ready.is_some(), Button::new("Upgrade"))
+            .add_enabled(ready.is_some(), Button::new(label))
             .on_hover_text("Or tap the selected outpost again.")
             .on_disabled_hover_text("Select an outpost that shows an arrow.");
+        ui.weak(format!("Build on a + for {}", world.build_cost()));
         ready.filter(|_| button.clicked()).map(|building| Command::Upgrade { building })
     }
 
     /// Follows the pointer's events one by one. egui's own clicks and drags are judged by the
     /// frame, and get lost when frames are slow.
-    fn steer(&mut self, ui: &Ui, view: &Response, world: &World, me: PlayerId) -> Vec<Command> {
+    fn steer(
+        &mut self,
+        ui: &Ui,
+        view: &Response,
+        _: &mut Board,
+        world: &World,
+        me: PlayerId,
+    ) -> Vec<Command> {
         self.selected.retain(|&id| owns(world, me, id));
         let camera = Camera::new(view.rect);
         let is_on_map = |point| {
