@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "operations")]
-use crate::operations::TokenVerifier;
+use crate::token::TokenVerifier;
 use crate::{Config, Key, lock};
 
 /// Clones share the keys.

@@ -43,6 +43,8 @@ mod shared;
 mod slots;
 mod source;
 mod store;
+#[cfg(feature = "operations")]
+mod token;
 mod transport;
 
 pub use config::{CertificateFiles, Config, Key, Limits, Network};
@@ -50,11 +52,11 @@ pub use config::{CertificateFiles, Config, Key, Limits, Network};
 pub use config::{Operations, PublicKeys, Webhook};
 pub use error::Error;
 pub use finished::FinishedMatch;
-#[cfg(feature = "operations")]
-pub use operations::{Token, TokenRole};
 pub use relay::Relay;
 pub use tickloom_protocol::{DesyncReport, MatchResult, Quotas, Replay, RoomStats};
 pub use tickloom_protocol::{Locks, Mode, Rules, Seat, SeatKind, Setup, SpeedControl, Tick};
+#[cfg(feature = "operations")]
+pub use token::{Token, TokenRole};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/relay.md")]

@@ -66,14 +66,16 @@ pub use tickloom_protocol::{
 
 // Playing it.
 mod client;
+mod clock;
 mod timeline;
 mod worker;
 pub use client::{
     Action, Client, Failure, InputDelay, Join, Notice, Offline, Stats, Status, SubmitError,
 };
+pub use clock::Clock;
 pub use tickloom_protocol::wire::Secret;
 pub use tickloom_protocol::{Refusal, RefusalReason};
-pub use timeline::{Clock, Event, EventId, EventStage, Tampering};
+pub use timeline::{Event, EventId, EventStage, Tampering};
 
 // For dear steps: previews, and a second thread.
 pub use game::Preview;

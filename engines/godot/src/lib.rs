@@ -10,12 +10,14 @@
 //! | `game` | A script as a `tickloom::Game`, and what its `_start` and `_step` are given |
 //! | `session` | The node that plays a match, or a replay |
 //! | `check` | The sync test, a simulated match, and the check of a replay |
-//! | `kit` | Math, random numbers, names, a grid, bodies, paths and smoothing |
+//! | `kit` | Math, random numbers, names, a grid, bodies and paths |
+//! | `smoother` | Where to draw things between ticks |
 
 mod check;
 mod game;
 mod kit;
 mod session;
+mod smoother;
 mod values;
 
 #[expect(unsafe_code, reason = "Godot's entry point")]

@@ -1,10 +1,10 @@
 //! What a player can order, and the checks that each order must pass.
 
 use serde::{Deserialize, Serialize};
-use tickloom::{Name, NameSet, PlayerId, State};
+use tickloom::{Name, NameSet, PlayerId};
 use tickloom_nav::{Area, Tile};
 
-use crate::{BuildingKind, UnitKind, World};
+use crate::{BuildingKind, Order, UnitKind, World};
 
 /// The most buildings that a player may have.
 const MAX_BUILDINGS: usize = 24;
@@ -38,22 +38,6 @@ pub enum Command {
     },
     /// Gives up. The player's units and buildings vanish.
     Surrender,
-}
-
-/// What a unit can be told to do.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Order {
-    /// Stay, and fight whoever comes into sight. Workers do not fight unless they are told to.
-    Stop,
-    /// Go there, and heed no enemy.
-    Move(Tile),
-    /// Go there, and fight whoever is met on the way.
-    Assault(Tile),
-    /// Fight this unit or building, for as long as the team can see it.
-    Attack(Name),
-    /// Carry gold from the mine on this tile to the nearest hall, until none is left. Only workers do.
-    Gather(Tile),
 }
 
 impl Command {

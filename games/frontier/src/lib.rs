@@ -21,7 +21,9 @@ mod command;
 mod kinds;
 mod map;
 mod options;
+mod order;
 mod preview;
+mod setup_error;
 mod systems;
 mod terms;
 mod world;
@@ -29,11 +31,13 @@ mod world;
 use tickloom::{Game, GameInfo, Name, PlayerId, Setup, Step};
 
 pub use bot::bot;
-pub use command::{Command, Order};
+pub use command::Command;
 pub use kinds::{BuildingKind, BuildingStats, Faction, UnitKind, UnitStats};
 pub use map::Map;
-pub use options::{Options, SetupError};
+pub use options::Options;
+pub use order::Order;
 pub use preview::View;
+pub use setup_error::SetupError;
 use terms::Terms;
 pub use world::{Building, Mine, Player, Unit, World};
 

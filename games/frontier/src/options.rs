@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Faction, MAX_PLAYERS, Map};
+use crate::setup_error::UNITS;
+use crate::{Faction, Map, SetupError};
 
 /// The choices for one match. They travel in [`Setup::options`](tickloom::Setup::options), so a
 /// replay holds them, and with them the map.
@@ -30,34 +31,6 @@ pub struct Options {
     pub map: Option<Map>,
 }
 
-/// Why a setup cannot be played.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SetupError {
-    /// There are too many seats.
-    #[error("frontier has at most {MAX_PLAYERS} seats, not {0}")]
-    Seats(usize),
-    /// Nobody has an enemy.
-    #[error("frontier needs players on at least two teams")]
-    Teams,
-    /// The options did not come from [`Options::encode`].
-    #[error("these are not options of frontier; make them with `Options::encode`")]
-    Options,
-    /// A loadout did not come from [`Faction::encode`].
-    #[error("a loadout is not a faction of frontier; make it with `Faction::encode`")]
-    Loadout,
-    /// The number of units is outside [`Options::UNITS`].
-    #[error(
-        "frontier starts with {least} to {most} units, not {0}",
-        least = Options::UNITS.start(),
-        most = Options::UNITS.end()
-    )]
-    Units(u32),
-    /// The map has too little open ground in one piece.
-    #[error("the map has too little open ground; choose another, or fewer players or units")]
-    Crowded,
-}
-
 impl Default for Options {
     fn default() -> Self {
         Self { units: 400, endless: false, map: None }
@@ -66,7 +39,7 @@ impl Default for Options {
 
 impl Options {
     /// The numbers of units that a match can start with.
-    pub const UNITS: RangeInclusive<u32> = 100..=50_000;
+    pub const UNITS: RangeInclusive<u32> = UNITS;
 
     /// Sets [`units`](Self::units).
     #[must_use]

@@ -48,6 +48,8 @@ pub const BULK_WINDOW: usize = 24 * 1024;
 pub const MAX_BULK_WINDOW: usize = 4 * 1024 * 1024;
 /// What a frame may hold beside the command or state that it carries.
 pub const FRAME_ALLOWANCE: usize = 128 * 1024;
+// A record travels beside a state of the largest size that was asked for, to any relay.
+const _: () = assert!(crate::wire::RollbackRecord::MAX_BYTES + 1024 <= FRAME_ALLOWANCE);
 
 /// One end of a connection.
 #[derive(Debug)]

@@ -8,4 +8,4 @@ mod summary;
 pub use entry::{Basis, Entry, StateHash, Verdict};
 pub use reader::{LogError, Reader};
 pub(crate) use store::Log;
-pub use summary::{Agreement, SeatSummary, Summary};
+pub use summary::{AgreedHash, SeatSummary, Summary};

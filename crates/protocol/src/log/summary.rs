@@ -14,14 +14,14 @@ pub struct Summary {
     pub votes_unchecked: u64,
     /// The last hash that the log accepted, even from a lone player. After a late vote, it need
     /// not be of the latest tick.
-    pub last_agreed: Option<Agreement>,
+    pub last_agreed: Option<AgreedHash>,
     /// The accepted hash of the last tick.
     pub final_hash: Option<StateHash>,
 }
 
 /// A hash that a vote accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Agreement {
+pub struct AgreedHash {
     /// The tick of the state.
     pub tick: Tick,
     /// The hash of the state.
@@ -79,7 +79,7 @@ impl Summary {
             Entry::Dissent { player, .. } => self.seats[player.index()].votes_lost += 1,
             Entry::Verdict { tick, verdict: Verdict::Agreed { hash, basis } } => {
                 self.votes_agreed += u64::from(basis != Basis::Alone);
-                self.last_agreed = Some(Agreement { tick, hash, basis });
+                self.last_agreed = Some(AgreedHash { tick, hash, basis });
                 if tick == last_tick {
                     self.final_hash.get_or_insert(hash);
                 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::briefing::Briefed;
+use super::peers::Briefed;
 use super::peers::{Peer, PeerKind};
 use super::roster::{Member, MemberId, Profile, Standing};
 use super::starting::kicked;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::peers::Peer;
+use super::peers::{Briefed, Peer};
 use super::roster::{Member, MemberId};
 use super::{Room, Stage};
 use crate::codec::Enclosed;
@@ -21,14 +21,6 @@ pub(super) struct Briefing {
     version: u64,
     has_changed: bool,
     published_at: Duration,
-}
-
-/// What a client has been told.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Briefed {
-    pub(super) version: Option<u64>,
-    /// The revision of the terms.
-    pub(super) revision: u32,
 }
 
 impl Briefing {

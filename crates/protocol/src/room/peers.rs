@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::briefing::Briefed;
 use super::roster::MemberId;
 use super::timing::Timing;
 use super::transfers::Ask;
@@ -60,6 +59,14 @@ pub(super) struct Peer {
     parting: Option<(Farewell, Duration)>,
     /// The bulk bytes that it had acknowledged when its download last moved, and when that was.
     download: Option<(u64, Duration)>,
+}
+
+/// What a client has been told of the room.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Briefed {
+    pub(super) version: Option<u64>,
+    /// The revision of the terms.
+    pub(super) revision: u32,
 }
 
 impl Peer {

@@ -2,11 +2,13 @@
 
 mod game;
 mod header;
+mod rate;
 mod rules;
 mod setup;
 
-pub use game::{GameId, GameInfo, TickRate};
+pub use game::{GameId, GameInfo};
 pub use header::{Header, SavedMatch};
+pub use rate::TickRate;
 pub use rules::{Mode, Rules, SpeedControl};
 pub use setup::{Seat, SeatKind, Setup};
 

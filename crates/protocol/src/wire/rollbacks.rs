@@ -3,7 +3,6 @@
 //! A relay passes the encoding on unread. Commands are named and not copied, since the log has them.
 
 use crate::codec::{Wire, WireError, wire_enum};
-use crate::link::FRAME_ALLOWANCE;
 use crate::{PlayerId, Tick};
 
 /// What a client ran on the way to one state, besides the ticks that stood.
@@ -53,9 +52,6 @@ impl PredictedInput {
         tick
     }
 }
-
-// A record travels beside a state of the largest size that was asked for, to any relay.
-const _: () = assert!(RollbackRecord::MAX_BYTES + 1024 <= FRAME_ALLOWANCE);
 
 impl RollbackRecord {
     /// The most rollbacks and inputs, together, that a client records.

@@ -11,7 +11,7 @@ use super::pacing::Pacing;
 use super::peers::Peers;
 use super::room_view::RoomView;
 use super::{Client, Failure, Notice, Stats, Status, SubmitError};
-use crate::{Game, LobbyChange, LobbyError, Locks, Participant, PlayerSet, Presence};
+use crate::{Game, LobbyChange, LobbyError, Locks, Participant, PlayerId, PlayerSet, Presence};
 use crate::{RefusalReason, StartError, limits};
 
 impl<G: Game> Client<G> {
@@ -169,12 +169,8 @@ impl<G: Game> Client<G> {
 
     /// Whether the game refuses the setup only for this client's loadouts.
     fn has_spoilt(&self, header: &Header) -> bool {
-        let without = self.players.iter().try_fold(header.clone(), |header, seat| {
-            let change = LobbyChange::Loadout { seat, loadout: Vec::new() };
-            let setup =
-                change.apply(&header, &mut Rights { own: seat.into(), ..Rights::default() });
-            Some(Header { setup: setup.ok()?, ..header })
-        });
+        let empty = |header, seat| with_loadout(&header, seat, &[]);
+        let without = self.players.iter().try_fold(header.clone(), empty);
         self.room.problem.is_some() && without.is_some_and(|it| self.game.accept(&it.setup).is_ok())
     }
 
@@ -258,10 +254,14 @@ pub(super) fn check_proposal(game: &impl Game, hello: &Hello) -> Result<(), Star
     let Some(loadout) = hello.wishes.0.loadout.as_ref().filter(|_| header.saved.is_none()) else {
         return Ok(());
     };
-    let verdicts = header.setup.players().filter_map(|seat| {
-        let change = LobbyChange::Loadout { seat, loadout: loadout.clone() };
-        let setup = change.apply(header, &mut Rights { own: seat.into(), ..Rights::default() });
-        Some(game.accept(&setup.ok()?))
-    });
+    let candidates = header.setup.players().filter_map(|seat| with_loadout(header, seat, loadout));
+    let verdicts = candidates.map(|header| game.accept(&header.setup));
     verdicts.reduce(|best, next| best.or(next)).unwrap_or(Ok(())).map_err(StartError::Setup)
+}
+
+/// The terms once the player in `seat` has chosen `loadout`, if it can.
+fn with_loadout(header: &Header, seat: PlayerId, loadout: &[u8]) -> Option<Header> {
+    let change = LobbyChange::Loadout { seat, loadout: loadout.to_vec() };
+    let setup = change.apply(header, &mut Rights { own: seat.into(), ..Rights::default() });
+    Some(Header { setup: setup.ok()?, ..header.clone() })
 }

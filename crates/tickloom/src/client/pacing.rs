@@ -8,7 +8,8 @@ use tickloom_protocol::{Header, Speed};
 use super::cadence::{Cadence, Standing};
 use super::delay::Delay;
 use super::{Client, InputDelay, Notice, Status};
-use crate::timeline::{Budget, Clock};
+use crate::Clock;
+use crate::timeline::Budget;
 use crate::{Game, Mode, PlayerSet, Tick};
 
 /// How far beyond the slowest seal a spectator stays, so that jitter does not make it wait.

@@ -16,9 +16,10 @@ use super::outbox::Outbox;
 use super::packing::Packing;
 use super::presences::Presences;
 use super::{Failure, Notice};
+use crate::Clock;
 use crate::game::{Simulation, command};
 use crate::rerun::LiveSyncTest;
-use crate::timeline::{Budget, Clock, Defeats, Settings, Timeline};
+use crate::timeline::{Budget, Defeats, Settings, Timeline};
 use crate::{Game, MatchResult, Mode, PlayerSet, State, Tick, limits, state};
 
 /// The log is read no further ahead of the simulation than this, which bounds a late joiner's memory.

@@ -5,7 +5,8 @@
 
 use super::loan::Loan;
 use super::shown::Shown;
-use super::{Budget, Clock, Timeline, copy_reusing};
+use super::{Budget, Timeline, copy_reusing};
+use crate::Clock;
 use crate::{Game, Tick};
 
 /// A shown state that is further behind the present than this waits, and leaves the budget to the

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use super::budget::{Budget, Clock};
+use super::budget::Budget;
 use super::defeats::Defeats;
 use super::rollback_log::RollbackLog;
 use super::spacing::Spacing;
 use super::tamper::{Tamper, Tampering};
 use super::{Settings, copy_reusing};
+use crate::Clock;
 use crate::game::{Inputs, Simulation, StepResult};
 use crate::state::Snapshots;
 use crate::{Game, Outcome, PlayerSet, State, Tick};

@@ -25,7 +25,6 @@ use std::time::Duration;
 
 pub(crate) use ballots::Final;
 pub(crate) use budget::Budget;
-pub use budget::Clock;
 pub(crate) use defeats::Defeats;
 pub use event::{Event, EventId, EventStage};
 pub(crate) use tamper::Change;

@@ -6,7 +6,6 @@ mod math;
 mod name;
 mod physics;
 mod rng;
-mod smoother;
 
 use godot::builtin::Vector2;
 use tickloom::math::Vec2;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tickloom_protocol::pieces::{PIECE_BYTES, Packer};
 use tickloom_protocol::wire::{Ballot, Request, Upload, Wanted};
 
+use super::direct_lies::mislead_peers;
 use super::faults::pick;
-use super::fighting::mislead_peers;
 use crate::{Client, Game, Outcome, PlayerSet, Rng, Tampering, Tick};
 
 /// How often a cheat does what it does by itself, and not in answer to a ballot.

@@ -3,6 +3,7 @@
 
 mod audit;
 mod cheat;
+mod direct_lies;
 mod engine;
 mod evening;
 mod faults;

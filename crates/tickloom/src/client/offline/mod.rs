@@ -14,7 +14,7 @@ pub use training::{Checkpoint, Training};
 use self::training::Drill;
 use super::hosting::LocalRoom;
 use super::{Client, Join};
-use crate::timeline::Clock;
+use crate::Clock;
 use crate::{Game, Secret, Setup, StartError, limits};
 
 const ROOM: &str = "offline";

@@ -1,6 +1,7 @@
 //! Join tokens: how a studio's backend tells a relay who may do what.
 
 mod claims;
+mod jwt;
 mod player;
 mod terms;
 mod verifier;
@@ -13,7 +14,6 @@ use player::{PartyClaim, PlayerClaims};
 use tickloom_protocol::{Locks, Rules, Setup};
 pub(crate) use verifier::TokenVerifier;
 
-use super::jwt;
 use crate::Key;
 
 /// A join token: a JSON Web Token that any backend can make.

@@ -5,9 +5,9 @@ use tickloom_protocol::wire::Hello;
 use tickloom_protocol::{Refusal, RefusalReason};
 
 use super::claims::{Claims, TokenRole};
+use super::jwt;
 use crate::config::VerifyingKey;
 use crate::grant::Grant;
-use crate::operations::jwt;
 use crate::{Operations, unix_time};
 
 pub(crate) struct TokenVerifier {
