@@ -172,7 +172,7 @@ fn add_second_thread<G: Game>(client: &mut Client<G>) {
         set_spinning(true);
         tasks.into_iter().for_each(|task| task.run(game_time));
     });
-    client.set_worker(move |task| _ = sender.send(task));
+    client.set_second_thread(move |task| _ = sender.send(task));
 }
 
 /// Plays `script` from `start`, and checks the final state against a straight run of the log.

@@ -86,7 +86,7 @@ pub fn threaded(options: &Options, delay_ms: u64, share: f64) -> Result<Vec<Row>
     let [dense, sparse] = &peers.map(|record| record.of_machine(0));
     let Played { record, client, .. } = army(&script, delay_ms, Pacing::Threaded)?;
     let (ours, stats) = (&record.of_machine(0), client.stats());
-    let worker = stats.worker_time.as_secs_f64() * 1e3 / stats.ticks as f64;
+    let worker = stats.second_thread_time.as_secs_f64() * 1e3 / stats.ticks as f64;
     let both = Figure::of(ours.per_tick_by_lap(Frame::milliseconds).map(|frame| frame + worker));
 
     let mut rows = vec![

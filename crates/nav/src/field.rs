@@ -32,7 +32,7 @@ const BACK: u32 = 2;
 /// let field = FlowField::new(&terrain, Tile::new(3, 3), Size::One);
 /// assert_eq!(field.next(Tile::new(9, 3)), Some(Tile::new(8, 3)));
 /// assert_eq!(field.cost(Tile::new(9, 3)), Some(6.0));
-/// # Ok::<(), tickloom_nav::SizeError>(())
+/// # Ok::<(), tickloom_nav::TerrainError>(())
 /// ```
 pub struct FlowField {
     layer: Arc<Layer>,

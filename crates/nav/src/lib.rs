@@ -14,7 +14,7 @@
 //! ```
 //! use tickloom::State;
 //! use tickloom::math::Vec2;
-//! use tickloom_nav::{Agent, Area, Crowd, Fog, Ground, Status, Terrain, Tile};
+//! use tickloom_nav::{Agent, AgentStatus, Area, Crowd, Fog, Ground, Terrain, Tile};
 //!
 //! #[derive(State)]
 //! struct World {
@@ -37,9 +37,9 @@
 //!     world.crowd.step(&world.terrain, &mut world.units);
 //!     world.fog.update(&world.terrain, world.units.iter().map(|unit| (unit.tile(), 8)));
 //! }
-//! assert!(world.units.iter().all(|unit| unit.status() == Status::Arrived));
+//! assert!(world.units.iter().all(|unit| unit.status() == AgentStatus::Arrived));
 //! assert!(world.fog.is_explored(Tile::new(5, 20)) && !world.fog.is_visible(Tile::new(5, 20)));
-//! # Ok::<(), tickloom_nav::SizeError>(())
+//! # Ok::<(), tickloom_nav::TerrainError>(())
 //! ```
 
 #![forbid(unsafe_code)]
@@ -53,11 +53,11 @@ mod path;
 mod terrain;
 mod tile;
 
-pub use crowd::{Agent, Crowd, Status};
+pub use crowd::{Agent, AgentStatus, Crowd};
 pub use field::FlowField;
 pub use fog::Fog;
 pub use path::{Path, Pathfinder};
-pub use terrain::{SizeError, Terrain};
+pub use terrain::{Terrain, TerrainError};
 pub use tile::{Area, Ground, Size, Tile};
 
 #[cfg(doctest)]

@@ -108,6 +108,7 @@ impl From<Tile> for Area {
 
 /// What lies on a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, State)]
+#[non_exhaustive]
 pub struct Ground {
     /// How many times longer it takes to cross than open ground. Nothing crosses a cost of 0.
     pub cost: u8,
@@ -121,11 +122,17 @@ impl Ground {
     /// Stops units but not sight, as water or a building does.
     pub const BLOCKED: Self = Self::with_cost(0);
     /// Stops both units and sight.
-    pub const WALL: Self = Self { cost: 0, is_opaque: true };
+    pub const WALL: Self = Self::BLOCKED.opaque();
 
     /// Ground of this cost that hides nothing.
     pub const fn with_cost(cost: u8) -> Self {
         Self { cost, is_opaque: false }
+    }
+
+    /// The same ground, hiding what is behind it, as a forest does.
+    #[must_use]
+    pub const fn opaque(self) -> Self {
+        Self { is_opaque: true, ..self }
     }
 
     /// Whether units can cross it.
@@ -141,6 +148,7 @@ impl Ground {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, State,
 )]
+#[non_exhaustive]
 pub enum Size {
     /// One tile, for a radius up to 0.5.
     #[default]

@@ -113,7 +113,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Starts a thread for rollbacks, hashing and uploads, so that a frame costs about one step: see
-    /// [`Client::set_worker`]. It ends with the session.
+    /// [`Client::set_second_thread`]. It ends with the session.
     ///
     /// Returns `false` in a browser, on a machine with one core, or if no thread can be had. The
     /// session then plays the same match on the caller's thread alone.
@@ -128,7 +128,7 @@ impl<G: Game> Session<G> {
                 .is_ok();
         if has_thread {
             // If the thread has died, the task is dropped, and the client does it itself.
-            self.set_worker(move |task| _ = sender.send(task));
+            self.set_second_thread(move |task| _ = sender.send(task));
         }
         has_thread
     }

@@ -18,6 +18,7 @@ wire_struct!(Refusal { reason, detail });
 
 impl Refusal {
     /// A refusal for `reason`. The detail says what happened and what to do. It is cut to 512 bytes.
+    #[doc(hidden)]
     pub fn new(reason: RefusalReason, detail: impl Into<String>) -> Self {
         let mut detail = detail.into();
         detail.truncate(detail.floor_char_boundary(DETAIL_BYTES));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::Clock;
 
-/// Work that a client wants done on [another thread](crate::Client::set_worker).
+/// Work that a client wants done on [another thread](crate::Client::set_second_thread).
 ///
 /// One that is dropped is not lost: the client then does it in its next update.
 pub struct Task {

@@ -5,7 +5,7 @@
 
 use tickloom::math::Vec2;
 use tickloom::{NameSet, PlayerId, Rng};
-use tickloom_nav::{Status, Tile};
+use tickloom_nav::{AgentStatus, Tile};
 
 use crate::map::square_around;
 use crate::terms::Camp;
@@ -177,7 +177,9 @@ impl Bot<'_> {
 
     /// Whether `unit` has gone to a place at home, and waits there for a wave.
     fn is_waiting(&self, unit: &Unit) -> bool {
-        is_idle(unit) && unit.agent.status() != Status::Idle && self.is_home(unit.agent.position())
+        is_idle(unit)
+            && unit.agent.status() != AgentStatus::Idle
+            && self.is_home(unit.agent.position())
     }
 
     /// Gives `order` to the newest units that `select` agrees to: workers to gather, or else troops.

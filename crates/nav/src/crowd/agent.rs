@@ -10,7 +10,8 @@ pub(super) const LATER_CORNERS: usize = 3;
 
 /// What an agent is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
-pub enum Status {
+#[non_exhaustive]
+pub enum AgentStatus {
     /// It has no order, and makes way for others.
     Idle,
     /// It has no order, and others must go round it.
@@ -33,7 +34,7 @@ pub struct Agent {
     pub(super) velocity: Vec2<f32>,
     radius: f32,
     speed: f32,
-    pub(super) status: Status,
+    pub(super) status: AgentStatus,
     pub(super) goal: Vec2<f32>,
     /// How near the goal it must get. `None` if it is enough to join those who have arrived.
     pub(super) within: Option<f32>,
@@ -88,7 +89,7 @@ impl Agent {
             velocity: Vec2::ZERO,
             radius: bound(radius, Self::MIN_RADIUS, Self::MAX_RADIUS),
             speed: bound(speed, 0.0, Self::MAX_SPEED),
-            status: Status::Idle,
+            status: AgentStatus::Idle,
             goal: position,
             within: None,
             target: Tile::default(),
@@ -140,14 +141,14 @@ impl Agent {
 
     /// What it is doing.
     #[inline]
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> AgentStatus {
         self.status
     }
 
-    /// Where it is going, while it is [`Status::Moving`].
+    /// Where it is going, while it is [`AgentStatus::Moving`].
     #[inline]
     pub fn goal(&self) -> Option<Vec2<f32>> {
-        (self.status == Status::Moving).then_some(self.goal)
+        (self.status == AgentStatus::Moving).then_some(self.goal)
     }
 
     /// Sends it to `goal`, or to the nearest place that it can reach.
@@ -159,7 +160,7 @@ impl Agent {
     }
 
     /// Sends it toward `goal` until its middle is within `distance` of it, as to attack or gather.
-    /// If it cannot get so near, it ends as [`Status::Stuck`].
+    /// If it cannot get so near, it ends as [`AgentStatus::Stuck`].
     ///
     /// To chase something, call this on every tick. That is cheap while the goal stays on one tile,
     /// or is near and in plain sight.
@@ -167,19 +168,19 @@ impl Agent {
         let distance = bound(distance, 0.0, f32::MAX);
         if self.position.distance(goal) <= distance {
             self.within = Some(distance);
-            return self.rest(Status::Arrived);
+            return self.rest(AgentStatus::Arrived);
         }
         self.order(goal, Some(distance));
     }
 
     /// Drops its order. It makes way for others.
     pub fn stop(&mut self) {
-        self.rest(Status::Idle);
+        self.rest(AgentStatus::Idle);
     }
 
     /// Drops its order and stands firm until the next, as a unit that fights or works does.
     pub fn hold(&mut self) {
-        self.rest(Status::Holding);
+        self.rest(AgentStatus::Holding);
     }
 
     /// Changes its speed.
@@ -195,18 +196,18 @@ impl Agent {
 
     fn order(&mut self, goal: Vec2<f32>, within: Option<f32>) {
         let (goal, old_tile) = (on_any_map(goal), self.corner_tile(self.goal));
-        if self.status != Status::Moving
+        if self.status != AgentStatus::Moving
             || (self.corner_tile(goal) != old_tile && self.way != Way::Unknown)
         {
             self.forget_way();
         }
-        if self.status != Status::Moving {
+        if self.status != AgentStatus::Moving {
             self.impatience = 0;
         }
-        (self.status, self.goal, self.within) = (Status::Moving, goal, within);
+        (self.status, self.goal, self.within) = (AgentStatus::Moving, goal, within);
     }
 
-    pub(super) fn rest(&mut self, status: Status) {
+    pub(super) fn rest(&mut self, status: AgentStatus) {
         if self.status != status {
             self.status = status;
             self.forget_way();
@@ -220,7 +221,7 @@ impl Agent {
     /// The goal that it gathers at with others, if that is its order or was its last.
     #[inline]
     pub(super) fn group(&self) -> Option<Tile> {
-        let gathers = matches!(self.status, Status::Moving | Status::Arrived);
+        let gathers = matches!(self.status, AgentStatus::Moving | AgentStatus::Arrived);
         (gathers && self.within.is_none()).then(|| Tile::at(self.goal))
     }
 

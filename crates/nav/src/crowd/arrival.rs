@@ -9,7 +9,7 @@ use std::f32::consts::PI;
 
 use tickloom::math::Vec2;
 
-use super::agent::{Agent, Status};
+use super::agent::{Agent, AgentStatus};
 use crate::Tile;
 
 /// After this many ticks without headway, an agent on its target's tile gets no nearer to the goal.
@@ -69,7 +69,7 @@ struct Gathering {
 impl Gatherings {
     #[inline]
     pub fn count(&mut self, agent: &Agent, touches: Touches) {
-        let has_arrived = agent.status == Status::Arrived;
+        let has_arrived = agent.status == AgentStatus::Arrived;
         if (has_arrived || touches.arrived)
             && let Some(goal) = agent.group()
         {
@@ -113,7 +113,7 @@ impl Gatherings {
     #[inline]
     pub fn review(&self, agent: &mut Agent, left: f32, stride: f32, touches: Touches) {
         if agent.within.is_some_and(|within| agent.position.distance(agent.goal) <= within) {
-            return agent.rest(Status::Arrived);
+            return agent.rest(AgentStatus::Arrived);
         }
         note_headway(agent, left, stride, touches);
         let Some(aim) = agent.aim else { return };
@@ -126,13 +126,13 @@ impl Gatherings {
         if is_at_target {
             let is_near_enough =
                 agent.within.is_none() || agent.position.distance(agent.goal) < 1e-3;
-            agent.rest(if is_near_enough { Status::Arrived } else { Status::Stuck });
+            agent.rest(if is_near_enough { AgentStatus::Arrived } else { AgentStatus::Stuck });
         } else if touches.arrived
             && (has_no_room || left < self.radius(agent) + 2.0 * agent.radius())
         {
-            agent.rest(Status::Arrived);
+            agent.rest(AgentStatus::Arrived);
         } else if touches.holding && agent.stalled >= GIVE_UP_TICKS {
-            agent.rest(Status::Stuck);
+            agent.rest(AgentStatus::Stuck);
         }
     }
 }

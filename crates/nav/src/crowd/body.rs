@@ -2,7 +2,7 @@
 
 use tickloom::math::Vec2;
 
-use super::agent::{Agent, Status, bound};
+use super::agent::{Agent, AgentStatus, bound};
 use super::arrival::Touches;
 use super::pairs::Circle;
 use crate::Tile;
@@ -54,9 +54,9 @@ impl Body {
     #[inline]
     pub fn of(agent: &Agent, layer: &Layer) -> Self {
         let role = match agent.status {
-            Status::Holding => Role::Holding,
-            Status::Moving => Role::Moving,
-            Status::Idle | Status::Arrived | Status::Stuck => Role::Resting,
+            AgentStatus::Holding => Role::Holding,
+            AgentStatus::Moving => Role::Moving,
+            AgentStatus::Idle | AgentStatus::Arrived | AgentStatus::Stuck => Role::Resting,
         };
         let index = layer.index(agent.corner_tile(agent.position));
         let (mut heading, mut stride, mut left) = (Vec2::ZERO, 0.0, f32::MAX);

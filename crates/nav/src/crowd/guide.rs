@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::agent::{Agent, LATER_CORNERS, Status, Way};
+use super::agent::{Agent, AgentStatus, LATER_CORNERS, Way};
 use super::aim::{self, Sight};
 use super::cache::Cache;
 use super::density::Density;
@@ -49,7 +49,7 @@ impl Guide {
         self.requests.clear();
         self.waiting.clear();
         for (index, agent) in agents.iter_mut().enumerate() {
-            if agent.status == Status::Moving {
+            if agent.status == AgentStatus::Moving {
                 self.follow(terrain, routes, agent, index);
             }
         }

@@ -15,7 +15,7 @@ mod walls;
 
 use tickloom::{Scratch, State};
 
-pub use self::agent::{Agent, Status};
+pub use self::agent::{Agent, AgentStatus};
 use self::guide::Guide;
 use self::motion::Motion;
 use self::routes::Routes;

@@ -7,7 +7,7 @@
 
 use tickloom::math::Vec2;
 
-use super::agent::{Agent, Status};
+use super::agent::{Agent, AgentStatus};
 use super::arrival::Gatherings;
 use super::body::{Body, shorten};
 use super::contact::Contact;
@@ -83,13 +83,13 @@ impl Motion {
             if body.touches.wall {
                 end = Walls::of(terrain, agent).slide(body.position, step);
             }
-            if agent.status != Status::Moving
+            if agent.status != AgentStatus::Moving
                 && !gatherings.stirs(agent, end - body.position, body.touches)
             {
                 end = body.position;
             }
             (agent.velocity, agent.position) = (end - body.position, end);
-            if agent.status == Status::Moving {
+            if agent.status == AgentStatus::Moving {
                 gatherings.review(agent, body.left, body.stride, body.touches);
             }
         }

@@ -23,7 +23,7 @@ use crate::{Area, Terrain, Tile};
 /// let mut fog = Fog::new();
 /// fog.update(&terrain, [(Tile::new(10, 10), 6)]);
 /// assert!(fog.is_visible(Tile::new(12, 10)) && !fog.is_visible(Tile::new(13, 10)));
-/// # Ok::<(), tickloom_nav::SizeError>(())
+/// # Ok::<(), tickloom_nav::TerrainError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, State)]
 pub struct Fog {

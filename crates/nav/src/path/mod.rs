@@ -26,7 +26,7 @@ use crate::{Size, Terrain, Tile};
 /// let path = Pathfinder::new().find(&terrain, from, to, Size::One).unwrap();
 /// assert_eq!(format!("{:.2}", path.cost()), "33.80");
 /// assert_eq!(path.smoothed(&terrain), [from, Tile::new(9, 15), Tile::new(11, 15), to]);
-/// # Ok::<(), tickloom_nav::SizeError>(())
+/// # Ok::<(), tickloom_nav::TerrainError>(())
 /// ```
 #[derive(Default)]
 pub struct Pathfinder {

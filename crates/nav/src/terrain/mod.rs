@@ -56,7 +56,7 @@ pub(crate) struct Version {
     "a map of {width} by {height} tiles is not possible: each side must be 1 to {}",
     Terrain::MAX_SIDE
 )]
-pub struct SizeError {
+pub struct TerrainError {
     width: u16,
     height: u16,
 }
@@ -70,9 +70,9 @@ impl Terrain {
         width: u16,
         height: u16,
         ground: impl FnMut(Tile) -> Ground,
-    ) -> Result<Self, SizeError> {
+    ) -> Result<Self, TerrainError> {
         if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
-            return Err(SizeError { width, height });
+            return Err(TerrainError { width, height });
         }
         let original = Arc::new(Layout::new(width, height, ground));
         Ok(Self { current: Arc::clone(&original), original, edits: Arc::default() })

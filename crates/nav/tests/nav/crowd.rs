@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tickloom::Rng;
 use tickloom::math::Vec2;
-use tickloom_nav::{Agent, Area, Crowd, Ground, Pathfinder, Size, Status, Terrain, Tile};
+use tickloom_nav::{Agent, AgentStatus, Area, Crowd, Ground, Pathfinder, Size, Terrain, Tile};
 
 use crate::maps::{self, any_tile};
 
@@ -66,7 +66,7 @@ impl Scene {
     /// Steps until no agent has an order or stirs, and returns the ticks until none had an order.
     fn settle(&mut self, limit: u32) -> u32 {
         let mut ticks = 0;
-        while let Some(agent) = self.agents.iter().find(|it| it.status() == Status::Moving) {
+        while let Some(agent) = self.agents.iter().find(|it| it.status() == AgentStatus::Moving) {
             assert!(ticks < limit, "{agent:?} is still on its way");
             self.step();
             ticks += 1;
@@ -98,7 +98,7 @@ impl Scene {
 
     fn assert_within(&self, agents: Range<usize>, goal: [f32; 2], reach: f32) {
         for agent in &self.agents[agents] {
-            assert_eq!(agent.status(), Status::Arrived);
+            assert_eq!(agent.status(), AgentStatus::Arrived);
             assert!(agent.position().distance(goal.into()) < reach, "{agent:?} is beyond {reach}");
         }
     }
@@ -192,7 +192,7 @@ fn two_that_meet_head_on_pass_without_overlap() {
         scene.step();
         assert!(scene.overlap() < 0.02);
     }
-    assert!(scene.agents.iter().all(|agent| agent.status() == Status::Arrived));
+    assert!(scene.agents.iter().all(|agent| agent.status() == AgentStatus::Arrived));
 }
 
 #[test]
@@ -215,7 +215,7 @@ fn agent_gives_up_at_a_choke_that_others_hold() {
     scene.add(49, 10, 1, 2).iter_mut().for_each(Agent::hold);
     scene.send([40, 10, 1, 1], [80.0, 10.0]);
     scene.settle(400);
-    assert!(scene.agents[2].status() == Status::Stuck && scene.agents[2].position().x < 49.0);
+    assert!(scene.agents[2].status() == AgentStatus::Stuck && scene.agents[2].position().x < 49.0);
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn queue_in_a_corridor_that_one_holds_gives_up() {
     scene.add(20, 0, 1, 1)[0].hold();
     scene.send([2, 0, 6, 1], [38.5, 0.5]);
     scene.settle(5000);
-    assert!(scene.agents[1..].iter().all(|it| it.status() == Status::Stuck));
+    assert!(scene.agents[1..].iter().all(|it| it.status() == AgentStatus::Stuck));
     assert!(scene.agents[1..].iter().all(|it| it.position().x < 20.0));
 }
 
@@ -251,7 +251,7 @@ fn traffic_in_all_directions_through_alleys_ends_in_no_gridlock() {
             scene.agents.push(agent);
         }
         scene.settle(1500);
-        assert!(scene.agents.iter().all(|it| it.status() == Status::Arrived), "seed {seed}");
+        assert!(scene.agents.iter().all(|it| it.status() == AgentStatus::Arrived), "seed {seed}");
     }
 }
 
@@ -290,7 +290,7 @@ fn approach_ends_in_range_or_stuck() {
     scene.settle(400);
     assert_eq!(
         [scene.agents[0].status(), scene.agents[1].status()],
-        [Status::Arrived, Status::Stuck]
+        [AgentStatus::Arrived, AgentStatus::Stuck]
     );
 }
 

@@ -2,7 +2,7 @@
 
 use tickloom::check::SyncTest;
 use tickloom::{Game, GameInfo, Rng, Setup, State, Step, Tick, state};
-use tickloom_nav::{Agent, Area, Crowd, Fog, Ground, Status, Terrain, Tile};
+use tickloom_nav::{Agent, AgentStatus, Area, Crowd, Fog, Ground, Terrain, Tile};
 
 use crate::maps::{self, any_area, any_tile};
 
@@ -132,7 +132,7 @@ fn cache_warmed_by_wrong_predictions_agrees_with_a_cold_one() {
             "{:?}",
             state::diff(&warm, &cold)
         );
-        moving += warm.agents.iter().filter(|it| it.status() == Status::Moving).count();
+        moving += warm.agents.iter().filter(|it| it.status() == AgentStatus::Moving).count();
     }
     assert!(moving > 600 * 50, "{moving}");
 }

@@ -193,5 +193,5 @@ fn second_thread_gives_the_same_match() {
     run_until(&mut sessions, |session| *session.status() == Status::Ended);
     assert_eq!(sessions[0].final_hash(), sessions[1].final_hash());
     assert_eq!(sessions[0].state().unwrap(), &[55, 55]);
-    assert_eq!(sessions[0].stats().worker_time > Duration::ZERO, has_thread);
+    assert_eq!(sessions[0].stats().second_thread_time > Duration::ZERO, has_thread);
 }

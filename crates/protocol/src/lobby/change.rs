@@ -121,6 +121,7 @@ pub struct Rights {
 
 impl LobbyChange {
     /// The setup that this makes of `header`'s. A move also changes the seats in `rights`.
+    #[doc(hidden)]
     pub fn apply(&self, header: &Header, rights: &mut Rights) -> Result<Setup, LobbyError> {
         self.check(&header.setup, rights)?;
         let setup = header.setup.clone();

@@ -46,6 +46,7 @@ impl<G: Game> Run<G> {
 
     /// Starts `game` where `replay` starts: with its setup and rules, and from its saved state if it
     /// has one. None of its commands are given.
+    #[doc(hidden)]
     pub fn at_start_of(game: impl Into<Arc<G>>, replay: &Replay) -> Result<Self, StartError> {
         let mut run = Self::from_header(game.into(), replay.header().clone())?;
         // The recording of someone who joined late does not begin with the seats' first commands.

@@ -57,7 +57,7 @@ impl<G: Game> Client<G> {
         }
     }
 
-    /// Asks to stop the clock. A pause draws on this client's [allowance](Rules::allowance), and
+    /// Asks to stop the clock. A pause draws on this client's [allowance](crate::Rules::allowance), and
     /// ends when that does. It fails if that is spent, or if the match is not under way.
     pub fn pause(&mut self) -> Result<(), SubmitError> {
         self.request(&Request::Pause)

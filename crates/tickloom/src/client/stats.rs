@@ -47,8 +47,8 @@ pub struct Stats {
     pub copies: u64,
     /// How many ticks the exact state is behind the drawn one.
     pub trail: u32,
-    /// The time that the [second thread](Client::set_worker) has worked, since it was set.
-    pub worker_time: Duration,
+    /// The time that the [second thread](Client::set_second_thread) has worked, since it was set.
+    pub second_thread_time: Duration,
     /// The ticks between two snapshots, at present.
     pub snapshot_interval: u32,
     /// About how much memory the snapshots take.
@@ -110,7 +110,11 @@ impl<G: Game> Client<G> {
                 .map_or(0, |header| self.pacing.delay.at(self.tick(), header)),
             commands_applied: self.outbox.applied,
             commands_moved: self.outbox.moved,
-            worker_time: self.worker.as_ref().map(|worker| worker.busy()).unwrap_or_default(),
+            second_thread_time: self
+                .worker
+                .as_ref()
+                .map(|worker| worker.busy())
+                .unwrap_or_default(),
             ..self.traffic
         };
         let Some(play) = &self.play else { return stats };

@@ -35,7 +35,7 @@ impl<G: Game> Client<G> {
     /// `tickloom_net::Session::use_second_thread` does that for you.
     ///
     /// The results are the same, and others' commands show a frame or more later.
-    pub fn set_worker(&mut self, send: impl Fn(Task) + Send + Sync + 'static) {
+    pub fn set_second_thread(&mut self, send: impl Fn(Task) + Send + Sync + 'static) {
         self.worker = Some(Worker::new(send));
         self.play.iter_mut().for_each(|play| play.timeline.set_worker(self.worker.clone()));
     }

@@ -98,11 +98,13 @@ pub enum Rerun {
 
 impl SyncFault {
     /// A fault found outside [`SyncTest`](crate::check::SyncTest), to be reported in the same words.
+    #[doc(hidden)]
     pub fn new(tick: Tick, symptom: Symptom, fields: Vec<Difference>) -> Self {
         Self { tick, symptom, fields }
     }
 
     /// The text that this displays as, with another likely cause: for a game that is not in Rust.
+    #[doc(hidden)]
     pub fn with_cause(&self, cause: &str) -> String {
         let line = |field: &Difference| match self.symptom {
             Symptom::Nan => format!("  {} is NaN\n", field.path()),

@@ -25,7 +25,7 @@ pub use decoder::{DecodeError, Decoder, decode};
 pub(crate) use diff::{ABSENT, diff_values};
 pub use diff::{Difference, diff};
 pub use encoder::{Encoder, encode};
-pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash, hash_and_size};
+pub use hashing::{HashAlgorithm, UnknownHashAlgorithm, hash};
 pub use leaves::first_nan;
 pub(crate) use leaves::for_each_leaf;
 pub use names::{Name, NameMap, NameSet};
@@ -37,7 +37,7 @@ pub use value::{Record, Value};
 pub use with_serde::Serde;
 // For the code that the derive writes. These are not a stable interface.
 #[doc(hidden)]
-pub use {encoder::Packer, layout::Layout, snapshots::FieldVisitor};
+pub use {encoder::Packer, hashing::hash_and_size, layout::Layout, snapshots::FieldVisitor};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/state.md")]

@@ -137,14 +137,16 @@ fn player_changes_only_what_is_its_own() {
 #[test]
 fn removed_account_stays_out_and_ownership_passes_on_even_across_a_restart() {
     let mut hall = lobby(4, &["first", "second"]);
-    let pest =
-        hall.net.add_account("pest", Join::player().lobby().loadout("orc"), &link(80)).unwrap();
+    let pest = hall
+        .net
+        .add_with_subject("pest", Join::player().lobby().loadout("orc"), &link(80))
+        .unwrap();
     hall.wait(seconds(1));
     change(&mut hall, 1, loadout(1, "elf"));
     change(&mut hall, 0, LobbyChange::Remove { seat: player(2) });
     hall.net.restart_relay(seconds(1));
     hall.wait(seconds(5));
-    let again = hall.net.add_account("pest", Join::player(), &link(80)).unwrap();
+    let again = hall.net.add_with_subject("pest", Join::player(), &link(80)).unwrap();
     hall.client(0).quit();
     hall.wait(seconds(2));
 
@@ -188,9 +190,9 @@ fn account_takes_its_seat_back_from_another_device_and_is_shown_to_nobody() {
     let mut hall =
         Hall::new(Setup::new(1, 2), |rules| rules.record_names = true).with([Join::player()]);
     let join = || Join::player().name("Shown");
-    let phone = hall.net.add_account("secret-account", join(), &link(80)).unwrap();
+    let phone = hall.net.add_with_subject("secret-account", join(), &link(80)).unwrap();
     hall.wait(seconds(5));
-    let laptop = hall.net.add_account("secret-account", join(), &link(80)).unwrap();
+    let laptop = hall.net.add_with_subject("secret-account", join(), &link(80)).unwrap();
     hall.wait(seconds(2));
     hall.client(laptop).submit(Order::Surrender).unwrap();
     hall.wait(seconds(5));

@@ -162,7 +162,7 @@ fn frame_with_a_second_thread_costs_one_step_however_deep_the_rollback() {
         dearest = dearest.max(table.net.machine(0).last_update_cost());
     }
     let stats = table.client(0).stats();
-    assert!(stats.max_rollback_depth >= 12 && stats.worker_time > seconds(10), "{stats:?}");
+    assert!(stats.max_rollback_depth >= 12 && stats.second_thread_time > seconds(10), "{stats:?}");
     assert_eq!(dearest, STEP);
     table.finish_in_sync();
     assert_events_settled(&table);
@@ -171,7 +171,7 @@ fn frame_with_a_second_thread_costs_one_step_however_deep_the_rollback() {
 #[test]
 fn worker_that_drops_its_tasks_loses_nothing() {
     let mut table = table(200, STEP, Join::player());
-    table.client(0).set_worker(drop);
+    table.client(0).set_second_thread(drop);
     table.finish_in_sync();
     assert_events_settled(&table);
 }

@@ -21,6 +21,7 @@ use crate::transform::SimTransform;
 
 /// When the simulation's systems run.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum SimSchedule {
     /// To make the state at tick 0. Messages that it writes go nowhere.
     SimStartup,

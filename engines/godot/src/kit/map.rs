@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use godot::prelude::*;
 use tickloom::State;
-use tickloom_nav::{Agent, Area, Crowd, Ground, Pathfinder, Size, Status, Terrain, Tile};
+use tickloom_nav::{Agent, AgentStatus, Area, Crowd, Ground, Pathfinder, Size, Terrain, Tile};
 
 use super::{godots, ours};
 
@@ -138,6 +138,6 @@ impl TickloomMap {
     /// Whether an agent is on its way.
     #[func]
     fn is_moving(&self, name: Vector3i) -> bool {
-        self.agent(name).is_some_and(|agent| agent.status() == Status::Moving)
+        self.agent(name).is_some_and(|agent| agent.status() == AgentStatus::Moving)
     }
 }

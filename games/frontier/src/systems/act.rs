@@ -3,7 +3,7 @@
 use tickloom::Tick;
 use tickloom::kit::{Aabb, GridPoint};
 use tickloom::math::Vec2;
-use tickloom_nav::{Area, Status, Tile};
+use tickloom_nav::{AgentStatus, Area, Tile};
 
 use crate::{BEAT, BuildingKind, Order, Unit, UnitKind, World};
 
@@ -37,7 +37,7 @@ pub(crate) fn act(world: &mut World, tick: Tick, takes_part: impl Fn(&Unit) -> b
             // Its fight is over, so it takes its order up again.
             (None, order) if unit.is_fighting => unit.obey(order),
             // It has arrived, and keeps the place that it has found among its group.
-            (None, _) if unit.agent.status() != Status::Moving => unit.order = Order::Stop,
+            (None, _) if unit.agent.status() != AgentStatus::Moving => unit.order = Order::Stop,
             (None, _) => {}
         }
         *world.units.at_mut(position) = unit;

@@ -72,6 +72,7 @@ impl Trace {
     }
 
     /// The longest time in which nothing can cross.
+    #[doc(hidden)]
     pub fn longest_stall(&self) -> Duration {
         let gaps = self.milliseconds.windows(2).map(|pair| pair[1] - pair[0]);
         Duration::from_millis(gaps.fold(self.milliseconds[0], u32::max).into())

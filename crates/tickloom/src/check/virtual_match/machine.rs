@@ -159,7 +159,7 @@ impl<G: Game> Machine<G> {
         self.work = Some(Box::new(spent));
     }
 
-    /// Gives its client a [second thread](Client::set_worker), on which each task takes this long.
+    /// Gives its client a [second thread](Client::set_second_thread), on which each task takes this long.
     pub fn add_second_thread(&mut self, task_time: Duration) {
         self.thread.insert(Thread::new(task_time)).serve(&mut self.client);
     }

@@ -98,7 +98,7 @@ impl<G: Game> VirtualMatch<G> {
     }
 
     /// Like [`add`](Self::add), for a machine whose token has this account as its `sub`.
-    pub fn add_account(
+    pub fn add_with_subject(
         &mut self,
         subject: &str,
         join: Join,

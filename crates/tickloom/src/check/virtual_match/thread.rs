@@ -23,7 +23,7 @@ impl Thread {
 
     pub(super) fn serve<G: Game>(&self, client: &mut Client<G>) {
         let sender = self.sender.clone();
-        client.set_worker(move |task| _ = sender.send(task));
+        client.set_second_thread(move |task| _ = sender.send(task));
     }
 
     /// Does the tasks that are done by `now`, and begins the next. `meter` measures their work.

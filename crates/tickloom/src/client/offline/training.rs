@@ -118,7 +118,7 @@ impl<G: Game> Drill<G> {
 /// Going back forgets the commands that have not taken effect yet, and ends a
 /// [replay](crate::Join::record) or a [recording](Self::start_recording) that is being made. A game
 /// that submits only changes of the buttons must submit them anew. The
-/// [view](Client::set_view) and the [second thread](Client::set_worker) are dropped, since a
+/// [view](Client::set_view) and the [second thread](Client::set_second_thread) are dropped, since a
 /// checkpoint must be exact.
 pub struct Training<'a, G: Game> {
     offline: &'a mut Offline<G>,

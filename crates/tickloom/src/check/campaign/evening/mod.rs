@@ -158,7 +158,7 @@ impl<G: Game> Trial<'_, G> {
         let is_turn = self.net.machines().iter().all(|it| it.client().player().is_some());
         if index < self.evening.players && is_turn && (index == 0 || self.rng.chance(0.1)) {
             let guest = Guest::new(self.evening, index, &mut self.rng);
-            let added = self.net.add_account(&guest.account(), guest.join(), &guest.link);
+            let added = self.net.add_with_subject(&guest.account(), guest.join(), &guest.link);
             added.map_err(|error| error.to_string())?;
             for other in (0..index).filter(|_| self.evening.has_direct_links) {
                 self.net.link_directly(other, index, &guest.link);
