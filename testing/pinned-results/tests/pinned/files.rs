@@ -5,27 +5,14 @@ use std::time::Duration;
 use duel::Duel;
 use outposts::Outposts;
 use tickloom::check::{History, HistoryWriter, Playback};
-use tickloom::{Action, Client, Game, Join, Offline, PlayerId, Replay, Secret, Tick, state};
+use tickloom::{Action, Client, Game, Join, Offline, PlayerId, Secret, Tick, state};
 use tickloom_protocol::{DesyncReport, LocalRelay, Output, Quotas, ReplayLog, Room};
 
-pub fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/fixtures/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
-
-pub fn replay(name: &str) -> Replay {
-    Replay::from_bytes(&fixture(name)).unwrap()
-}
-
-fn hash_at<G: Game>(game: G, replay: &Replay, tick: Tick) -> u64 {
-    let mut playback = Playback::<G>::new(game, replay).unwrap();
-    playback.seek(tick);
-    assert_eq!(playback.tick(), tick);
-    playback.hash()
-}
+use crate::fixtures::{fixture, hash_at, replay};
 
 #[test]
 fn encoded_state_gives_its_hash_and_the_same_bytes_back() {
-    let (file, replay) = (fixture("outposts.state"), replay("outposts.tkr"));
+    let (file, replay) = (fixture("v1/outposts.state"), replay("v1/outposts.tkr"));
     let mut world = Outposts.start(replay.setup());
     let tick = state::decode(&file, &mut world).unwrap();
     assert_eq!((tick.get(), state::hash(tick, &world)), (900, 0x96af_d9f4_5c5a_dd90));
@@ -35,7 +22,7 @@ fn encoded_state_gives_its_hash_and_the_same_bytes_back() {
 
 #[test]
 fn desync_report_holds_the_state_behind_each_vote() {
-    let report = DesyncReport::from_bytes(&fixture("outposts.tkd")).unwrap();
+    let report = DesyncReport::from_bytes(&fixture("v1/outposts.tkd")).unwrap();
     assert_eq!((report.room.as_str(), report.vote.get()), ("pinned", 30));
     let sides = report.sides.iter().map(|side| {
         let mut world = Outposts.start(report.replay.setup());
@@ -50,7 +37,7 @@ fn desync_report_holds_the_state_behind_each_vote() {
 
 #[test]
 fn saved_match_goes_on_from_the_state_that_its_log_leads_to() {
-    let join = Join::player().saved_state(fixture("outposts-saved.tkr"));
+    let join = Join::player().saved_state(fixture("v1/outposts-saved.tkr"));
     let mut client = Offline::<Outposts>::with_join(Outposts, join).unwrap();
     assert!((0..10).any(|_| {
         client.update(Duration::ZERO);
@@ -58,12 +45,12 @@ fn saved_match_goes_on_from_the_state_that_its_log_leads_to() {
     }));
     assert!(client.tick() > Tick::ZERO);
     let hash = state::hash(client.tick(), client.state().unwrap());
-    assert_eq!(hash, hash_at(Outposts, &replay("room.tkr"), client.tick()));
+    assert_eq!(hash, hash_at(Outposts, &replay("v1/room.tkr"), client.tick()));
 }
 
 #[test]
 fn stored_room_is_taken_up_with_its_log_and_its_seats() {
-    let (log, seating) = (replay("room.tkr"), fixture("room.seating"));
+    let (log, seating) = (replay("v1/room.tkr"), fixture("v1/room.seating"));
     let room = Room::restore(Duration::ZERO, "pinned", &log, &seating, Quotas::default()).unwrap();
     assert!(room.log().starts_with(log.log()));
 
@@ -91,10 +78,10 @@ fn stored_room_is_taken_up_with_its_log_and_its_seats() {
 
 #[test]
 fn histories_equal_those_that_this_build_writes() {
-    for name in ["duel-hashes.txt", "duel-states.txt"] {
+    for name in ["v1/duel-hashes.txt", "v1/duel-states.txt"] {
         let stored = History::from_bytes(&fixture(name)).unwrap();
         let mut writer = HistoryWriter::new(Vec::new(), &Duel.info(), stored.kind()).unwrap();
-        let mut playback = Playback::new(Duel, &replay("duel.tkr")).unwrap();
+        let mut playback = Playback::new(Duel, &replay("v1/duel.tkr")).unwrap();
         for tick in (300..310).map(Tick::new) {
             playback.seek(tick);
             writer.record(tick, playback.state()).unwrap();

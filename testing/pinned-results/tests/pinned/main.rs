@@ -2,6 +2,9 @@
 
 mod datagrams;
 mod files;
+mod fixtures;
+mod grown_datagrams;
+mod grown_files;
 mod hashes;
 mod lints;
 mod result;

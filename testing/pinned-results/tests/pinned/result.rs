@@ -1,16 +1,16 @@
 //! A relay's result still holds all that a result of version 1 held.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
 use outposts::{Options, Outposts};
 use serde_json::Value;
 use tickloom::{Game, Join, PlayerId, Setup, Tampering, Tick};
 use tickloom_net::Session;
-use tickloom_relay::{Config, Relay};
+use tickloom_relay::{Config, Key, Relay, Token, TokenRole};
 
-use crate::files::fixture;
+use crate::fixtures::fixture;
 
 /// These differ from one match to the next, so only their types are compared.
 const VARYING: [&str; 8] =
@@ -22,6 +22,8 @@ const LEAVER: PlayerId = PlayerId::new(3);
 fn play() -> Value {
     let (folder, mut config) = (tempfile::tempdir().unwrap(), Config::default());
     config.folder = Some(folder.path().into());
+    let key = Key::generate();
+    config.operations.token_keys = vec![key.clone()];
     let relay = Relay::start(config).unwrap();
 
     let mut rules = Outposts.info().rules().clone();
@@ -29,8 +31,12 @@ fn play() -> Value {
     let options = Options::default().with_units(100).with_endless(true);
     let setup = Setup::new(1, 4).with_options(options.encode());
     let join = Join::player().room("pinned").or_create(setup).rules(rules);
-    let connect = |()| Session::<Outposts>::connect(Outposts, &relay.url(), join.clone()).unwrap();
-    let mut sessions = [(); 4].map(connect);
+    let token = Token::new(TokenRole::Player, SystemTime::now() + Duration::from_secs(600));
+    let mut sessions = [0, 1, 2, 3].map(|seat| {
+        let token = token.clone().with_room("pinned").with_seats([seat]);
+        let join = join.clone().token(token.with_subject(format!("account-{seat}")).sign(&key));
+        Session::<Outposts>::connect(Outposts, &relay.url(), join).unwrap()
+    });
 
     let deadline = Instant::now() + Duration::from_secs(90);
     loop {
@@ -83,6 +89,8 @@ fn assert_holds(present: &Value, pinned: &Value, path: &str) {
 
 #[test]
 fn result_has_every_key_that_it_had_with_the_same_meaning() {
-    let pinned = serde_json::from_slice(&fixture("result.json")).unwrap();
-    assert_holds(&play(), &pinned, "result");
+    let present = play();
+    for path in ["v1/result.json", "0.2/result.json"] {
+        assert_holds(&present, &serde_json::from_slice(&fixture(path)).unwrap(), path);
+    }
 }

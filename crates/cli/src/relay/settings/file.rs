@@ -64,11 +64,15 @@ mod tests {
     }
 
     #[test]
-    fn pinned_file_of_version_1_keeps_its_meaning() {
-        let text = include_str!("../../../../../testing/pinned-results/fixtures/v1/relay.toml");
-        let mut written: Table = toml::from_str(text).unwrap();
-        written.remove("version");
-        assert_eq!(Table::try_from(parse(text).unwrap()).unwrap(), written);
+    fn pinned_files_of_version_1_keep_their_meaning() {
+        for text in [
+            include_str!("../../../../../testing/pinned-results/fixtures/v1/relay.toml"),
+            include_str!("../../../../../testing/pinned-results/fixtures/0.2/relay.toml"),
+        ] {
+            let mut written: Table = toml::from_str(text).unwrap();
+            written.remove("version");
+            assert_eq!(Table::try_from(parse(text).unwrap()).unwrap(), written);
+        }
     }
 
     #[test]
