@@ -10,6 +10,11 @@ pub(super) const KEY_VARIABLE: &str = "TICKLOOM_KEY";
 /// The key is the file's text, without the white space around it.
 pub(super) fn read(path: &Path) -> Result<Key, Error> {
     let unusable = |why| Error::in_file("key file", path, format_args!("cannot be used: {why}"));
+    if !path.exists() && looks_like_a_key(path) {
+        let advice = "so it is not shown. Put the key in a file, and name that file";
+        let error = format!("a key file does not exist, and its name looks like a key, {advice}");
+        return Err(Error::new(error));
+    }
     let text = files::read_text("key file", path)?;
     // Its text is no secret, so anyone could sign with it.
     if PublicKeys::parse(&text).is_ok() {
@@ -21,6 +26,14 @@ pub(super) fn read(path: &Path) -> Result<Key, Error> {
         ));
     }
     Key::new(text.trim()).map_err(|cause| unusable(cause.to_string()))
+}
+
+/// Whether it ends in 32 characters of hex or base64, as a key that was pasted in a path's place does.
+fn looks_like_a_key(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().last_chunk::<32>().is_some_and(|end| {
+        end.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte))
+            && end.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+    })
 }
 
 pub(super) fn read_public(path: &Path) -> Result<PublicKeys, Error> {

@@ -37,11 +37,14 @@ impl Serve {
         if self.check {
             Relay::check(&config).map_err(Error::new)?;
             doubt_about_url(&config).iter().for_each(|it| console.note(format_args!("note: {it}")));
-            console.line(format_args!("{config:#?}"))?;
-            console
-                .is_json()
-                .then(|| console.json(&serde_json::json!({ "ok": true })))
-                .transpose()?;
+            let shown = settings.without_secrets();
+            for (name, value) in &shown {
+                console.line(format_args!("{name} = {}", serde_json::json!(value)))?;
+            }
+            console.line(format_args!("\nWith the defaults, that is: {config:#?}"))?;
+            if console.is_json() {
+                console.json(&serde_json::json!({ "ok": true, "settings": shown }))?;
+            }
             return Ok(Finding::AllWell);
         }
 
@@ -71,7 +74,7 @@ impl Serve {
             if hangup.swap(false, Ordering::Relaxed)
                 && let Err(cause) = self.reload(&relay, &settings)
             {
-                tracing::error!(%cause, "cannot reload, so the old keys stay in use");
+                tracing::error!(%cause, "cannot reload, so nothing has changed");
             }
         }))
     }
@@ -88,11 +91,19 @@ impl Serve {
     fn reload(&self, relay: &Relay, running: &Settings) -> Result<(), Error> {
         let settings = self.read_settings()?;
         let left = settings.needing_a_restart(running).join(", ");
-        relay.reload(&settings.into_config()?).map_err(Error::new)?;
+        let config = settings.into_config()?;
+        relay.reload(&config).map_err(Error::new)?;
         if !left.is_empty() {
             tracing::warn!(settings = left, "these have changed, and need a restart");
         }
-        tracing::info!("reloaded the keys and the certificate");
+        let operations = &config.operations;
+        tracing::info!(
+            token_keys = operations.token_keys.len(),
+            public_key_files = operations.public_keys.len(),
+            token_audience = operations.token_audience.as_deref().unwrap_or("(any)"),
+            token_issuer = operations.token_issuer.as_deref().unwrap_or("(any)"),
+            "reloaded the keys and the certificate"
+        );
         Ok(())
     }
 }

@@ -112,6 +112,9 @@ fn sigterm_lets_the_match_finish_and_then_ends_the_process() {
     give_commands(&mut clients, 50);
     clients[0].quit();
     play_until(&mut clients, |_| server.process.try_wait().unwrap().is_some());
+    let ended = log().lines().find(|line| line.contains("match ended")).unwrap().to_owned();
+    let ended: serde_json::Value = serde_json::from_str(&ended).unwrap();
+    assert!(ended["tick"].is_u64() && !ended["room"].as_str().unwrap().contains('"'), "{ended}");
     assert!(server.process.wait().unwrap().success());
     assert_eq!(clients[1].result.as_ref().unwrap().ending, Ending::Forfeit);
 }
@@ -244,6 +247,10 @@ fn bad_settings_say_what_to_do() {
     for (line, cause) in [
         ("relay --check --listen 0.0.0.0:0", "`--open`"),
         ("relay --check --key-file short", "`short` cannot be used: a key needs at least 32 bytes"),
+        (
+            &format!("relay --check --key-file {}", "9f".repeat(32)),
+            "looks like a key, so it is not shown",
+        ),
         ("relay --check --config relay.toml", "line 2: `listen` must be a string"),
         ("relay --check --cert-file short", "`cert-file` and `cert-key-file` go together"),
         ("relay --check --max-rooms 0", "the limit on rooms is 0"),
@@ -259,4 +266,15 @@ fn bad_settings_say_what_to_do() {
     ] {
         folder.assert_refused(line, cause);
     }
+}
+
+#[test]
+fn check_shows_every_setting_that_was_given_but_no_password() {
+    let folder = Folder::new();
+    folder.write("key", KEY);
+    let line = "relay --check --drain-seconds 77 --webhook http://127.0.0.1:1/hunter2 --webhook-key-file key";
+    let text = folder.text(line);
+    assert!(text.contains("drain-seconds = 77") && text.contains("webhook = "), "{text}");
+    assert!(!text.contains("hunter2"), "{text}");
+    assert_eq!(folder.json(line, 0)["settings"]["log-format"], "text");
 }

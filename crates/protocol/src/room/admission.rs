@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::peers::Briefed;
-use super::peers::{Peer, PeerKind};
+use super::peers::{Briefed, Peer, PeerKind};
 use super::roster::{Member, MemberId, Profile, Standing};
 use super::starting::kicked;
 use super::{Pass, Room, Stage};
@@ -68,6 +67,17 @@ impl Room {
                 false
             }
         }
+    }
+
+    /// Why a room that was just made on this player's terms would refuse it. The host then does not
+    /// open the room, or those terms would bind the players who come next.
+    pub fn check_creator(&self, hello: &Hello, pass: &Pass) -> Result<(), Farewell> {
+        self.check_compatible(hello)?;
+        self.loadout_of(hello, pass)?;
+        if let Role::Player { seats } = hello.role {
+            self.choose_seats(hello, pass, &name_of(hello, pass), seats.into())?;
+        }
+        Ok(())
     }
 
     /// Whether `secret` is, or was, the key to a seat here.
@@ -182,6 +192,21 @@ impl Room {
         Ok(())
     }
 
+    fn loadout_of<'a>(
+        &self,
+        hello: &'a Hello,
+        pass: &'a Pass,
+    ) -> Result<Option<&'a Vec<u8>>, Farewell> {
+        let wished = hello.wishes.0.loadout.as_ref();
+        let loadout =
+            pass.loadout.as_ref().or(wished.filter(|_| !pass.locks.contains(Locks::LOADOUT)));
+        if loadout.is_some() && !self.header.rules.lobby {
+            let detail = "the room has no lobby, so it takes no loadout; give it the rule `lobby`";
+            return refuse(RefusalReason::Malformed, detail);
+        }
+        Ok(loadout)
+    }
+
     fn seat_newcomer(
         &mut self,
         hello: &Hello,
@@ -193,13 +218,7 @@ impl Room {
         } else if self.lobby.is_banned(hello.secret, &pass.subject) {
             return Err(kicked().into());
         }
-        let wished = hello.wishes.0.loadout.as_ref();
-        let loadout =
-            pass.loadout.as_ref().or(wished.filter(|_| !pass.locks.contains(Locks::LOADOUT)));
-        if loadout.is_some() && !self.header.rules.lobby {
-            let detail = "the room has no lobby, so it takes no loadout; give it the rule `lobby`";
-            return refuse(RefusalReason::Malformed, detail);
-        }
+        let loadout = self.loadout_of(hello, pass)?;
         let profile = profile_of(hello, pass);
         let seats = self.choose_seats(hello, pass, &profile.name, count)?;
 

@@ -35,7 +35,9 @@ impl Room {
         }
         if seats.len() < count {
             let detail = match seats.len() {
-                0 => "every seat is taken".into(),
+                0 => {
+                    "every seat is taken; a player who had one gets it back with its secret".into()
+                }
                 free => format!("{count} seats were asked for, and the room has only {free} free"),
             };
             return Err(Refusal::new(RefusalReason::RoomFull, detail));

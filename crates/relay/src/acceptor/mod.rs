@@ -16,6 +16,8 @@ pub(crate) use listeners::{QuicListener, WebSocketListener};
 use mio::Events;
 pub(crate) use shards::Shards;
 
+use tickloom_protocol::text::plain;
+
 use crate::clock::Now;
 use crate::cluster::Cluster;
 use crate::mailbox::ToAcceptor;
@@ -51,7 +53,7 @@ impl Acceptor {
 
     /// Opens a room again for a match that an earlier run of the relay left in its folder.
     pub(crate) fn restore(&mut self, restored: RestoredMatch) {
-        tracing::info!(room = ?restored.room.name(), id = %restored.id, "match restored");
+        tracing::info!(room = plain(restored.room.name()), id = %restored.id, "match restored");
         self.shared.metrics.rooms_restored.add(1);
         self.router.restore(restored);
         self.perform_actions();

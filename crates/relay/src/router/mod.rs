@@ -224,7 +224,7 @@ impl Router {
         grant: Result<Grant, Refusal>,
         location: Option<Location>,
     ) -> Result<(), Refusal> {
-        let WaitingClient { id, hello, source } = client;
+        let WaitingClient { id, hello, .. } = client;
         let existing_only = hello.wishes.0.existing_only;
         let may_create =
             matches!(hello.role, Role::Player { .. }) && hello.resume.is_none() && !existing_only;
@@ -241,10 +241,7 @@ impl Router {
             (Some(Location::Unknown), ..) => {
                 return pass.and(Err(busy("the relay cannot place the room now; try again soon")));
             }
-            (.., Some(terms)) => {
-                let room = self.create_room(now, name, terms, source)?;
-                self.enter(client, room, pass);
-            }
+            (.., Some(terms)) => self.create_room(now, name, terms, client, pass?)?,
             (.., None) => {
                 return pass.and(Err(match existing_only && self.directory.has_finished(&name) {
                     true => Refusal::new(RefusalReason::RoomClosed, "the match is over"),

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use tickloom_protocol::{Header, Refusal, RefusalReason, Room};
+use tickloom_protocol::text::plain;
+use tickloom_protocol::{Header, Pass, Refusal, RefusalReason, Room};
 
 use super::directory::{Listing, Matched};
 use super::matchmaker::Match;
 use super::{Action, Router, WaitingClients, busy, shutting_down};
 use crate::cluster::{RefereeKind, ToCluster};
-use crate::shard::{RoomDriver, ToShard};
+use crate::shard::{RoomDriver, ToShard, WaitingClient};
 use crate::slots::RoomSlot;
 use crate::source::Source;
 use crate::store::RestoredMatch;
@@ -22,24 +23,38 @@ impl Router {
     pub(crate) fn open_rematch(&mut self, previous: RoomSlot, room: Room) {
         let Listing { creator, matched, allows_rematch: true, .. } = self.directory.get(previous)
         else {
-            return tracing::info!(room = ?room.name(), "refused a rematch in a room that was ended");
+            return tracing::info!(
+                room = plain(room.name()),
+                "refused a rematch in a room that was ended"
+            );
         };
         let (creator, matched) = (*creator, matched.clone());
         match self.check_space(creator) {
             Ok(()) => _ = self.open_room(RoomDriver::new(room), creator, matched),
-            Err(refusal) => tracing::info!(room = ?room.name(), %refusal, "refused a rematch"),
+            Err(refusal) => {
+                tracing::info!(room = plain(room.name()), %refusal, "refused a rematch")
+            }
         }
     }
 
+    /// Opens a room for its first player, unless that room would refuse it.
     pub(super) fn create_room(
         &mut self,
         now: Duration,
         name: String,
         terms: Header,
-        creator: Source,
-    ) -> Result<RoomSlot, Refusal> {
-        let room = self.new_room(now, name, terms, creator)?;
-        Ok(self.open_room(RoomDriver::new(room), Some(creator), Vec::new()))
+        creator: WaitingClient<'_>,
+        pass: Box<Pass>,
+    ) -> Result<(), Refusal> {
+        let room = self.new_room(now, name, terms, creator.source)?;
+        match room.check_creator(creator.hello, &pass) {
+            Ok(()) => {
+                let room = self.open_room(RoomDriver::new(room), Some(creator.source), Vec::new());
+                self.enter(creator, room, Ok(pass));
+            }
+            Err(farewell) => self.dismiss(creator.id, farewell),
+        }
+        Ok(())
     }
 
     pub(super) fn start_match(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use tickloom_protocol::text::plain;
 use tickloom_protocol::wire::Role;
 use tickloom_protocol::{
     Arrival, DesyncReport, Ending, Output, Pass, ReplayEncoder, Returnees, Room, RoomStats,
@@ -97,7 +98,7 @@ impl RoomDriver {
     pub(super) fn end_write(&mut self, outcome: io::Result<Box<Journal>>, shared: &Shared) {
         self.recording = outcome.map(Recording::Open).unwrap_or_else(|cause| {
             tracing::error!(
-                room = ?self.room.name(), id = %self.id, %cause,
+                room = plain(self.room.name()), id = %self.id, %cause,
                 "cannot record a match: it plays on, and will not be resumed after a crash",
             );
             shared.metrics.storage_failures.add(1);
@@ -151,7 +152,7 @@ impl RoomDriver {
                 }
                 (Output::Started, _) => {
                     let game = &self.room.header().game;
-                    tracing::info!(room = ?self.room.name(), id = %self.id, %game, "match started");
+                    tracing::info!(room = plain(self.room.name()), id = %self.id, %game, "match started");
                 }
                 (Output::RefereeWanted, _) => {
                     self.outbox.to_acceptor.push(ToAcceptor::RefereeWanted(slot))
@@ -180,7 +181,10 @@ impl RoomDriver {
     }
 
     fn keep_report(&mut self, report: Box<DesyncReport>, shared: &Shared) {
-        tracing::warn!(room = ?self.room.name(), id = %self.id, tick = %report.vote, "desync");
+        let (room, tick) = (plain(self.room.name()), report.vote.get());
+        let is_lost = shared.folder.is_none() && shared.config.finished_kept == 0;
+        let advice = is_lost.then_some("set `replays` to keep the report, which names the fields");
+        tracing::warn!(room, id = %self.id, tick, advice, "desync");
         if shared.config.finished_kept > 0 {
             self.reports.push((*report).clone());
         }
@@ -193,7 +197,7 @@ impl RoomDriver {
         let result = self.room.result()?;
         if !std::mem::replace(&mut self.is_archived, true) {
             let (ending, tick) = (result.ending, result.tick);
-            tracing::info!(room = ?self.room.name(), id = %self.id, %ending, %tick, "match ended");
+            tracing::info!(room = plain(self.room.name()), id = %self.id, %ending, tick = tick.get(), "match ended");
             shared.archive(Job::Finish(Box::new(self.finished())));
         }
 

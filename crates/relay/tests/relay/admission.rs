@@ -213,3 +213,23 @@ fn clients_of_the_first_release_still_share_a_token_with_a_subject() {
     (0..2).for_each(|_| _ = clients.add(&relay.url(), bearing(player(), token.clone())).unwrap());
     exchange(&mut clients, &[0, 1]);
 }
+
+#[test]
+fn player_whom_its_own_room_would_refuse_leaves_no_room_behind() {
+    let (relay, mut clients) = guarded();
+    let ticket = token(TokenRole::Player).with_room("final");
+    let hasty = || Client::new(Some("final"), &lasting(2, 60));
+    let mut picky = hasty();
+    picky.hello.wishes.0.loadout = Some(vec![1]);
+    for (client, ticket, reason) in [
+        (hasty(), ticket.clone().with_seats([2]), RefusalReason::SeatTaken),
+        (picky, ticket.clone(), RefusalReason::Malformed),
+    ] {
+        let client = bearing(client, ticket.sign(&key()));
+        assert_eq!(refusal(&mut clients, &relay, client), Some(reason));
+    }
+
+    let next = clients.add(&relay.url(), bearing(player(), ticket.sign(&key()))).unwrap();
+    until(&mut clients, |clients| clients[next].header.is_some());
+    assert_eq!(clients[next].header.as_ref().unwrap().rules, endless(2).rules);
+}

@@ -15,8 +15,13 @@ pub(super) fn parse(text: &str) -> Result<Settings, String> {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         format!("has a fault on line {line}: {}", problem.trim())
     };
-    let mut entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text)
-        .map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
+    let mut entries: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
+        // The parser guesses what a bare word was meant to be from its first letter.
+        let is_bare =
+            ["invalid boolean", "invalid float"].iter().any(|it| error.message().starts_with(it));
+        let problem = if is_bare { "text needs quotes around it" } else { error.message() };
+        fault(error.span().unwrap_or_default().start, problem)
+    })?;
     if let Some((key, version)) = entries.remove_entry("version")
         && version != Value::Integer(VERSION)
     {
@@ -81,6 +86,8 @@ mod tests {
             ("open = true\nrediss = 'redis://:hunter2@host'", "line 2: `rediss` is not a setting"),
             ("\n\nthreads = 'redis://:hunter2@host'", "line 3: `threads` must be"),
             ("redis = redis://:hunter2@host", "line 1: "),
+            ("key-file = token.key", "line 1: text needs quotes"),
+            ("key-file = new.key", "line 1: text needs quotes"),
             ("colour = 'red'\nversion = 2", "line 2: `version` must be 1"),
             ("max_rooms = 1\nmax-rooms = 2", "`max-rooms` is there twice"),
         ] {

@@ -206,6 +206,20 @@ impl Settings {
         names.into_iter().filter(is_left).collect()
     }
 
+    /// The settings that were given, and those of the process itself, with no URL that could hold a password.
+    pub(super) fn without_secrets(&self) -> Table {
+        let hide = |url: &Option<String>| url.as_ref().map(|_| "(not shown)".into());
+        let shown = Self {
+            redis: hide(&self.redis),
+            webhook: hide(&self.webhook),
+            drain_seconds: self.drain_seconds.or(Some(DEFAULT_DRAIN_SECONDS)),
+            log_level: Some(self.log_level.unwrap_or_default()),
+            log_format: Some(self.log_format.unwrap_or_default()),
+            ..self.clone()
+        };
+        Table::try_from(shown).unwrap_or_default()
+    }
+
     pub(super) fn drain_time(&self) -> Duration {
         seconds(self.drain_seconds.unwrap_or(DEFAULT_DRAIN_SECONDS))
     }

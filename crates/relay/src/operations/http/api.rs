@@ -9,7 +9,7 @@ use hyper::{Method, Request, Response, StatusCode};
 use percent_encoding::percent_decode_str;
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
-use tickloom_protocol::text::plain_json;
+use tickloom_protocol::text::{plain, plain_json};
 use tickloom_protocol::{Receipt, Refusal, RefusalReason, ServerCommandError, limits};
 use tokio::sync::{mpsc, oneshot};
 
@@ -101,7 +101,7 @@ async fn serve(
         }
         Route::Room(room) => {
             let receipt = give(room.clone(), Order::End, shared).await?;
-            tracing::info!(?room, "a backend has ended a room");
+            tracing::info!(room = plain(&room), "a backend has ended a room");
             Ok((StatusCode::OK, place(receipt)))
         }
         Route::Commands(room) => {
