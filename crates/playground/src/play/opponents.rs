@@ -18,9 +18,16 @@ pub fn show<G: Game>(ui: &mut Ui, client: &Client<G>) {
             let name = theme::names(peer.seats.iter());
             let (ping, jitter) = (peer.round_trip.as_millis(), peer.jitter.as_millis());
             let way = if peer.is_direct { "direct" } else { "relayed" };
-            let link = match peer.has_hiccup {
-                true => RichText::new("hiccup").color(theme::WARNING),
-                false => format!("{ping} ±{jitter} ms, {way}").into(),
+            let trouble = if !client.is_connected() && !peer.is_direct {
+                Some("no link")
+            } else if client.absences().any(|(seat, _)| peer.seats.contains(seat)) {
+                Some("away")
+            } else {
+                (peer.has_hiccup || client.stats().has_hiccup).then_some("hiccup")
+            };
+            let link = match trouble {
+                Some(word) => RichText::new(word).color(theme::WARNING),
+                None => format!("{ping} ±{jitter} ms, {way}").into(),
             };
             row(ui, format!("Ping to {name}"), link);
             row(ui, format!("Ticks ahead of {name}"), format!("{:+.1}", peer.advantage).into());

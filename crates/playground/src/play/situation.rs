@@ -18,9 +18,10 @@ pub fn is_under_way<G: Game>(client: &Client<G>) -> bool {
 pub fn standstill<G: Game>(client: &Client<G>) -> Option<[String; 2]> {
     let words = |heading: &str, line: &str| [heading.into(), line.into()];
     Some(match client.status() {
-        Status::Joining if client.stats().connections == 0 => {
-            words("Connecting…", "The relay has not answered yet. This keeps trying.")
-        }
+        Status::Joining if client.stats().connections == 0 => words(
+            "Connecting…",
+            "No answer from the relay yet. If it has moved, you need a new link.",
+        ),
         Status::Joining => words("Joining…", "Looking for the room."),
         Status::Lobby { .. } | Status::Loading if !client.is_connected() => {
             words("Reconnecting…", "The relay does not answer. This keeps trying.")
@@ -92,6 +93,9 @@ pub fn trouble<G: Game>(client: &Client<G>, is_cut: bool) -> Option<String> {
     }
     match client.status() {
         Status::Waiting { players } if players.is_empty() => Some("Waiting for the relay".into()),
+        Status::Waiting { players } if client.player().is_some_and(|me| players.contains(me)) => {
+            Some("Waiting for your own link".into())
+        }
         Status::Waiting { players } => {
             Some(format!("Waiting for {}", theme::names(players.iter())))
         }
@@ -106,7 +110,10 @@ pub fn trouble<G: Game>(client: &Client<G>, is_cut: bool) -> Option<String> {
 /// The start of the title bar's note, in a match with a time limit.
 pub fn time_left<G: Game + Default>(client: &Client<G>) -> Option<String> {
     let ticks = client.rules()?.last_tick.filter(|_| is_under_way(client))?.since(client.tick());
-    Some(format!("{} left, ", theme::clock(ticks.div_ceil(G::default().info().tick_rate()))))
+    Some(format!(
+        "Match ends in {}, ",
+        theme::clock(ticks.div_ceil(G::default().info().tick_rate()))
+    ))
 }
 
 /// Who won, in a few words.

@@ -101,8 +101,12 @@ impl Findings {
             Some(equal) => format!("between ticks {} and {}", grouped(equal + 1), grouped(tick)),
             None => format!("on tick {}", grouped(tick)),
         };
-        let place = self.fields().first().map(|field| format!(", in `{}`", field.path()));
-        format!("{who}: it parted {when}{}.", place.unwrap_or_default())
+        let place = match self.fields() {
+            [] => String::new(),
+            [only] => format!(", in `{}`", only.path()),
+            [first, ..] => format!(", in several fields, such as `{}`", first.path()),
+        };
+        format!("{who}: it parted {when}{place}.")
     }
 
     /// The vote, if its fields are not the ones that are shown first.

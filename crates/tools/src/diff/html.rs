@@ -119,7 +119,8 @@ fn vote(vote: &Vote) -> Html {
         row(if side.upheld { "tr" } else { "tr class=parting" }, &Party::HEADINGS, side.cells())
     });
     let title = format_args!("The vote on tick {} in room {}", grouped(vote.tick), vote.room);
-    section(title, [table(&Party::HEADINGS, sides)])
+    let note = element("p class=faint", [text("One player stands for all who had the same hash.")]);
+    section(title, [table(&Party::HEADINGS, sides), note])
 }
 
 fn fields(title: impl Display, fields: &[Difference], [left, right]: [&String; 2]) -> Html {
@@ -132,8 +133,9 @@ fn fields(title: impl Display, fields: &[Difference], [left, right]: [&String; 2
     if count <= FIELDS_UNFOLDED {
         return section(title, [table]);
     }
-    let summary =
-        element("summary", [text(format_args!("{count} rows. The first: {}", fields[0]))]);
+    let (path, values) = (fields[0].path(), [fields[0].left(), fields[0].right()]);
+    let first = format!("{path} is {} for {left}, and {} for {right}", values[0], values[1]);
+    let summary = element("summary", [text(format_args!("{count} rows. The first: {first}"))]);
     section(title, [element("details", [summary, table])])
 }
 
@@ -182,7 +184,7 @@ fn timeline(replay: &Replay, findings: &Findings) -> [Html; 2] {
     let keys = [
         ("command", "command"),
         ("presence", "coming or going"),
-        ("agreed", "vote agreed"),
+        ("agreed", "vote decided"),
         ("lost", "vote lost"),
         ("parting", "where they part"),
     ];
@@ -227,7 +229,11 @@ fn commands<G: Game>(replay: &Replay, suspect: RangeInclusive<Tick>) -> Html {
     let rest = (omitted > 0).then(|| faint(format!("{omitted} more are not shown.")));
     let title = match first == last {
         true => format!("Commands on tick {}, and around it", grouped(last.get())),
-        false => format!("Commands on ticks {} to {}", grouped(first.get()), grouped(last.get())),
+        false => format!(
+            "Commands on ticks {} to {}, and around them",
+            grouped(first.get()),
+            grouped(last.get())
+        ),
     };
     section(title, [content].into_iter().chain(rest))
 }
