@@ -28,7 +28,7 @@ fn spend_evening(studio: &Studio, index: usize) {
         if (index, round) == (3, 0) {
             std::thread::sleep(LOADING);
         }
-        session.set_loaded(100);
+        _ = session.set_loaded(100);
         until(from_mut(session), is_playing);
         assert!(session.tick() < Tick::new(300), "the clock ran while a machine was loading");
         let seat = session.player().unwrap();

@@ -160,10 +160,7 @@ pub extern "C" fn tickloom_session_set_loaded(
     session: Option<&TickloomSession>,
     percent: u8,
 ) -> TickloomCode {
-    guard_client(session, |client, _| {
-        client.set_loaded(percent);
-        Ok(())
-    })
+    guard_client(session, |client, _| Ok(client.set_loaded(percent)?))
 }
 
 /// Asks to play again. Once all who have stayed have asked, each gets `TICKLOOM_NOTICE_REMATCH`.

@@ -86,7 +86,7 @@ impl<G: Playable> Room for Online<G> {
         self.session.update();
         self.work += began.elapsed();
         // These games make their whole map in `start`, so they have loaded once there is a state.
-        self.session.set_loaded(100);
+        _ = self.session.set_loaded(100);
         if self.session.notices().contains(&Notice::Rematch) {
             self.recording.clear();
         }

@@ -93,12 +93,17 @@ impl<G: Game> Client<G> {
         loads && self.play.is_some() && self.room.loaded < Readiness::LOADED
     }
 
-    /// Says how much of the match the game has loaded, in percent. At 100 it is done. Nothing happens
-    /// unless it [is loading](Self::is_loading).
-    pub fn set_loaded(&mut self, percent: u8) {
-        if self.is_loading() {
+    /// Says how much of the match the game has loaded, in percent. At 100 it is done. It fails
+    /// before the client [is loading](Self::is_loading), since the setup may still change.
+    pub fn set_loaded(&mut self, percent: u8) -> Result<(), SubmitError> {
+        if !self.connection.hello.wishes.0.loads {
+            return Err(SubmitError::NotAllowed("only a client of `Join::loading` loads"));
+        } else if self.play.is_none() {
+            return Err(SubmitError::NotAllowed("the setup is not final; wait for `is_loading`"));
+        } else if self.is_loading() {
             self.room.loaded = percent.min(Readiness::LOADED);
         }
+        Ok(())
     }
 
     /// Whether [`rematch`](Self::rematch) can still lead to one.

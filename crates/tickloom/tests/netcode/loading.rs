@@ -1,8 +1,8 @@
 //! The clock waits for machines that load.
 
-use tickloom::{Join, Setup, Status, Tick};
+use tickloom::{Client, Join, Secret, Setup, Status, Tick};
 
-use crate::skirmish::Hall;
+use crate::skirmish::{Hall, Skirmish};
 use crate::table::{ms, seconds};
 
 fn with_a_loader(load_seconds: Option<u64>) -> Hall {
@@ -14,7 +14,7 @@ fn with_a_loader(load_seconds: Option<u64>) -> Hall {
 fn clock_starts_when_a_machine_that_was_frozen_for_20_s_has_loaded() {
     let mut hall = with_a_loader(None);
     assert!(hall.client(1).is_loading() && !hall.client(0).is_loading());
-    hall.client(1).set_loaded(40);
+    hall.client(1).set_loaded(40).unwrap();
     hall.wait(ms(500));
     hall.net.machine(1).freeze(seconds(20));
     hall.wait(seconds(19));
@@ -25,7 +25,7 @@ fn clock_starts_when_a_machine_that_was_frozen_for_20_s_has_loaded() {
     );
 
     hall.wait(seconds(2));
-    hall.client(1).set_loaded(100);
+    hall.client(1).set_loaded(100).unwrap();
     hall.wait(seconds(2));
     assert!((Tick::new(20)..=Tick::new(60)).contains(&hall.client(1).tick()));
     assert!(hall.armies(0).iter().all(|army| army.history == "J"));
@@ -49,7 +49,7 @@ fn leaver_sends_those_who_load_back_to_wait_for_another() {
     hall.client(0).quit();
     hall.wait(seconds(1));
     assert!(matches!(hall.client(1).status(), Status::Lobby { missing } if missing.len() == 1));
-    hall.client(1).set_loaded(100);
+    hall.client(1).set_loaded(100).unwrap();
     let newcomer = hall.add(Join::player());
     assert_eq!(hall.client(newcomer).status(), &Status::Playing);
 }
@@ -61,7 +61,16 @@ fn restarted_relay_goes_on_waiting_for_a_machine_that_loads() {
     hall.net.restart_relay(seconds(2));
     hall.wait(seconds(28));
     assert_eq!(hall.client(0).status(), &Status::Loading);
-    hall.client(1).set_loaded(100);
+    hall.client(1).set_loaded(100).unwrap();
     hall.wait(seconds(1));
     assert_eq!(hall.client(1).status(), &Status::Playing);
+}
+
+#[test]
+fn progress_that_would_count_for_nothing_is_refused() {
+    let (join, secret) = (Join::player().loading(), Secret::from_bytes([1; 16]));
+    let mut early = Client::<Skirmish>::new(Skirmish, join, secret).unwrap();
+    assert!(early.set_loaded(100).unwrap_err().to_string().contains("wait for `is_loading`"));
+    let error = with_a_loader(None).client(0).set_loaded(100).unwrap_err();
+    assert!(error.to_string().contains("`Join::loading`"));
 }

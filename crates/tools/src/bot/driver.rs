@@ -67,7 +67,7 @@ impl<'a> Driver<'a> {
             if session.is_loading() {
                 progress.show(0, 0, || "loading".to_owned());
                 std::thread::sleep(self.flags.load_seconds.unwrap_or_default());
-                session.set_loaded(100);
+                _ = session.set_loaded(100);
                 self.heard_at = Instant::now();
             }
             self.frame(session)?;

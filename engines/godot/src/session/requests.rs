@@ -104,10 +104,7 @@ impl TickloomSession {
     /// Says how much of the match is loaded, in percent, while `is_loading()`.
     #[func]
     fn set_loaded(&mut self, percent: u8) -> bool {
-        self.request_of_room(|client| {
-            client.set_loaded(percent);
-            Ok(())
-        })
+        self.request_of_room(|client| client.set_loaded(percent))
     }
 
     /// Asks to stop the match's clock, for as long as this player's allowance lasts.

@@ -106,10 +106,10 @@ impl<'a> Guest<'a> {
         } else if self.loaded_at.is_none() {
             let time = milliseconds(rng, 0..4_000);
             self.loaded_at = Some(now + time);
-            client.set_loaded(10);
+            _ = client.set_loaded(10);
             return Some(time);
         } else if self.loaded_at.take_if(|at| now >= *at).is_some() {
-            client.set_loaded(100);
+            _ = client.set_loaded(100);
             self.memories.entry(client.round()).or_default().has_loaded = true;
         }
         None
