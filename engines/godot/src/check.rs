@@ -53,6 +53,10 @@ impl TickloomCheck {
             match test
                 .run(|state: &ScriptState, player, rng: &mut Rng| bot.think(state, player, rng))
             {
+                Ok(it) if it.commands == 0 => {
+                    Err("`_bot` gave no command, so nothing was tested; have it play the game"
+                        .into())
+                }
                 Ok(it) => Ok(format!(
                     "tick={} hash={:016x} commands={}",
                     it.last_tick, it.hash, it.commands
@@ -75,7 +79,8 @@ impl TickloomCheck {
     #[func]
     fn verify_replay(&mut self, file: PackedByteArray) -> bool {
         self.check(|game, _, _| {
-            let replay = Replay::from_bytes(file.as_slice()).map_err(|error| error.to_string())?;
+            let replay = Replay::from_bytes(file.as_slice())
+                .map_err(|error| format!("the replay {error}"))?;
             let mut playback =
                 Playback::<ScriptGame>::new(game, &replay).map_err(|error| error.to_string())?;
             let hashes = playback.verify().map_err(|error| error.to_string())?;

@@ -92,6 +92,7 @@ func median(times):
 func time_session(script, draws) -> float:
 	var session := TickloomSession.new()
 	session.game = script
+	root.add_child(session)
 	session.play_offline()
 	while session.tick() < 10:
 		session.update(1.0 / 30)

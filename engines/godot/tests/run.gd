@@ -127,6 +127,32 @@ func test_a_script_error_ends_the_session_with_that_error():
 	)
 
 
+func test_a_step_that_cannot_be_run_or_tests_nothing_is_refused():
+	var stepless := GDScript.new()
+	stepless.source_code = "extends TickloomGame\n"
+	stepless.reload()
+	var cases := {
+		"await Engine.get_main_loop().process_frame": ["has an `await`"],
+		"step.finish([0, 1])": ["1 is the best"],
+		"step.finish([1])": ["needs 2 ranks"],
+		"step.defeat(2)": ["got seat 2"],
+		"pass": ["`_bot` gave no command"],
+	}
+	return (
+		cases.keys().all(func(line): return finds(game("", line), cases[line]))
+		and finds(stepless, ["no method `_step`"])
+	)
+
+
+func test_a_start_that_fails_leaves_the_running_match_alone():
+	var session := offline(game("var gold := 0", "gold += 1"))
+	play(session, 20)
+	if session.join("nowhere") or session.watch_replay(PackedByteArray()):
+		return false
+	play(session, 10)
+	return has(session.last_error(), "the replay is empty") and session.state().gold > 20
+
+
 func test_a_command_of_another_type_is_refused():
 	var session := offline(Everything)
 	var order := Everything.Order.new()

@@ -31,7 +31,7 @@ func _start(_setup: TickloomSetup) -> void:
 
 ## Advances the variables by one tick. A command that makes no sense must do nothing.
 func _step(_tick: TickloomStep) -> void:
-	pass
+	push_error("the game has no method `_step`")
 
 
 ## A command for a player, or null for none. [TickloomCheck] plays the game with it.

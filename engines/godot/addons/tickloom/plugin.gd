@@ -43,7 +43,8 @@ func _finish(passed: bool, output: String) -> void:
 	_thread.wait_to_finish()
 	_thread = null
 	print(output)
+	var problem: String = "found a fault" if "FAILED" in output else "could not run the check"
 	EditorInterface.get_editor_toaster().push_toast(
-		"Tickloom found nothing." if passed else "Tickloom found a fault: see Output.",
+		"Tickloom found nothing." if passed else "Tickloom %s: see Output." % problem,
 		EditorToaster.SEVERITY_INFO if passed else EditorToaster.SEVERITY_ERROR
 	)

@@ -16,7 +16,7 @@ const KEPT_TICKS: int = 60
 @export var variable: StringName
 ## What is made for each object. Its root is a [Node2D] or a [Node3D].
 @export var scene: PackedScene
-## The name of the objects' variable that says where they are.
+## The name of the objects' variable that says where they are. Leave it empty to place no node.
 @export var position_variable: StringName = &"position"
 ## A move of more than this is shown at once.
 @export var snap_distance: float = 100.0
@@ -29,7 +29,10 @@ var _seen: Dictionary[Variant, int] = {}
 
 func _ready() -> void:
 	_smoother = TickloomSmoother.create(snap_distance)
-	session.rematch_started.connect(_clear)
+	if session == null or scene == null:
+		_give_up("set `session` and `scene` before it enters the tree")
+	else:
+		session.rematch_started.connect(_clear)
 
 
 func _notification(what: int) -> void:
@@ -68,9 +71,14 @@ func _items_of(state: TickloomGame) -> Dictionary:
 		for item: Variant in items:
 			by_place[by_place.size()] = item
 	else:
-		push_error("%s: the game has no dictionary or array `%s`" % [name, variable])
-		set_process(false)
+		_give_up("the game has no dictionary or array `%s`" % variable)
 	return by_place
+
+
+func _give_up(why: String) -> void:
+	if is_processing():
+		push_error("%s: %s" % [name, why])
+	set_process(false)
 
 
 func _show(key: Variant, item: Object) -> void:
@@ -87,6 +95,8 @@ func _show(key: Variant, item: Object) -> void:
 	elif place is Vector3:
 		var spatial: Vector3 = place
 		node.set(&"position", _smoother.place_3d(node.get_instance_id(), spatial))
+	elif position_variable:
+		_give_up("`position_variable` is `%s`, which is no vector" % position_variable)
 	if node.has_method(&"_follow"):
 		node.call(&"_follow", item)
 

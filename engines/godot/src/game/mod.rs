@@ -42,6 +42,17 @@ pub fn catch<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     })
 }
 
+/// Refuses what a method returns when it has stopped at an `await`.
+fn finished(result: Variant) -> Result<Variant, String> {
+    let object = result.try_to::<Gd<Object>>().ok();
+    if object.is_some_and(|it| it.is_class("GDScriptFunctionState")) {
+        return Err(
+            "it has an `await`, which no rollback can undo; count ticks in a variable".into()
+        );
+    }
+    Ok(result)
+}
+
 /// What a sync test has found, in GDScript's words.
 pub fn explain(fault: &SyncFault) -> String {
     fault.with_cause(match &fault.symptom {
@@ -76,8 +87,9 @@ impl ScriptGame {
                 std::iter::successors(script.get_base_script(), |it| it.get_base_script());
             bases.any(|base| base.get_global_name() == "TickloomGame")
         };
-        let script =
-            script.filter(is_game).ok_or("the game must be a script that extends TickloomGame")?;
+        let script = script
+            .filter(is_game)
+            .ok_or("the game must be a script that extends TickloomGame, with no parse error")?;
         let mut classes = Classes::of(&script)?;
         let blank = classes.instantiate(&script)?;
         let info = info::read(&classes.helper.call(&blank, &"_info".into(), &[])?)?;
@@ -131,7 +143,7 @@ impl ScriptGame {
     fn call_with_setup(&self, method: &str, setup: &Setup) -> Result<(Mirror, Variant), String> {
         let (game, setup) = (self.mirror()?, TickloomSetup::of(setup).to_variant());
         let result = self.classes().helper.call(game.object(), &method.into(), &[setup])?;
-        Ok((game, result))
+        Ok((game, finished(result)?))
     }
 
     fn try_step(
@@ -143,7 +155,7 @@ impl ScriptGame {
         let mut simulation = simulation.borrow_mut();
         let game = simulation.show(classes, state)?;
         script_step.clone().bind_mut().begin(step, |bytes| self.decode_command(bytes));
-        classes.helper.call(game, step_method, &[script_step.to_variant()])?;
+        finished(classes.helper.call(game, step_method, &[script_step.to_variant()])?)?;
         script_step.clone().bind_mut().end(step)?;
 
         let next = simulation.capture(classes, state.bytes().len())?;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use tickloom::{Outcome, PlayerId, Presence, Step, Tick, limits};
+use tickloom::{Outcome, PlayerId, Presence, Step, Tick};
 
 use super::{ScriptGame, TickloomSetup, seat};
 use crate::kit::name_to_vector;
@@ -135,6 +135,10 @@ impl TickloomStep {
         error.map_or(Ok(()), Err)
     }
 
+    fn seats(&self) -> usize {
+        self.setup.as_ref().map_or(0, |it| it.bind().setup.player_count())
+    }
+
     fn refuse(&mut self, error: String) {
         self.said.error.get_or_insert(error);
     }
@@ -155,16 +159,21 @@ impl TickloomStep {
     /// Declares that a player can no longer win, not by forfeit either. The game must still `finish`.
     #[func]
     fn defeat(&mut self, player: i64) {
-        seat(player)
-            .map(|player| self.said.defeated.push(player))
-            .unwrap_or_else(|it| self.refuse(it));
+        match seat(player) {
+            Ok(seat) if seat.index() < self.seats() => self.said.defeated.push(seat),
+            _ => self
+                .refuse(format!("`defeat` got seat {player}, and the match has {}", self.seats())),
+        }
     }
 
     /// Makes this tick the match's last, with a rank for each seat. 1 is the best, and `[]` is a draw.
     #[func]
     fn finish(&mut self, ranks: PackedByteArray) {
-        if ranks.len() > limits::SEATS {
-            return self.refuse(format!("a match has at most {} ranks", limits::SEATS));
+        if !ranks.is_empty() && (ranks.len() != self.seats() || ranks.contains(0)) {
+            let seats = self.seats();
+            return self.refuse(format!(
+                "`finish` got {ranks}; it needs {seats} ranks, of which 1 is the best"
+            ));
         }
         self.said.outcome.get_or_insert(Outcome::ranked(ranks.to_vec()));
     }

@@ -207,7 +207,8 @@ impl TickloomSession {
     #[func]
     fn watch_replay(&mut self, file: PackedByteArray) -> bool {
         self.begin(|_, game| {
-            let replay = Replay::from_bytes(file.as_slice()).map_err(|error| error.to_string())?;
+            let replay = Replay::from_bytes(file.as_slice())
+                .map_err(|error| format!("the replay {error}"))?;
             let playback = Playback::new(game, &replay).map_err(|error| error.to_string())?;
             Ok(Link::Replay(Box::new(Watching { replay, playback, fraction: 0.0 })))
         })
@@ -284,13 +285,29 @@ impl TickloomSession {
         Ok(Link::Online(session))
     }
 
+    /// Replaces what is running, once the new match has opened.
     fn begin(&mut self, open: impl FnOnce(&Self, Arc<ScriptGame>) -> Result<Link, String>) -> bool {
+        let opened = catch(|| {
+            if let Some(Running { link: Link::Online(session), .. }) = &self.running
+                && !session.status().is_over()
+            {
+                return Err("an online match is under way; call `leave` first".into());
+            }
+            let game = Arc::new(ScriptGame::load(self.game.clone())?);
+            let (view, link) = (game.mirror()?, open(self, game.clone())?);
+            Ok(Running { game, link, view, lobby: Default::default() })
+        });
+        if let (Err(error), Some(_)) = (&opened, &self.running) {
+            self.error.clone_from(error);
+            return false;
+        }
+        if self.base().get_parent().is_none() {
+            godot_warn!("Tickloom: the session is in no tree, so only `update` moves it on");
+        }
         self.leave();
         self.recording.clear();
         self.run(|it| {
-            let game = Arc::new(ScriptGame::load(it.game.clone())?);
-            let (view, link) = (game.mirror()?, open(it, game.clone())?);
-            it.running = Some(Running { game, link, view, lobby: Default::default() });
+            it.running = Some(opened?);
             Ok(Vec::new())
         })
     }
