@@ -60,7 +60,7 @@ fn check_access(system: &str, access: &Access, world: &World, roles: &Roles) {
             Some(Role::ReadOnly) if !access.has_write(id) => continue,
             Some(Role::ReadOnly) => "can only be read there".into(),
             Some(Role::Unmaintained) => "is never computed there: use `Transform`".into(),
-            None => format!("is not part of it. {ADVICE}"),
+            None => format!("is not part of it. {}", advice(&name)),
         };
         panic!("the simulation's system `{system}` uses `{name}`, which {problem}");
     }
@@ -81,5 +81,21 @@ fn check_readers_come_last(id: ComponentId, order: &[&(String, Access)], world: 
     }
 }
 
-pub(super) const ADVICE: &str = "Register it in `SimPlugin::build` if it is part of the game. If \
-    it is for drawing, add it to the entity's view; if it is input, send it as a command";
+/// What to do about the type with this short name, which the simulation does not know.
+pub(super) fn advice(name: &str) -> &'static str {
+    match name.split_once('<').unwrap_or((name, "")) {
+        ("ChildOf" | "Children", _) => {
+            "It has no hierarchy: keep the parent's `SimId` in a component, or give the view children"
+        }
+        ("Observer" | "ObservedBy", _) => "Use `SimApp::add_observer`, which observes all entities",
+        ("Time", _) => "Use `Res<Time>`, which counts ticks there",
+        ("Messages", of) if of.starts_with("PlayerCommand") || of.starts_with("ServerCommand") => {
+            "Commands have the type of `SimPlugin::Command`"
+        }
+        ("Messages", _) => "Call `add_message` for it in `SimPlugin::build`",
+        _ => {
+            "Register it in `SimPlugin::build` if it is part of the game. If it is for drawing, add \
+             it to the entity's view; if it is input, send it as a command"
+        }
+    }
+}

@@ -12,7 +12,7 @@ use bevy_ecs::world::DeferredWorld;
 use tickloom::{Setup, Tick};
 
 use super::app::{SimApp, SimSchedule};
-use super::checks::{ADVICE, Roles, name_of};
+use super::checks::{Roles, advice, name_of};
 use super::io::MatchInfo;
 use super::naming::SimIds;
 use super::table::WorldTable;
@@ -145,11 +145,11 @@ impl SimWorld {
         let names = |ids: &mut dyn Iterator<Item = ComponentId>| {
             ids.map(|id| format!("`{}`", name_of(&self.ecs, id))).collect::<Vec<_>>().join(", ")
         };
-        let unknown = names(&mut archetype.iter_components().filter(|id| !is_known(id)));
-        assert!(
-            unknown.is_empty(),
-            "the simulation has got {unknown}, which is not part of it. {ADVICE}"
-        );
+        let unknown = || archetype.iter_components().filter(|id| !is_known(id));
+        if let Some(first) = unknown().next() {
+            let (all, advice) = (names(&mut unknown()), advice(&name_of(&self.ecs, first)));
+            panic!("the simulation has got {all}, which is not part of it. {advice}");
+        }
         if archetype.contains(IS_RESOURCE) {
             return None;
         }

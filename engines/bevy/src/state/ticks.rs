@@ -21,16 +21,11 @@ impl Ticks<'_> {
         let is_new = |tick: &Tick| tick.get() != LONG_AGO.get();
         let (chunks, rest) = self.changed.as_chunks::<CHUNK>();
         for (start, chunk) in (0..).step_by(CHUNK).zip(chunks) {
-            // A bit for each row. This vectorises, which a search does not.
-            let mut new =
-                (0..CHUNK).fold(0_u16, |bits, at| bits | u16::from(is_new(&chunk[at])) << at);
-            if new == u16::MAX {
-                changed.extend(start..start + CHUNK);
-                continue;
-            }
-            while new != 0 {
-                changed.push(start + new.trailing_zeros() as usize);
-                new &= new - 1;
+            // Counting vectorises, which a search does not.
+            match chunk.iter().map(|tick| u32::from(is_new(tick))).sum::<u32>() as usize {
+                0 => {}
+                CHUNK => changed.extend(start..start + CHUNK),
+                _ => changed.extend((start..).zip(chunk).filter(|it| is_new(it.1)).map(|it| it.0)),
             }
         }
         changed.extend((chunks.len() * CHUNK..).zip(rest).filter(|it| is_new(it.1)).map(|it| it.0));

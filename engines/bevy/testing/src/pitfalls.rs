@@ -118,6 +118,23 @@ fn what_a_restore_could_not_bring_back_is_refused() {
 }
 
 #[test]
+fn a_refusal_says_what_to_use_instead() {
+    assert_refused(&["`add_message`"], |sim| _ = sim.add_systems(SimUpdate, write_hit));
+    assert_refused(&["Use `Res<Time>`"], |sim| {
+        _ = sim.add_systems(SimUpdate, |_: Res<Time<Fixed>>| {})
+    });
+    assert_refused(&["`SimPlugin::Command`"], |sim| {
+        _ = sim.add_systems(SimUpdate, |_: MessageReader<PlayerCommand<String>>| {})
+    });
+    assert_refused(&["no hierarchy"], |sim| {
+        let family = |mut commands: Commands| {
+            commands.spawn(Health { points: 1 }).with_child(Health { points: 2 });
+        };
+        sim.add_systems(SimStartup, family);
+    });
+}
+
+#[test]
 fn a_local_that_matters_is_named() {
     let fault = sync_test(|sim| {
         let count = |mut calls: Local<u32>, mut health: Single<&mut Health>| {
