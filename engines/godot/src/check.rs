@@ -7,10 +7,10 @@ use std::time::Duration;
 use godot::classes::{Engine, Script};
 use godot::global::var_to_str;
 use godot::prelude::*;
-use tickloom::check::{Playback, SyncTest, SyncTestError, VirtualMatch};
-use tickloom::{Game, Join, Notice, PlayerId, Replay, Rng, Setup, Tick};
+use tickloom::check::{SyncTest, SyncTestError, VirtualMatch};
+use tickloom::{Game, Join, Notice, PlayerId, Rng, Setup, Tick};
 
-use crate::game::{Mirror, ScriptGame, TickloomSetup, catch, explain, fail};
+use crate::game::{Mirror, ScriptGame, TickloomSetup, catch, explain, fail, open_replay};
 use crate::kit::TickloomRng;
 use crate::session::bad_link;
 use crate::values::{ScriptState, script_variables};
@@ -79,10 +79,7 @@ impl TickloomCheck {
     #[func]
     fn verify_replay(&mut self, file: PackedByteArray) -> bool {
         self.check(|game, _, _| {
-            let replay = Replay::from_bytes(file.as_slice())
-                .map_err(|error| format!("the replay {error}"))?;
-            let mut playback =
-                Playback::<ScriptGame>::new(game, &replay).map_err(|error| error.to_string())?;
+            let (_, mut playback) = open_replay(game, file.as_slice())?;
             let hashes = playback.verify().map_err(|error| error.to_string())?;
             Ok(format!("tick={} hash={:016x} hashes={hashes}", playback.tick(), playback.hash()))
         })

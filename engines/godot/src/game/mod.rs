@@ -9,12 +9,13 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use godot::classes::Script;
 use godot::prelude::*;
 use send_wrapper::SendWrapper;
-use tickloom::check::{Symptom, SyncFault};
-use tickloom::{Game, GameInfo, Setup, Step};
+use tickloom::check::{Playback, Symptom, SyncFault};
+use tickloom::{Game, GameInfo, Replay, Setup, Step};
 
 pub use self::mirror::Mirror;
 pub use self::setup::{TickloomSetup, seat, seat_kind, text};
@@ -42,15 +43,14 @@ pub fn catch<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     })
 }
 
-/// Refuses what a method returns when it has stopped at an `await`.
-fn finished(result: Variant) -> Result<Variant, String> {
-    let object = result.try_to::<Gd<Object>>().ok();
-    if object.is_some_and(|it| it.is_class("GDScriptFunctionState")) {
-        return Err(
-            "it has an `await`, which no rollback can undo; count ticks in a variable".into()
-        );
-    }
-    Ok(result)
+/// Reads a replay file, and begins to play it.
+pub fn open_replay(
+    game: Arc<ScriptGame>,
+    file: &[u8],
+) -> Result<(Replay, Playback<ScriptGame>), String> {
+    let replay = Replay::from_bytes(file).map_err(|error| format!("the replay {error}"))?;
+    let playback = Playback::new(game, &replay).map_err(|error| error.to_string())?;
+    Ok((replay, playback))
 }
 
 /// What a sync test has found, in GDScript's words.
@@ -143,7 +143,7 @@ impl ScriptGame {
     fn call_with_setup(&self, method: &str, setup: &Setup) -> Result<(Mirror, Variant), String> {
         let (game, setup) = (self.mirror()?, TickloomSetup::of(setup).to_variant());
         let result = self.classes().helper.call(game.object(), &method.into(), &[setup])?;
-        Ok((game, finished(result)?))
+        Ok((game, result))
     }
 
     fn try_step(
@@ -155,7 +155,7 @@ impl ScriptGame {
         let mut simulation = simulation.borrow_mut();
         let game = simulation.show(classes, state)?;
         script_step.clone().bind_mut().begin(step, |bytes| self.decode_command(bytes));
-        finished(classes.helper.call(game, step_method, &[script_step.to_variant()])?)?;
+        classes.helper.call(game, step_method, &[script_step.to_variant()])?;
         script_step.clone().bind_mut().end(step)?;
 
         let next = simulation.capture(classes, state.bytes().len())?;

@@ -11,16 +11,14 @@ use std::time::Duration;
 use godot::classes::Script;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
-use tickloom::check::{LinkProfile, Playback};
+use tickloom::check::LinkProfile;
 use tickloom::kit::Moment;
-use tickloom::{
-    Game, InputDelay, Join, Notice, Offline, Participant, Replay, Secret, Setup, Status,
-};
+use tickloom::{Game, InputDelay, Join, Notice, Offline, Participant, Secret, Setup, Status};
 use tickloom_net::Session;
 
 use self::link::{Link, Watching};
 use self::news::{News, news};
-use crate::game::{Mirror, ScriptGame, TickloomSetup, catch};
+use crate::game::{Mirror, ScriptGame, TickloomSetup, catch, open_replay};
 
 /// It updates before the nodes that draw its state.
 const PROCESS_PRIORITY: i32 = -100;
@@ -207,9 +205,7 @@ impl TickloomSession {
     #[func]
     fn watch_replay(&mut self, file: PackedByteArray) -> bool {
         self.begin(|_, game| {
-            let replay = Replay::from_bytes(file.as_slice())
-                .map_err(|error| format!("the replay {error}"))?;
-            let playback = Playback::new(game, &replay).map_err(|error| error.to_string())?;
+            let (replay, playback) = open_replay(game, file.as_slice())?;
             Ok(Link::Replay(Box::new(Watching { replay, playback, fraction: 0.0 })))
         })
     }

@@ -23,6 +23,7 @@ impl Helper {
     }
 
     /// Calls a script's method. Godot goes on after an error in it, so this listens for one.
+    /// A method that stops at an `await` has not finished, which is an error too.
     pub fn call(
         &self,
         target: &Gd<Object>,
@@ -33,7 +34,13 @@ impl Helper {
         let result =
             target.clone().try_call(method, arguments).map_err(|error| error.to_string())?;
         let error = self.object.get(&self.error).to::<GString>();
-        if error.is_empty() { Ok(result) } else { Err(error.to_string()) }
+        if !error.is_empty() {
+            Err(error.to_string())
+        } else if is_suspended(&result) {
+            Err("it has an `await`, which no rollback can undo; count ticks in a variable".into())
+        } else {
+            Ok(result)
+        }
     }
 
     /// `arguments` are those of Godot's constructor for a typed array.
@@ -44,6 +51,11 @@ impl Helper {
     pub fn typed_dictionary(&self, arguments: &[Variant]) -> Variant {
         self.object.clone().call(&self.typed_dictionary, arguments)
     }
+}
+
+fn is_suspended(result: &Variant) -> bool {
+    result.get_type() == VariantType::OBJECT
+        && result.try_to::<Gd<Object>>().is_ok_and(|it| it.is_class("GDScriptFunctionState"))
 }
 
 impl Drop for Helper {
