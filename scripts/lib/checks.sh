@@ -34,3 +34,9 @@ await() {
         sleep 0.1
     done
 }
+
+# code_block PAGE LANGUAGE N: the Nth piece of code in that language on a page of the manual.
+code_block() {
+    awk -v language="$2" -v wanted="$3" \
+        '/^```/ { inside = index($0, language) && ++count == wanted; next } inside' "$1"
+}
