@@ -476,7 +476,7 @@ typedef struct TickloomParticipant {
     // `sizeof(TickloomParticipant)`.
     uint32_t struct_size;
     // Its round trip to the relay, or 0 until that is known.
-    uint32_t ping_us;
+    uint32_t round_trip_us;
     // Its seats. Bit N is seat N.
     uint64_t seats;
     // Its name, valid until the next participant is read. A stranger chose it: show it as text.
@@ -1014,7 +1014,7 @@ typedef struct TickloomSyncReport {
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, such as "0.1.0". The text is never freed.
+// The library's version, such as "0.2.0". The text is never freed.
 const char *tickloom_version(void);
 
 // Has each call that can run the game set the standard floating-point mode, and put the thread's own

@@ -49,7 +49,7 @@ pub use setup::*;
 pub use state::*;
 pub use sync_test::*;
 
-/// The library's version, such as "0.1.0". The text is never freed.
+/// The library's version, such as "0.2.0". The text is never freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickloom_version() -> *const std::ffi::c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()

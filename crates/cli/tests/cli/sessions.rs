@@ -8,7 +8,9 @@ use crate::studio::*;
 use crate::support::{column, wait_until};
 
 fn sees(count: usize) -> impl Fn(&mut Session<Realms>) -> bool {
-    move |session| session.participants().iter().filter(|it| it.ping.is_some()).count() == count
+    move |session| {
+        session.participants().iter().filter(|it| it.round_trip.is_some()).count() == count
+    }
 }
 
 fn playing_in(studio: &Studio, room: &str) -> [Session<Realms>; 2] {

@@ -32,7 +32,7 @@ pub struct TickloomParticipant {
     /// `sizeof(TickloomParticipant)`.
     pub struct_size: u32,
     /// Its round trip to the relay, or 0 until that is known.
-    pub ping_us: u32,
+    pub round_trip_us: u32,
     /// Its seats. Bit N is seat N.
     pub seats: u64,
     /// Its name, valid until the next participant is read. A stranger chose it: show it as text.
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn tickloom_session_participant(
         let it = client.participants().get(index).ok_or(Error::NONE)?;
         let it = TickloomParticipant {
             struct_size: 0,
-            ping_us: it.ping.map_or(0, microseconds),
+            round_trip_us: it.round_trip.map_or(0, microseconds),
             seats: bits(it.seats),
             name: lend_text(&mut lent.name, &it.name),
             loaded: it.loaded.into(),

@@ -85,7 +85,7 @@ fn show_seat<G: Playable>(ui: &mut Ui, client: &Client<G>, seat: PlayerId) {
         Some(it) if it.is_ready => ("ready".into(), theme::GOOD),
         Some(_) => ("not ready".into(), theme::TEXT),
     };
-    let ping = holder.and_then(|it| it.ping).map(|ping| format!("{} ms", ping.as_millis()));
+    let ping = holder.and_then(|it| it.round_trip).map(|ping| format!("{} ms", ping.as_millis()));
     Sides::new().height(18.0).show(
         ui,
         |ui| ui.colored_label(livery.color, name),

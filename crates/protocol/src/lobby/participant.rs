@@ -15,7 +15,8 @@ pub struct Participant {
     /// from a stranger: show it as text, never as markup.
     pub name: String,
     /// Its round trip to the relay. It is renewed every second before the match.
-    pub ping: Option<Duration>,
+    #[doc(alias("ping", "rtt"))]
+    pub round_trip: Option<Duration>,
     /// Whether the relay has heard it lately.
     pub is_connected: bool,
     /// Whether it has left for good.
@@ -33,7 +34,7 @@ pub struct Participant {
 wire_struct!(Participant {
     seats,
     name,
-    ping,
+    round_trip,
     is_connected,
     has_left,
     is_owner,

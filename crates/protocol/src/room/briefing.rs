@@ -100,7 +100,7 @@ impl Room {
     fn complete(&self, id: MemberId, named: Participant) -> Participant {
         let member = &self.roster[id];
         Participant {
-            ping: self.peers.of(id).and_then(|peer| peer.link.path().round_trip()),
+            round_trip: self.peers.of(id).and_then(|peer| peer.link.path().round_trip()),
             is_connected: self.is_live(id, member),
             has_left: !member.holds_seats() || (self.is_post_game() && !member.stays(self.now)),
             is_owner: self.roster.owner() == Some(id),

@@ -36,7 +36,7 @@ fn players_see_each_others_names_and_pings_and_start_once_all_are_ready() {
         seen.iter().map(|it| (&*it.name, it.is_owner)).collect::<Vec<_>>(),
         [("north", true), ("south<b>", false)]
     );
-    assert!(seen.iter().all(|it| (ms(70)..ms(110)).contains(&it.ping.unwrap())), "{seen:?}");
+    assert!(seen.iter().all(|it| (ms(70)..ms(110)).contains(&it.round_trip.unwrap())), "{seen:?}");
 
     ready(&mut hall, [0]);
     assert!(matches!(hall.client(1).status(), Status::Lobby { .. }));

@@ -78,7 +78,7 @@ pub fn participant(it: &Participant) -> VarDictionary {
     record! {
         player: number(it.seats.first()),
         name: it.name,
-        ping: it.ping.map_or(-1.0, |ping| ping.as_secs_f64()),
+        round_trip: it.round_trip.map_or(-1.0, |time| time.as_secs_f64()),
         is_connected: it.is_connected,
         has_left: it.has_left,
         is_owner: it.is_owner,

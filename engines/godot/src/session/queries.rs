@@ -80,8 +80,8 @@ impl TickloomSession {
         self.ask(|client| client.secret().to_bytes().into())
     }
 
-    /// The players in the room: `player`, `name`, `ping`, `is_connected`, `has_left`, `is_owner`,
-    /// `is_ready`, `loaded` and `wants_rematch`.
+    /// The players in the room: `player`, `name`, `round_trip`, `is_connected`, `has_left`,
+    /// `is_owner`, `is_ready`, `loaded` and `wants_rematch`.
     #[func]
     fn participants(&self) -> Array<VarDictionary> {
         self.ask(|client| client.participants().iter().map(news::participant).collect())

@@ -723,7 +723,7 @@ namespace Tickloom.Interop
     internal unsafe partial struct NativeParticipant
     {
         public int StructSize;
-        public uint PingUs;
+        public uint RoundTripUs;
         public ulong Seats;
         public byte* Name;
         public uint Loaded;

@@ -39,7 +39,7 @@ namespace Tickloom
         public string Name { get; }
 
         /// <summary>Its round trip to the relay, once that is known.</summary>
-        public TimeSpan? Ping => native.PingUs == 0 ? null : Native.FromMicroseconds(native.PingUs);
+        public TimeSpan? RoundTrip => native.RoundTripUs == 0 ? null : Native.FromMicroseconds(native.RoundTripUs);
 
         /// <summary>How much of the match it has loaded, in percent.</summary>
         public int Loaded => (int)native.Loaded;

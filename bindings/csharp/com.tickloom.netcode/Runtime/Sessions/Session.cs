@@ -17,7 +17,7 @@ namespace Tickloom
             (Lobby, Training) = (new Lobby(Handle), new Training(Handle));
         }
 
-        /// <summary>The native library's version, such as "0.1.0".</summary>
+        /// <summary>The native library's version, such as "0.2.0".</summary>
         public static string LibraryVersion => Native.Text(Native.tickloom_version())!;
 
         /// <summary>The controls of the room's lobby.</summary>
